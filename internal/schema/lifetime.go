@@ -1,0 +1,68 @@
+package schema
+
+import "strings"
+
+// Lifetime gives the versions that serve a built-in kind under an API version. It reports false for any other kind.
+// From is zero for what Oldest already had.
+func Lifetime(apiVersion, kind string) (Span, bool) {
+	for r := range rows(kindTable, kind) {
+		if r.name == apiVersion {
+			return r.span, true
+		}
+	}
+	return Span{}, false
+}
+
+// Successor gives the API version that v serves in place of another, the most stable if there are several, or "".
+func Successor(v Version, apiVersion, kind string) string {
+	group, _, _ := strings.Cut(apiVersion, "/")
+	best := ""
+	for r := range rows(kindTable, kind) {
+		// The kinds of "extensions" each moved to a group of their own.
+		related := group == "extensions" || strings.HasPrefix(r.name, group+"/")
+		if related && r.name != apiVersion && r.span.Contains(v) && stability(r.name) >= stability(best) {
+			best = r.name
+		}
+	}
+	return best
+}
+
+func stability(apiVersion string) int {
+	switch {
+	case apiVersion == "" || strings.Contains(apiVersion, "alpha"):
+		return 0
+	case strings.Contains(apiVersion, "beta"):
+		return 1
+	default:
+		return 2
+	}
+}
+
+// removedWorkload gives the way down to the scheduling fields of a workload whose schema is
+// not embedded, or nil for another kind. Those fields have not changed since.
+func removedWorkload(v Version, kind string) *Type {
+	switch kind {
+	case "DaemonSet", "Deployment", "ReplicaSet", "StatefulSet":
+		return withSpec(workloadSpec(v))
+	case "CronJob":
+		return withSpec(Corridor(map[string]*Type{"jobTemplate": withSpec(workloadSpec(v))}))
+	default:
+		return nil
+	}
+}
+
+func workloadSpec(v Version) *Type {
+	containers := &Type{Kind: List, Elem: Corridor(nil)}
+	pod := Corridor(map[string]*Type{"containers": containers, "initContainers": containers})
+	pod.Role = PodSpec
+	for key, field := range definition(v, "core.v1.PodSpec").Fields {
+		if field.Role.IsBlock() {
+			pod.Fields[key] = field
+		}
+	}
+	return Corridor(map[string]*Type{"template": withSpec(pod)})
+}
+
+func withSpec(spec *Type) *Type {
+	return Corridor(map[string]*Type{"metadata": Corridor(nil), "spec": spec})
+}
