@@ -4,7 +4,8 @@ import "strings"
 
 // trustsRequired reports whether a definition's published list of required fields was compared with the server's validation.
 func trustsRequired(name string) bool {
-	return strings.Contains(name, ".v1.") && !strings.HasPrefix(name, "resource.") && !strings.HasSuffix(name, "List")
+	stable := strings.Contains(name, ".v1.") || strings.Contains(name, ".v2.")
+	return stable && !strings.HasPrefix(name, "resource.") && !strings.HasSuffix(name, "List")
 }
 
 // wronglyRequired lists the fields that are published as required, though the server defaults them or accepts their zero value.

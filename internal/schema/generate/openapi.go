@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -94,7 +95,7 @@ func scanEnums(source string) map[string][]string {
 		} else if m := property.FindStringSubmatch(line); m != nil {
 			field = m[1]
 		} else if m := enum.FindStringSubmatch(line); m != nil {
-			enums[name+"."+field] = strings.Split(m[1], `", "`)
+			enums[name+"."+field] = slices.Compact(strings.Split(m[1], `", "`))
 		}
 	}
 	return enums
