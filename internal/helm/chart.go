@@ -1,0 +1,118 @@
+// Package helm loads, fetches and renders charts as Helm does. It is the only user of Helm's chart SDK.
+package helm
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart/loader"
+	"helm.sh/helm/v3/pkg/chartutil"
+)
+
+const valuesFile = "values.yaml"
+
+// Chart is a loaded chart. It never changes, so concurrent renders may share it.
+type Chart struct {
+	loaded  *chart.Chart
+	display string
+	folder  bool
+	// replaced is set when the defaults are no longer those of values.yaml.
+	replaced bool
+	schemas  *schemas
+}
+
+// Load reads a chart from a folder or an archive. It refuses what Helm would not install.
+func Load(location string) (*Chart, error) {
+	info, err := os.Stat(location)
+	if err != nil {
+		return nil, fmt.Errorf("load chart: %w", err)
+	}
+	loaded, err := loader.Load(location)
+	if err == nil {
+		err = installable(loaded)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("load chart %s: %w", location, err)
+	}
+	return &Chart{loaded: loaded, display: filepath.ToSlash(filepath.Clean(location)), folder: info.IsDir(), schemas: &schemas{}}, nil
+}
+
+func installable(c *chart.Chart) error {
+	if kind := c.Metadata.Type; kind != "" && kind != "application" {
+		return fmt.Errorf("%s charts are not installable: check a chart that uses this one", kind)
+	}
+	var missing []string
+	for _, wanted := range c.Metadata.Dependencies {
+		if !slices.ContainsFunc(c.Dependencies(), func(d *chart.Chart) bool { return d.Name() == wanted.Name }) {
+			missing = append(missing, wanted.Name)
+		}
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("found in Chart.yaml, but missing in charts/ directory: %s: run `helm dependency build`", strings.Join(missing, ", "))
+	}
+	return nil
+}
+
+// Name is the name in Chart.yaml.
+func (c *Chart) Name() string { return c.loaded.Name() }
+
+// IsFolder reports whether the chart's files stand on disk, under the names that reports give them.
+func (c *Chart) IsFolder() bool { return c.folder }
+
+// File gives a file of the chart, such as "values-prod.yaml".
+func (c *Chart) File(name string) ([]byte, bool) { return rawFile(c.loaded, path.Clean(name)) }
+
+func rawFile(c *chart.Chart, name string) ([]byte, bool) {
+	for _, file := range c.Raw {
+		if file.Name == name {
+			return file.Data, true
+		}
+	}
+	return nil, false
+}
+
+// Named gives the chart under another name in reports, such as the reference that it was pulled by.
+func (c *Chart) Named(display string) *Chart {
+	named := *c
+	named.display, named.folder = display, false
+	return &named
+}
+
+// String is what reports call the chart.
+func (c *Chart) String() string { return c.display }
+
+// WithDefaults gives the chart with the files, merged in order, in place of its values.yaml.
+func (c *Chart) WithDefaults(files ...[]byte) (*Chart, error) {
+	defaults := Values{}
+	for _, data := range files {
+		values, err := chartutil.ReadValues(data)
+		if err != nil {
+			return nil, fmt.Errorf("default values of chart %s: %w", c, err)
+		}
+		defaults = Merge(defaults, values)
+	}
+	changed := *c
+	changed.loaded, changed.replaced = clone(c.loaded), true
+	changed.loaded.Values = defaults
+	return &changed, nil
+}
+
+// clone copies all that Helm changes when it resolves dependencies. Files and defaults are shared.
+func clone(c *chart.Chart) *chart.Chart {
+	metadata := *c.Metadata
+	metadata.Dependencies = slices.Clone(metadata.Dependencies)
+	for i, dependency := range metadata.Dependencies {
+		copied := *dependency
+		metadata.Dependencies[i] = &copied
+	}
+	out := &chart.Chart{Raw: c.Raw, Metadata: &metadata, Templates: c.Templates, Values: c.Values, Schema: c.Schema, Files: c.Files}
+	for _, dependency := range c.Dependencies() {
+		out.AddDependency(clone(dependency))
+	}
+	return out
+}

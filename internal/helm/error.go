@@ -1,0 +1,45 @@
+package helm
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// TemplateError is a template that could not be parsed or executed.
+type TemplateError struct {
+	// Template and Line are the innermost place that Helm names. Template is empty if it names none.
+	Template string
+	Line     int
+	// Cause is the last part of Helm's message, without the chain of calls that led there.
+	Cause string
+	// Deliberate is set when the chart itself gave up, through required or fail.
+	Deliberate bool
+
+	err error
+}
+
+func (e *TemplateError) Error() string {
+	if e.Template == "" {
+		return e.Cause
+	}
+	return e.Template + ":" + strconv.Itoa(e.Line) + ": " + e.Cause
+}
+
+func (e *TemplateError) Unwrap() error { return e.err }
+
+// newTemplateError takes Helm's message apart, since the engine flattens its errors to text.
+func newTemplateError(err error) *TemplateError {
+	text := err.Error()
+	e := &TemplateError{Cause: text, Deliberate: strings.HasPrefix(text, "execution error at"), err: err}
+	place := regexp.MustCompile(`(?:template: |error at \()([^\s:()]+):(\d+)(?::\d+)?\)?: (?:executing "[^"]*" )?`)
+	for _, match := range place.FindAllStringSubmatchIndex(text, -1) {
+		e.Cause = strings.TrimSpace(text[match[1]:])
+		// Text that tpl evaluates is named "gotpl", and stands in no file.
+		if name := text[match[2]:match[3]]; strings.Contains(name, "/") {
+			e.Template = name
+			e.Line, _ = strconv.Atoi(text[match[4]:match[5]])
+		}
+	}
+	return e
+}

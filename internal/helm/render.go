@@ -1,0 +1,200 @@
+package helm
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v3/pkg/engine"
+	"helm.sh/helm/v3/pkg/release"
+	"helm.sh/helm/v3/pkg/releaseutil"
+	"sigs.k8s.io/yaml"
+)
+
+// Install holds what Helm knows of a release beside its chart and values.
+type Install struct {
+	// Name and Namespace default to those of `helm template`.
+	Name, Namespace string
+	KubeVersion     string
+	// AssumedVersion says that KubeVersion is a guess, which the chart's own constraint is not held to.
+	AssumedVersion bool
+	APIVersions    []string
+}
+
+// Manifest is one rendered document.
+type Manifest struct {
+	// Template is Helm's name for the file that rendered it, such as "shop/templates/web.yaml".
+	Template string
+	Text     string
+	// Hook is set on a document with a helm.sh/hook annotation.
+	Hook bool
+}
+
+// Output is the result of a render.
+type Output struct {
+	// Manifests are in the order of their templates' names, and may not be valid YAML.
+	Manifests []Manifest
+	// CRDs holds the files in the crds/ folders of the charts that are switched on.
+	CRDs []File
+	// Violations would stop Helm before it rendered anything.
+	Violations []Violation
+	// Off holds the keys of each subchart that is switched off.
+	Off [][]string
+}
+
+// Render renders the chart as `helm template` does, hooks included. A template that fails gives a
+// *TemplateError, beside an Output with no manifests.
+func (c *Chart) Render(values Values, install Install) (*Output, error) {
+	resolved, top, err := c.prepare(values, install)
+	if err != nil {
+		return nil, err
+	}
+	out := &Output{Off: switchedOff(c.loaded, resolved, nil)}
+	effective, _ := top["Values"].(chartutil.Values)
+	if out.Violations, err = c.schemas.validate(resolved, effective, nil); err != nil {
+		return nil, err
+	}
+	files, err := engine.Render(resolved, top)
+	if err != nil {
+		return out, newTemplateError(err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if !strings.HasSuffix(name, "NOTES.txt") {
+			out.Manifests = append(out.Manifests, split(name, files[name])...)
+		}
+	}
+	for _, crd := range resolved.CRDObjects() {
+		out.CRDs = append(out.CRDs, File{c.display + strings.TrimPrefix(crd.Filename, c.Name()), crd.File.Data})
+	}
+	return out, nil
+}
+
+// Evaluate gives what tpl would make of each text in the chart that the keys of a Scope name.
+func (c *Chart) Evaluate(texts, scope []string, values Values, install Install) ([]string, error) {
+	resolved, top, err := c.prepare(values, install)
+	if err != nil {
+		return nil, err
+	}
+	keepPartials(resolved)
+	owner := resolved
+	for _, key := range scope {
+		if owner = subchart(owner, key); owner == nil {
+			return nil, fmt.Errorf("subchart %s is switched off", key)
+		}
+	}
+	name := func(i int) string { return fmt.Sprintf("templates/expression-%d", i) }
+	for i, text := range texts {
+		owner.Templates = append(owner.Templates, &chart.File{Name: name(i), Data: []byte(text)})
+	}
+	// Strict, so that a value which does not exist fails rather than printing nothing. Helpers that test
+	// for optional values fail too, so they get a second chance.
+	files, err := engine.Engine{Strict: true}.Render(resolved, top)
+	if err != nil && !strings.Contains(strings.Join(texts, ""), ".Values") {
+		files, err = engine.Render(resolved, top)
+	}
+	if err != nil {
+		return nil, newTemplateError(err)
+	}
+	results := make([]string, len(texts))
+	for i := range texts {
+		results[i] = files[owner.ChartFullPath()+"/"+name(i)]
+	}
+	return results, nil
+}
+
+func keepPartials(c *chart.Chart) {
+	c.Templates = slices.DeleteFunc(slices.Clone(c.Templates), func(t *chart.File) bool { return !IsPartial(t.Name) })
+	for _, sub := range c.Dependencies() {
+		keepPartials(sub)
+	}
+}
+
+// IsPartial reports whether a template only holds definitions, and is not rendered by itself.
+func IsPartial(name string) bool {
+	return strings.HasPrefix(name[strings.LastIndexByte(name, '/')+1:], "_")
+}
+
+// prepare gives a private copy of the chart with its dependencies resolved, and what its templates see.
+func (c *Chart) prepare(values Values, install Install) (*chart.Chart, chartutil.Values, error) {
+	version, err := chartutil.ParseKubeVersion(install.KubeVersion)
+	if err != nil {
+		return nil, nil, fmt.Errorf("invalid kube version %q: %w", install.KubeVersion, err)
+	}
+	if wanted := c.loaded.Metadata.KubeVersion; wanted != "" && !install.AssumedVersion && !chartutil.IsCompatibleRange(wanted, version.Version) {
+		return nil, nil, fmt.Errorf("chart requires kubeVersion: %s which is incompatible with Kubernetes %s", wanted, version.Version)
+	}
+	capabilities := chartutil.DefaultCapabilities.Copy()
+	capabilities.KubeVersion = *version
+	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, install.APIVersions)
+
+	resolved := clone(c.loaded)
+	if err := chartutil.ProcessDependenciesWithMerge(resolved, values); err != nil {
+		return nil, nil, err
+	}
+	options := chartutil.ReleaseOptions{
+		Name:      cmp.Or(install.Name, "release-name"),
+		Namespace: cmp.Or(install.Namespace, "default"),
+		Revision:  1,
+		IsInstall: true,
+	}
+	top, err := chartutil.ToRenderValuesWithSchemaValidation(resolved, values, options, capabilities, true)
+	return resolved, top, err
+}
+
+func subchart(c *chart.Chart, name string) *chart.Chart {
+	for _, sub := range c.Dependencies() {
+		if sub.Name() == name {
+			return sub
+		}
+	}
+	return nil
+}
+
+func switchedOff(loaded, resolved *chart.Chart, keys []string) [][]string {
+	var off [][]string
+	for _, sub := range loaded.Dependencies() {
+		for _, use := range usesOf(loaded, sub) {
+			below := slices.Concat(keys, []string{use.key})
+			if on := subchart(resolved, use.key); on != nil {
+				off = append(off, switchedOff(sub, on, below)...)
+			} else {
+				off = append(off, below)
+			}
+		}
+	}
+	return off
+}
+
+func split(template, text string) []Manifest {
+	documents := []string{text}
+	// Helm's splitter is a regular expression, which is slow on the many large files with one document.
+	if rest := strings.TrimPrefix(strings.TrimSpace(text), "---"); !strings.Contains(rest, "\n---") {
+		documents[0] = rest
+	} else {
+		pieces := releaseutil.SplitManifests(text)
+		documents = make([]string, len(pieces))
+		for i := range documents {
+			documents[i] = pieces[fmt.Sprintf("manifest-%d", i)]
+		}
+	}
+	var manifests []Manifest
+	for _, document := range documents {
+		if document = strings.TrimSpace(document); document != "" {
+			manifests = append(manifests, Manifest{Template: template, Text: document + "\n", Hook: isHook(document)})
+		}
+	}
+	return manifests
+}
+
+func isHook(document string) bool {
+	var head releaseutil.SimpleHead
+	if !strings.Contains(document, release.HookAnnotation) || yaml.Unmarshal([]byte(document), &head) != nil || head.Metadata == nil {
+		return false
+	}
+	_, found := head.Metadata.Annotations[release.HookAnnotation]
+	return found
+}
