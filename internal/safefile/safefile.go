@@ -1,0 +1,150 @@
+// Package safefile writes files so that a kill, a full disk or another writer never leaves one damaged.
+// New content goes to a hidden file beside the old one, which a rename then replaces.
+package safefile
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Why a file is left alone.
+var (
+	ErrReadOnly   = errors.New("it is read-only")
+	ErrNotRegular = errors.New("it is not a regular file")
+	ErrChanged    = errors.New("it was changed while it was being checked")
+)
+
+const (
+	ownerWrite  fs.FileMode = 0o200
+	newFileMode fs.FileMode = 0o644
+)
+
+// Replacement is new content for a file that must still hold Before.
+type Replacement struct {
+	Path          string
+	Before, After []byte
+}
+
+// Replace rewrites the files, keeping their mode and owner and any symbolic link to them.
+// It touches none until the new content of all is on disk and none was edited meanwhile.
+func Replace(replacements []Replacement) error {
+	drafts := make([]draft, 0, len(replacements))
+	defer func() {
+		for _, d := range drafts {
+			d.discard()
+		}
+	}()
+	for _, r := range replacements {
+		d, err := draftOver(r.Path, r.After)
+		if err != nil {
+			return failure(r.Path, err)
+		}
+		drafts = append(drafts, d)
+	}
+	for _, r := range replacements {
+		if err := r.verify(); err != nil {
+			return failure(r.Path, err)
+		}
+	}
+	for i, d := range drafts {
+		if err := d.commit(); err != nil {
+			return failure(replacements[i].Path, err)
+		}
+	}
+	return nil
+}
+
+// Write creates or replaces one file. A device or a pipe, such as /dev/stderr, is written to directly.
+func Write(path string, data []byte) error {
+	d, err := draftOver(path, data)
+	switch {
+	case errors.Is(err, ErrNotRegular):
+		return failure(path, os.WriteFile(path, data, newFileMode))
+	case errors.Is(err, fs.ErrNotExist):
+		d, err = newDraft(path, data, func(f *os.File) error { return f.Chmod(newFileMode) })
+	}
+	if err != nil {
+		return failure(path, err)
+	}
+	defer d.discard()
+	return failure(path, d.commit())
+}
+
+func (r Replacement) verify() error {
+	current, err := os.ReadFile(r.Path)
+	if err == nil && !bytes.Equal(current, r.Before) {
+		return ErrChanged
+	}
+	return err
+}
+
+// failure names the user's file rather than the draft.
+func failure(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("cannot write %s: %w", path, err)
+}
+
+// draft is complete new content, waiting beside its target.
+type draft struct{ path, target string }
+
+// draftOver prepares the replacement of an existing file.
+func draftOver(path string, data []byte) (draft, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return draft{}, err
+	}
+	if err := checkWritable(path, info); err != nil {
+		return draft{}, err
+	}
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return draft{}, err
+	}
+	return newDraft(target, data, func(f *os.File) error {
+		keepOwner(f, info)
+		return f.Chmod(info.Mode())
+	})
+}
+
+// checkWritable is needed because a rename asks only for the folder's permission.
+func checkWritable(path string, info fs.FileInfo) error {
+	if !info.Mode().IsRegular() {
+		return ErrNotRegular
+	}
+	if info.Mode()&ownerWrite == 0 {
+		return ErrReadOnly
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return file.Close()
+}
+
+func newDraft(target string, data []byte, setAttributes func(*os.File) error) (draft, error) {
+	file, err := os.CreateTemp(filepath.Dir(target), ".helm-affinity-*.tmp")
+	if err != nil {
+		return draft{}, err
+	}
+	d := draft{path: file.Name(), target: target}
+	_, err = file.Write(data)
+	if err = cmp.Or(err, setAttributes(file), file.Sync(), file.Close()); err != nil {
+		d.discard()
+	}
+	return d, err
+}
+
+func (d draft) commit() error { return os.Rename(d.path, d.target) }
+
+// discard removes the draft; after a commit there is none.
+func (d draft) discard() { _ = os.Remove(d.path) }
