@@ -1,0 +1,65 @@
+package schedule
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+)
+
+// Assumptions say what the snapshot lacks, and what stands in for it.
+func (c *Cluster) Assumptions() []string {
+	var notes []string
+	if !c.sawPods {
+		notes = append(notes, "The snapshot has no pods: the nodes are taken to be empty.")
+	}
+	if len(c.namespaces) == 0 {
+		notes = append(notes, "The snapshot has no namespaces: each is taken to have only its name as a label.")
+	}
+	if slices.ContainsFunc(c.nodes, func(n *corev1.Node) bool { return len(reportedResources(n)) == 0 }) {
+		notes = append(notes, "Nodes that report no capacity are taken to have room for any number of pods.")
+	}
+	if c.strays > 0 {
+		notes = append(notes, fmt.Sprintf("Left out: %s on nodes that the snapshot lacks.", plural(c.strays, "pod")))
+	}
+	return notes
+}
+
+func caveats(c *controller) []string {
+	var notes []string
+	note := func(applies bool, format string, args ...any) {
+		if applies {
+			notes = append(notes, fmt.Sprintf(format, args...))
+		}
+	}
+	spec, pending := c.Spec, len(c.placed) < c.tried()
+	note(c.hadOld > 0, "The snapshot holds %s of this workload; the upgrade is taken to change the pod template.",
+		plural(c.hadOld, "pod"))
+	note(crawls(c), "The old pods' anti-affinity still repels the new ones. Before Kubernetes 1.36, "+
+		"a new pod that waits for an old one to go can wait five minutes more.")
+	note(c.wanted > maxReplicas, "Only the first %d replicas were tried.", maxReplicas)
+	note(c.Kind == DaemonSet && c.wanted == 0, "No node is selected and tolerated, so no pod is created.")
+	note(pending && c.Ordered, "No pod is created after the first Pending one (podManagementPolicy is OrderedReady).")
+	note(pending && len(c.placed) > 0 && c.runsToCompletion(), "The Pending pods can start when the others finish.")
+	note(pending && spec.PriorityClassName != "", "Priority class %s may let these pods evict others.", spec.PriorityClassName)
+	note(spec.NodeName != "", "nodeName bypasses the scheduler; the kubelet may still refuse the pod.")
+	note(len(spec.SchedulingGates) > 0, "The pods wait until their schedulingGates are removed.")
+	note(c.usesOtherScheduler(), "Scheduler %s is taken to follow the default scheduler's rules.", spec.SchedulerName)
+	note(spec.RuntimeClassName != nil, "The RuntimeClass may add a node selector, tolerations and overhead.")
+	note(len(spec.ResourceClaims) > 0, "Resource claims may rule out more nodes.")
+	note(c.state.leaksNamespaces && hasLeakyTerm(c.Workload),
+		"This version's scheduler lets a namespaceSelector of only NotIn and DoesNotExist select every namespace.")
+	return notes
+}
+
+func (w *Workload) usesOtherScheduler() bool {
+	return w.Spec.SchedulerName != "" && w.Spec.SchedulerName != corev1.DefaultSchedulerName
+}
+
+func hasLeakyTerm(w *Workload) bool {
+	r, err := newReplica(w, 0, thisRevision)
+	return err == nil && slices.ContainsFunc(slices.Concat(r.affinity, r.antiAffinity), func(t *term) bool {
+		return !t.namespaceSelector.Empty() && t.namespaceSelector.Matches(labels.Set{})
+	})
+}

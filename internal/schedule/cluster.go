@@ -1,0 +1,244 @@
+package schedule
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unique"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/version"
+)
+
+// Cluster is what the scheduler knows of a cluster. It never changes, so predictions may share it.
+type Cluster struct {
+	nodes      []*corev1.Node // By name. Everything else refers to a node by its index here.
+	namespaces map[string]labels.Set
+	pods       []*pod
+	byLabel    map[label][]*pod
+	byOwner    map[owner][]*pod
+	repellers  repellers
+	free       map[corev1.ResourceName][]int64
+	// strays counts the pods on nodes that the snapshot lacks.
+	strays int
+	// sawPods is set when the snapshot lists pods, even if none of them holds a node.
+	sawPods bool
+	// leaksNamespaces is set where the scheduler has the bug that hasNamespaceLeak describes.
+	leaksNamespaces bool
+}
+
+// pod is what matters of a pod that holds a node.
+type pod struct {
+	id              int // Its index in Cluster.pods, followed by state.added.
+	node            int
+	namespace, name string
+	labels          labels.Set
+	terminating     bool
+	requests        []request
+	ports           []hostPort
+	antiAffinity    []*term
+}
+
+func (p *pod) String() string { return p.namespace + "/" + p.name }
+
+type label struct{ key, value string }
+
+type owner struct {
+	kind            Kind
+	namespace, name string
+}
+
+// Builder collects the objects of a Cluster, in any order, and keeps little of each. The zero value is ready.
+type Builder struct {
+	// Version is the cluster's Kubernetes version, where it is known.
+	Version string
+
+	nodes      map[string]*corev1.Node
+	namespaces map[string]labels.Set
+	pods       []boundPod
+	seen       map[owner]bool
+	terms      map[string]*term
+}
+
+type boundPod struct {
+	*pod
+	nodeName string
+	owners   []owner
+}
+
+// AddNode adds a node, in place of any of the same name.
+func (b *Builder) AddNode(node *corev1.Node) {
+	if b.nodes == nil {
+		b.nodes = map[string]*corev1.Node{}
+	}
+	b.nodes[node.Name] = node
+}
+
+// AddNamespace adds a namespace.
+func (b *Builder) AddNamespace(name string, set map[string]string) {
+	if b.namespaces == nil {
+		b.namespaces = map[string]labels.Set{}
+	}
+	b.namespaces[name] = labels.Merge(set, labels.Set{corev1.LabelMetadataName: name})
+}
+
+// AddPod adds a pod as the API server stores it. A pod that is listed twice counts once.
+func (b *Builder) AddPod(stored *corev1.Pod) {
+	if b.seen == nil {
+		b.seen, b.terms = map[owner]bool{}, map[string]*term{}
+	}
+	namespace := intern(cmp.Or(stored.Namespace, metav1.NamespaceDefault))
+	self := owner{Pod, namespace, stored.Name}
+	repeated := b.seen[self]
+	b.seen[self] = true
+	finished := stored.Status.Phase == corev1.PodSucceeded || stored.Status.Phase == corev1.PodFailed
+	if repeated || finished || stored.Spec.NodeName == "" {
+		return
+	}
+	p := &pod{
+		namespace:    namespace,
+		name:         stored.Name,
+		labels:       make(labels.Set, len(stored.Labels)),
+		terminating:  stored.DeletionTimestamp != nil,
+		requests:     requestsOf(&stored.Spec),
+		ports:        hostPortsOf(&stored.Spec),
+		antiAffinity: b.storedTerms(&stored.Spec, namespace),
+	}
+	for key, value := range stored.Labels {
+		p.labels[intern(key)] = intern(value)
+	}
+	b.pods = append(b.pods, boundPod{p, intern(stored.Spec.NodeName), ownersOf(stored, namespace)})
+}
+
+// storedTerms merges no label keys, since the API server already has.
+func (b *Builder) storedTerms(spec *corev1.PodSpec, namespace string) []*term {
+	terms, err := newTerms(requiredAntiAffinity(spec), namespace, nil)
+	if err != nil {
+		return nil // The scheduler, too, ignores stored terms that it cannot parse.
+	}
+	for i, t := range terms {
+		if known, ok := b.terms[t.id()]; ok {
+			terms[i] = known
+		} else {
+			b.terms[t.id()] = t
+		}
+	}
+	return terms
+}
+
+func intern(s string) string { return unique.Make(s).Value() }
+
+// ownersOf names the workloads whose upgrade would replace the pod. With no controller, the name decides.
+func ownersOf(stored *corev1.Pod, namespace string) []owner {
+	hash := "-" + stored.Labels[templateHashLabel]
+	if controller := metav1.GetControllerOfNoCopy(stored); controller != nil {
+		if name, ok := strings.CutSuffix(controller.Name, hash); ok && controller.Kind == "ReplicaSet" {
+			return []owner{{Deployment, namespace, name}}
+		}
+		return []owner{{Kind(controller.Kind), namespace, controller.Name}}
+	}
+	owners := []owner{{Pod, namespace, stored.Name}}
+	if name, _, ok := strings.Cut(stored.Name, hash+"-"); ok && hash != "-" {
+		return append(owners, owner{Deployment, namespace, name})
+	}
+	dash := strings.LastIndexByte(stored.Name, '-')
+	if _, err := strconv.Atoi(stored.Name[dash+1:]); err == nil && dash > 0 {
+		return append(owners, owner{StatefulSet, namespace, stored.Name[:dash]})
+	}
+	return owners
+}
+
+// ErrNoNodes is returned for a cluster without nodes, on which every prediction would be "Pending".
+var ErrNoNodes = errors.New("it has no nodes")
+
+// Build indexes what was added. The Builder must not be used again.
+func (b *Builder) Build() (*Cluster, error) {
+	if len(b.nodes) == 0 {
+		return nil, ErrNoNodes
+	}
+	c := &Cluster{
+		namespaces:      b.namespaces,
+		byLabel:         map[label][]*pod{},
+		byOwner:         map[owner][]*pod{},
+		sawPods:         len(b.seen) > 0,
+		leaksNamespaces: hasNamespaceLeak(b.Version),
+	}
+	indexes := make(map[string]int, len(b.nodes))
+	for i, name := range slices.Sorted(maps.Keys(b.nodes)) {
+		indexes[name] = i
+		c.nodes = append(c.nodes, b.nodes[name])
+	}
+	c.free = allocatable(c.nodes)
+	for _, p := range b.pods {
+		var known bool
+		if p.node, known = indexes[p.nodeName]; known {
+			c.index(p)
+		} else {
+			c.strays++
+		}
+	}
+	return c, nil
+}
+
+func (c *Cluster) index(p boundPod) {
+	p.id = len(c.pods)
+	c.pods = append(c.pods, p.pod)
+	for key, value := range p.labels {
+		c.byLabel[label{key, value}] = append(c.byLabel[label{key, value}], p.pod)
+	}
+	for _, o := range p.owners {
+		c.byOwner[o] = append(c.byOwner[o], p.pod)
+	}
+	c.repellers.add(p.pod)
+	for _, r := range p.requests {
+		if free := c.free[r.name]; free != nil {
+			free[p.node] -= r.amount
+		}
+	}
+}
+
+// hasNamespaceLeak reports whether the scheduler tests a new pod's namespaceSelector against no labels
+// at all, so that one of only NotIn and DoesNotExist selects every namespace.
+func hasNamespaceLeak(kubeVersion string) bool {
+	v, err := version.ParseGeneric(kubeVersion)
+	if err != nil || v.Major() != 1 {
+		return false
+	}
+	return v.Minor() == 34 || v.Minor() == 35 && v.Patch() < 10 || v.Minor() == 36 && v.Patch() < 6
+}
+
+func (c *Cluster) namespaceLabels(name string) labels.Set {
+	if set, ok := c.namespaces[name]; ok {
+		return set
+	}
+	return labels.Set{corev1.LabelMetadataName: name}
+}
+
+// candidates gives, through the label index, a short list that holds every pod which all the queries match.
+func (c *Cluster) candidates(queries []*query) []*pod {
+	shortest := c.pods
+	for _, q := range queries {
+		for choices := range q.requiredLabels() {
+			size := 0
+			for _, choice := range choices {
+				size += len(c.byLabel[choice])
+			}
+			if size < len(shortest) {
+				shortest = make([]*pod, 0, size)
+				for _, choice := range choices {
+					shortest = append(shortest, c.byLabel[choice]...)
+				}
+			}
+		}
+	}
+	return shortest
+}
+
+func zoneOf(node *corev1.Node) string {
+	return cmp.Or(node.Labels[corev1.LabelTopologyZone], node.Labels[corev1.LabelFailureDomainBetaZone])
+}

@@ -1,0 +1,234 @@
+package schedule
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+)
+
+// Rejection is the nodes that one rule rejects.
+type Rejection struct {
+	Cause Cause
+	// Field is the rule in the pod spec, or where it would have to be written.
+	Field  Field
+	Reason string
+	Nodes  []RejectedNode
+}
+
+// RejectedNode is a node and the pod, label or amount that is in the way there.
+type RejectedNode struct{ Name, Obstacle string }
+
+type explainer struct {
+	*filter
+	spec *corev1.PodSpec
+	// witnesses holds, for an anti-affinity term, a matching pod of each domain.
+	witnesses map[int][]*pod
+	// tests are the node rules one by one, where all of them have to pass.
+	tests []nodeTest
+}
+
+// nodeTest is a pair of the nodeSelector, or an expression of the only node term.
+type nodeTest struct {
+	field       Field
+	requirement condition
+	selector    *nodeaffinity.LazyErrorNodeSelector
+}
+
+// explain groups the nodes by the first filter that rejects them.
+func explain(c *controller, f *filter, nodes []int) []Rejection {
+	e := explainer{filter: f, spec: c.Spec, witnesses: map[int][]*pod{}, tests: nodeTests(c.Spec)}
+	unranked := c.Kind != DaemonSet && !c.canBind(f.feasible(nodes))
+	var rejections []Rejection
+	indexes := map[string]int{}
+	for _, node := range nodes {
+		v := f.judge(node)
+		if v.cause == accepted && !unranked {
+			continue
+		}
+		field, reason, obstacle := e.describe(v, node)
+		i, known := indexes[string(field)+reason]
+		if !known {
+			i, indexes[string(field)+reason] = len(rejections), len(rejections)
+			rejections = append(rejections, Rejection{Cause: cmp.Or(v.cause, CauseRanking), Field: field, Reason: reason})
+		}
+		rejections[i].Nodes = append(rejections[i].Nodes, RejectedNode{f.state.nodes[node].Name, obstacle})
+	}
+	slices.SortStableFunc(rejections, func(a, b Rejection) int { return len(b.Nodes) - len(a.Nodes) })
+	return rejections
+}
+
+func (e *explainer) describe(v verdict, node int) (field Field, reason, obstacle string) {
+	switch v.cause {
+	case CauseNodeName:
+		return nodeNameField, "nodeName is " + e.nodeName, ""
+	case CauseCordon:
+		return "", "the node is cordoned", ""
+	case CauseTaint:
+		taint := e.fits[node].taint
+		return tolerationsField, "taint " + taint.Key + " is not tolerated", taint.ToString()
+	case CauseNodeRules:
+		return e.describeNodeRules(node)
+	case CauseHostPort:
+		port := e.replica.ports[v.rule]
+		return "containers", "host port " + port.String() + " is taken", "pod " + e.state.portHolder(node, port).String()
+	case CauseResources:
+		return e.describeShortage(v.rule, node)
+	case CauseSpread:
+		return e.describeSpread(v.rule, node)
+	case CauseAffinity:
+		return e.describeAffinity(v.rule, node)
+	case CauseAntiAffinity:
+		t := e.replica.ownAntiAffinity[v.rule]
+		reason = fmt.Sprintf("anti-affinity allows no %s with %s", domainNoun(t.key), t.text)
+		return antiAffinityField.item(v.rule), reason, e.locate(e.witness(v.rule, node), t.key, node)
+	case CauseRepelled:
+		r := e.repulsions[v.rule]
+		reason = fmt.Sprintf("another pod's anti-affinity keeps this pod out of its %s", domainNoun(r.key))
+		return "", reason, e.locate(r.holder(node), r.key, node)
+	default:
+		return preferredNodesField, "the scheduler cannot parse a preferred node term, and fails to rank the nodes", ""
+	}
+}
+
+func nodeTests(spec *corev1.PodSpec) []nodeTest {
+	var tests []nodeTest
+	add := func(field Field, r condition) {
+		only := corev1.NodeSelectorTerm{MatchExpressions: []condition{r}}
+		selector := nodeaffinity.NewLazyErrorNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{only}})
+		tests = append(tests, nodeTest{field, r, selector})
+	}
+	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
+		add(nodeSelectorField.key(key), equals(key, spec.NodeSelector[key]))
+	}
+	if terms := requiredNodeTerms(spec); len(terms) == 1 {
+		for i, r := range terms[0].MatchExpressions {
+			add(nodeTermsField.item(0).child("matchExpressions").item(i), r)
+		}
+	}
+	return tests
+}
+
+func (e *explainer) describeNodeRules(node int) (field Field, reason, obstacle string) {
+	for _, test := range e.tests {
+		if passes, _ := test.selector.Match(e.state.nodes[node]); !passes {
+			return test.field, "the pod asks for nodes with " + requirementText(test.requirement), e.labelText(node, test.requirement.Key)
+		}
+	}
+	var found []string
+	for _, t := range requiredNodeTerms(e.spec) {
+		for _, r := range t.MatchExpressions {
+			if text := e.labelText(node, r.Key); !slices.Contains(found, text) {
+				found = append(found, text)
+			}
+		}
+	}
+	return nodeTermsField, "no required node affinity term matches", strings.Join(found, ", ")
+}
+
+func (e *explainer) describeShortage(rule, node int) (field Field, reason, obstacle string) {
+	wanted := e.replica.requests[rule]
+	if wanted.name == corev1.ResourcePods {
+		return "", "the node has no room for another pod", ""
+	}
+	left := request{name: wanted.name}
+	if e.left[rule] != nil {
+		left.amount = max(e.left[rule][node], 0)
+	}
+	return "containers", fmt.Sprintf("the pod requests %s of %s", wanted.quantity(), wanted.name), left.quantity() + " free"
+}
+
+func (e *explainer) describeSpread(rule, node int) (field Field, reason, obstacle string) {
+	s, measured := &e.replica.spreads[rule], &e.skews[rule]
+	field = spreadField.item(s.index)
+	if measured.lacks(node) {
+		return field, "the spread constraint needs the node label " + s.key, ""
+	}
+	reason = fmt.Sprintf("one more pod would exceed maxSkew %d, as ", s.maxSkew)
+	if measured.domains < s.minDomains {
+		reason += fmt.Sprintf("minDomains is %d and the pod can use %s", s.minDomains, countDomains(measured.domains, s.key))
+	} else {
+		reason += fmt.Sprintf("%s holds %d", e.labelText(measured.emptiest, s.key), measured.at(measured.emptiest))
+	}
+	return field, reason, fmt.Sprintf("%s holds %d", e.labelText(node, s.key), measured.at(node))
+}
+
+func (e *explainer) describeAffinity(rule, node int) (field Field, reason, obstacle string) {
+	t := e.replica.affinity[rule]
+	field = affinityField.item(rule)
+	if e.affinity[rule].lacks(node) {
+		return field, "pod affinity needs the node label " + t.key, ""
+	}
+	reason = fmt.Sprintf("pod affinity needs a %s with %s", domainNoun(t.key), t.text)
+	if len(e.affinity) > 1 {
+		reason += ", and one pod has to match all the terms"
+	}
+	if t.key != corev1.LabelHostname {
+		obstacle = "none in " + e.labelText(node, t.key)
+	}
+	return field, reason, obstacle
+}
+
+func (e *explainer) witness(rule, node int) *pod {
+	t := e.antiAffinity[rule].topology
+	if e.witnesses[rule] == nil {
+		e.witnesses[rule] = make([]*pod, t.size)
+		for p := range e.state.matching(queriesOf(e.replica.ownAntiAffinity[rule])) {
+			if !t.lacks(p.node) {
+				e.witnesses[rule][t.domains[p.node]] = p
+			}
+		}
+	}
+	return e.witnesses[rule][t.domains[node]]
+}
+
+// locate names a pod in the node's domain, and where it is if that is another node.
+func (f *filter) locate(p *pod, key string, node int) string {
+	text := "pod " + p.String()
+	if p.terminating {
+		text += " (terminating)"
+	}
+	if p.node != node {
+		text += fmt.Sprintf(" on %s, also in %s", f.state.nodes[p.node].Name, f.state.nodes[node].Labels[key])
+	}
+	return text
+}
+
+func (f *filter) labelText(node int, key string) string {
+	if value, ok := f.state.nodes[node].Labels[key]; ok {
+		return key + "=" + value
+	}
+	return "no label " + key
+}
+
+// explainAdmission says so when a replica owes its place to the first-pod rule.
+func explainAdmission(f *filter) string {
+	if !f.firstOfGroup {
+		return ""
+	}
+	const admitted = "The first replica is excused from its pod affinity as the first of its group: "
+	for p := range f.state.matching(queriesOf(f.replica.affinity...)) {
+		return fmt.Sprintf(admitted+"pod %s matches, but its node %s has none of the topology keys.", p, f.state.nodes[p.node].Name)
+	}
+	return admitted + "it matches its own terms, and no other pod does."
+}
+
+// explainRefusal names the pod that keeps the first-pod rule from saving a Pending replica.
+func explainRefusal(f *filter, rejections []Rejection) string {
+	queries := queriesOf(f.replica.affinity...)
+	byAffinity := slices.ContainsFunc(rejections, func(r Rejection) bool { return r.Cause == CauseAffinity })
+	if !byAffinity || !matchAll(queries, f.replica.pod, f.state.Cluster) {
+		return ""
+	}
+	for p := range f.state.matching(queries) {
+		if i := slices.IndexFunc(f.affinity, func(t tally) bool { return !t.lacks(p.node) }); i >= 0 {
+			return fmt.Sprintf("The Pending replica is not the first of its group: pod %s matches, and its node %s has the key %s.",
+				p, f.state.nodes[p.node].Name, f.affinity[i].key)
+		}
+	}
+	return ""
+}

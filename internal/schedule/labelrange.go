@@ -1,0 +1,139 @@
+package schedule
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+)
+
+// conditions are requirements on labels that all have to hold.
+// The node form serves for pod selectors too, since it has every operator.
+type conditions []condition
+
+type condition = corev1.NodeSelectorRequirement
+
+func conditionsOf(selector labels.Selector) conditions {
+	requirements, _ := selector.Requirements()
+	all := make(conditions, len(requirements))
+	for i, r := range requirements {
+		all[i] = condition{Key: r.Key(), Operator: corev1.NodeSelectorOpIn, Values: r.ValuesUnsorted()}
+		switch r.Operator() { //nolint:exhaustive // A LabelSelector has no others.
+		case selection.NotIn:
+			all[i].Operator = corev1.NodeSelectorOpNotIn
+		case selection.Exists:
+			all[i].Operator = corev1.NodeSelectorOpExists
+		case selection.DoesNotExist:
+			all[i].Operator = corev1.NodeSelectorOpDoesNotExist
+		}
+	}
+	return all
+}
+
+// labelRange is what conditions leave of one label.
+type labelRange struct {
+	required, forbidden bool
+	// finite is set when the label can only have one of values.
+	finite bool
+	values []string
+	// numeric is set when the value has to be an integer strictly between above and below.
+	numeric      bool
+	above, below int64
+}
+
+func (all conditions) rangeOf(key string) labelRange {
+	r := labelRange{above: math.MinInt64, below: math.MaxInt64}
+	var excluded []string
+	for _, c := range all {
+		if c.Key != key {
+			continue
+		}
+		switch c.Operator {
+		case corev1.NodeSelectorOpIn:
+			r.keepOnly(c.Values)
+		case corev1.NodeSelectorOpNotIn:
+			excluded = append(excluded, c.Values...)
+		case corev1.NodeSelectorOpExists:
+			r.required = true
+		case corev1.NodeSelectorOpDoesNotExist:
+			r.forbidden = true
+		case corev1.NodeSelectorOpGt, corev1.NodeSelectorOpLt:
+			r.bound(c)
+		}
+	}
+	r.values = slices.DeleteFunc(r.values, func(value string) bool {
+		number, err := strconv.ParseInt(value, 10, 64)
+		return slices.Contains(excluded, value) || r.numeric && (err != nil || number <= r.above || number >= r.below)
+	})
+	return r
+}
+
+func (r *labelRange) keepOnly(values []string) {
+	if !r.finite {
+		r.required, r.finite, r.values = true, true, slices.Clone(values)
+	}
+	r.values = slices.DeleteFunc(r.values, func(value string) bool { return !slices.Contains(values, value) })
+}
+
+func (r *labelRange) bound(c condition) {
+	r.required, r.numeric = true, true
+	limit, ok := integerBound(c)
+	switch {
+	case !ok:
+	case c.Operator == corev1.NodeSelectorOpGt:
+		r.above = max(r.above, limit)
+	default:
+		r.below = min(r.below, limit)
+	}
+}
+
+func integerBound(c condition) (int64, bool) {
+	if len(c.Values) != 1 {
+		return 0, false
+	}
+	limit, err := strconv.ParseInt(c.Values[0], 10, 64)
+	return limit, err == nil
+}
+
+func (r *labelRange) empty() bool {
+	return r.required && r.forbidden || r.finite && len(r.values) == 0 ||
+		r.numeric && (r.above >= r.below || r.above+1 == r.below)
+}
+
+// contradiction quotes conditions that cannot hold together. It is empty if some set of labels meets them all.
+func (all conditions) contradiction() string {
+	for _, c := range all {
+		if r := all.rangeOf(c.Key); !r.empty() {
+			continue
+		}
+		var texts []string
+		for _, other := range all {
+			if other.Key == c.Key {
+				texts = append(texts, requirementText(other))
+			}
+		}
+		return strings.Join(texts, " and ") + " cannot hold together"
+	}
+	return ""
+}
+
+// implies reports whether labels that meet all the conditions meet the others too.
+func (all conditions) implies(others conditions) bool {
+	opposites := map[corev1.NodeSelectorOperator]corev1.NodeSelectorOperator{
+		corev1.NodeSelectorOpIn:           corev1.NodeSelectorOpNotIn,
+		corev1.NodeSelectorOpNotIn:        corev1.NodeSelectorOpIn,
+		corev1.NodeSelectorOpExists:       corev1.NodeSelectorOpDoesNotExist,
+		corev1.NodeSelectorOpDoesNotExist: corev1.NodeSelectorOpExists,
+	}
+	for _, c := range others {
+		c.Operator = opposites[c.Operator]
+		if r := append(slices.Clip(all), c).rangeOf(c.Key); !r.empty() {
+			return false
+		}
+	}
+	return true
+}

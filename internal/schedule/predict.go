@@ -1,0 +1,187 @@
+package schedule
+
+import (
+	"maps"
+	"slices"
+)
+
+// Placement is the prediction for one workload.
+type Placement struct {
+	// Invalid is set, and nothing is placed, when the API server would reject the workload's rules.
+	Invalid error
+
+	Replicas, Scheduled, Pending int
+	// Fewest and Most are the extremes of Scheduled over the scheduler's choices that were tried.
+	Fewest, Most int
+	// Feasible names the nodes open to the first replica.
+	Feasible []string
+	Zones    []Zone
+	// Rejections are those of the first Pending replica or, with none, of the first replica. The largest is first.
+	Rejections []Rejection
+	// FirstPod explains the first-pod rule, where it decides.
+	FirstPod string
+
+	// OldPods counts the workload's pods in the snapshot.
+	OldPods  int
+	Deadlock *Deadlock
+	// Caveats say what about this workload the prediction leaves out.
+	Caveats []string
+}
+
+// Zone is the nodes that share a zone label. Those without one are in the zone "".
+type Zone struct {
+	Name  string
+	Nodes []Node
+}
+
+// Node is a node with a workload's new pods, and the old ones that a stuck rollout leaves.
+type Node struct {
+	Name          string
+	Replicas, Old int
+	// Rejected is set for a node that is among the Rejections.
+	Rejected bool
+}
+
+// Predict places the workloads of a release together, and gives a Placement for each.
+//
+// The count can depend on which of several feasible nodes the scheduler picks. Predict tries several
+// sets of choices and describes the best, so that it calls a pod Pending only when it found no way round.
+func Predict(cluster *Cluster, workloads []*Workload) []Placement {
+	placements := observe(cluster, workloads, likeliest)
+	fewest, most := make([]int, len(workloads)), make([]int, len(workloads))
+	best, bestTotal := likeliest, 0
+	for i, p := range placements {
+		fewest[i], most[i] = p.Scheduled, p.Scheduled
+		bestTotal += p.Scheduled
+	}
+	for t := range trialsFor(cluster, placements) {
+		total := 0
+		for i, c := range simulate(cluster, workloads, t+1, observer{}) {
+			fewest[i], most[i] = min(fewest[i], len(c.placed)), max(most[i], len(c.placed))
+			total += len(c.placed)
+		}
+		if total > bestTotal {
+			best, bestTotal = t+1, total
+		}
+	}
+	if best != likeliest {
+		placements = observe(cluster, workloads, best)
+	}
+	for i := range placements {
+		p := &placements[i]
+		p.Fewest, p.Most = fewest[i], most[i]
+		if p.Pending > 0 && p.OldPods > 0 && workloads[i].Kind == Deployment {
+			p.Deadlock = diagnoseUpgrade(cluster, workloads, i, best, p)
+		}
+	}
+	return placements
+}
+
+// trialsFor gives the number of random trials that fit a fixed amount of work.
+func trialsFor(cluster *Cluster, placements []Placement) trial {
+	const (
+		budget, fewest, most = 10_000_000, 2, 32
+		// setUp is the cost of a workload's node rules, in replicas.
+		setUp = 10
+	)
+	work := 1 + len(cluster.pods)
+	for _, p := range placements {
+		work += (setUp + p.Scheduled) * len(cluster.nodes)
+	}
+	return trial(min(max(budget/work, fewest), most)) //nolint:gosec // Between the two constants.
+}
+
+// observe runs one trial and explains it.
+func observe(cluster *Cluster, workloads []*Workload, t trial) []Placement {
+	placements := make([]Placement, len(workloads))
+	simulate(cluster, workloads, t, observer{
+		beforeFirst: func(i int, c *controller, f *filter) { placements[i].describeFirst(c, f) },
+		settled:     func(i int, c *controller) { placements[i].describeEnd(c) },
+	})
+	return placements
+}
+
+func (p *Placement) describeFirst(c *controller, f *filter) {
+	if c.Kind == DaemonSet {
+		f = c.filter(0, thisRevision, eachNode)
+	}
+	all := c.state.allNodes()
+	p.Feasible = c.state.names(f.feasible(all))
+	p.Rejections = explain(c, f, all)
+	p.FirstPod = explainAdmission(f)
+}
+
+func (p *Placement) describeEnd(c *controller) {
+	p.Replicas, p.Invalid = c.wanted, c.invalid
+	if c.invalid != nil {
+		return
+	}
+	p.Scheduled, p.Pending, p.OldPods = len(c.placed), c.tried()-len(c.placed), c.hadOld
+	if p.Scheduled == 0 {
+		p.describeFirst(c, c.filter(0, thisRevision, anyNode))
+	}
+	if p.Pending > 0 {
+		p.describePending(c)
+	} else {
+		p.Deadlock = diagnoseNextRollout(c)
+	}
+	p.Zones = zones(c, p.Rejections)
+	p.Caveats = caveats(c)
+}
+
+func (p *Placement) describePending(c *controller) {
+	index, pin, nodes := len(c.placed), anyNode, c.targets
+	if len(c.waiting) > 0 {
+		index = c.waiting[0]
+	}
+	if c.Kind == DaemonSet {
+		pin, nodes = eachNode, nil
+		for _, waiting := range c.waiting {
+			nodes = append(nodes, c.targets[waiting])
+		}
+	}
+	f := c.filter(index, thisRevision, pin)
+	p.Rejections = explain(c, f, nodes)
+	if refusal := explainRefusal(f, p.Rejections); refusal != "" {
+		p.FirstPod = refusal
+	}
+}
+
+func zones(c *controller, rejections []Rejection) []Zone {
+	rejected := map[string]bool{}
+	for _, r := range rejections {
+		for _, node := range r.Nodes {
+			rejected[node.Name] = true
+		}
+	}
+	old := map[int]int{}
+	for _, p := range c.old {
+		old[p.node]++
+	}
+	byZone := map[string][]Node{}
+	for i, node := range c.state.nodes {
+		zone := zoneOf(node)
+		byZone[zone] = append(byZone[zone], Node{node.Name, int(c.byNode[i]), old[i], rejected[node.Name]})
+	}
+	var all []Zone
+	for _, name := range slices.Sorted(maps.Keys(byZone)) {
+		all = append(all, Zone{name, byZone[name]})
+	}
+	return all
+}
+
+func (c *Cluster) allNodes() []int {
+	all := make([]int, len(c.nodes))
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}
+
+func (c *Cluster) names(nodes []int) []string {
+	names := make([]string, len(nodes))
+	for i, node := range nodes {
+		names[i] = c.nodes[node].Name
+	}
+	return names
+}

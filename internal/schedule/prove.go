@@ -1,0 +1,243 @@
+package schedule
+
+import (
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
+)
+
+// Fault is a kind of defect that holds on every cluster.
+type Fault int
+
+// The faults.
+const (
+	// NoNode: the node rules match no node, or none that has a topology key which the pod needs.
+	NoNode Fault = iota
+	// DeadNodeTerm: one node term matches no node, but another may.
+	DeadNodeTerm
+	// UnparsablePreference: the pods stay Pending whenever two or more nodes fit.
+	UnparsablePreference
+	// UnmeetableAffinity: no pod can match the required pod affinity.
+	UnmeetableAffinity
+	// AffinityConflict: required anti-affinity rejects every domain that required affinity accepts.
+	AffinityConflict
+	// TooFewDomains: the node rules allow fewer domains than the replicas need.
+	TooFewDomains
+	// NoRoomToRoll: the replicas fill every allowed domain, and a rollout may not stop one first.
+	NoRoomToRoll
+)
+
+// Proof is one defect of a workload.
+type Proof struct {
+	Fault   Fault
+	Field   Field
+	Message string
+	// Limit is the most replicas that can run at once, for the faults that leave pods Pending.
+	Limit int
+}
+
+// Prove finds what is wrong with a workload on every cluster. It is silent on rules that the API server rejects.
+// For a workload without a Kind, whose pods' labels are unknown, it proves only what holds for any labels.
+func Prove(w *Workload) []Proof {
+	if w.Spec.NodeName != "" || w.Spec.Affinity == nil && len(w.Spec.TopologySpreadConstraints) == 0 {
+		return nil
+	}
+	choices, proofs := proveNodeRules(w.Spec)
+	proofs = append(proofs, provePreferences(w.Spec)...)
+	p, ok := newProver(w, choices)
+	if !ok {
+		return proofs
+	}
+	if unmeetable := p.proveAffinity(); unmeetable != nil {
+		proofs = append(proofs, *unmeetable)
+	} else {
+		proofs = append(proofs, p.proveConflict()...)
+	}
+	if len(choices) == 0 {
+		return proofs
+	}
+	return slices.Concat(proofs, p.proveKeys(), p.proveAntiAffinityLimits(), p.proveSpreadLimits())
+}
+
+// prover reasons about a replica, its sibling, and its successor in the next rollout.
+type prover struct {
+	*Workload
+	choices                   nodeChoices
+	first, sibling, successor *replica
+}
+
+func newProver(w *Workload, choices nodeChoices) (p prover, ok bool) {
+	p = prover{Workload: w, choices: choices}
+	var errs [3]error
+	p.first, errs[0] = newReplica(w, 0, thisRevision)
+	p.sibling, errs[1] = newReplica(w, 1, thisRevision)
+	p.successor, errs[2] = newReplica(w, 0, nextRevision)
+	return p, errs == [3]error{}
+}
+
+// surelyMatches holds whatever labels the namespace has.
+func surelyMatches(t *term, r *replica) bool {
+	return (slices.Contains(t.namespaces, r.namespace) || t.namespaceSelector.Empty()) && t.selector.Matches(r.labels)
+}
+
+// separates reports whether an anti-affinity term keeps all the replicas apart.
+func (p *prover) separates(i int) bool {
+	t, same := p.first.antiAffinity[i], p.sibling.antiAffinity[i]
+	return p.Kind != "" && surelyMatches(t, p.sibling) && surelyMatches(same, p.first) && !p.selectsByIdentity(t)
+}
+
+// selectsByIdentity reports whether a term tests a label in which replicas differ, so that two do not speak for all.
+func (p *prover) selectsByIdentity(t *term) bool {
+	return slices.ContainsFunc(conditionsOf(t.selector), func(c condition) bool {
+		return p.first.labels[c.Key] != p.sibling.labels[c.Key]
+	})
+}
+
+// blocksRollout reports whether an anti-affinity term keeps a surge pod away from every old pod.
+func (p *prover) blocksRollout(i int) bool {
+	return p.surgesOnly(p.replicas()) && surelyMatches(p.successor.antiAffinity[i], p.first)
+}
+
+func (p *prover) proveAffinity() *Proof {
+	unmeetable := func(i int, message string) *Proof {
+		return &Proof{Fault: UnmeetableAffinity, Field: affinityField.item(i), Message: message}
+	}
+	const onePod = "one pod has to match all the required affinity terms, and none can: "
+	var all conditions
+	for i, t := range p.first.affinity {
+		if labels.MatchesNothing(t.selector) {
+			return unmeetable(i, "this required pod affinity has no labelSelector, so it matches no pod")
+		}
+		if why := conditionsOf(t.selector).contradiction(); why != "" {
+			return unmeetable(i, "this required pod affinity matches no pod: "+why)
+		}
+		all = append(all, conditionsOf(t.selector)...)
+		if why := all.contradiction(); why != "" {
+			return unmeetable(i, onePod+why)
+		}
+		if slices.ContainsFunc(p.first.affinity[:i], t.sharesNoNamespace) {
+			return unmeetable(i, onePod+"the terms have no namespace in common")
+		}
+	}
+	return nil
+}
+
+func (t *term) sharesNoNamespace(other *term) bool {
+	known := func(t *term) bool {
+		return labels.MatchesNothing(t.namespaceSelector) && !slices.Contains(t.namespaces, "")
+	}
+	return known(t) && known(other) &&
+		!slices.ContainsFunc(t.namespaces, func(name string) bool { return slices.Contains(other.namespaces, name) })
+}
+
+// coversScope reports whether t reaches every namespace that other does.
+func (t *term) coversScope(other *term) bool {
+	if t.namespaceSelector.Empty() {
+		return true
+	}
+	bySelector := labels.MatchesNothing(other.namespaceSelector) || !labels.MatchesNothing(t.namespaceSelector) &&
+		conditionsOf(other.namespaceSelector).implies(conditionsOf(t.namespaceSelector))
+	return bySelector && !slices.ContainsFunc(other.namespaces, func(name string) bool { return !slices.Contains(t.namespaces, name) })
+}
+
+// proveConflict looks for an anti-affinity term that matches every pod which the affinity could join, on the same key.
+// Only a replica that is excused as the first of its group can then be placed.
+func (p *prover) proveConflict() []Proof {
+	affinity := p.first.affinity
+	var joined conditions
+	for _, t := range affinity {
+		joined = append(joined, conditionsOf(t.selector)...)
+	}
+	if slices.ContainsFunc(slices.Concat(affinity, p.first.antiAffinity), p.selectsByIdentity) {
+		return nil
+	}
+	for i, anti := range p.first.antiAffinity {
+		sameKey := slices.ContainsFunc(affinity, func(t *term) bool { return t.key == anti.key })
+		written := requiredAntiAffinity(p.Spec)[i]
+		unknown := p.Kind == "" && len(written.MatchLabelKeys)+len(written.MismatchLabelKeys) > 0
+		if !sameKey || unknown || labels.MatchesNothing(anti.selector) ||
+			!slices.ContainsFunc(affinity, anti.coversScope) || !joined.implies(conditionsOf(anti.selector)) {
+			continue
+		}
+		proof := Proof{Fault: AffinityConflict, Field: antiAffinityField.item(i), Message: fmt.Sprintf(
+			"required affinity asks for a %s with the very pods that this required anti-affinity avoids", domainNoun(anti.key))}
+		if p.Kind == "" || !slices.ContainsFunc(affinity, p.surelyMissesItself) {
+			proof.Limit = 1
+		}
+		return []Proof{proof}
+	}
+	return nil
+}
+
+func (p *prover) surelyMissesItself(t *term) bool {
+	return !t.selector.Matches(p.first.labels) ||
+		t.sharesNoNamespace(&term{query: query{namespaces: []string{p.Namespace}, namespaceSelector: labels.Nothing()}})
+}
+
+// proveKeys finds topology keys that a node must have and that no allowed node can.
+func (p *prover) proveKeys() []Proof {
+	var proofs []Proof
+	add := func(rule Field, format, key string) {
+		proofs = append(proofs, Proof{Fault: NoNode, Field: rule.child("topologyKey"), Message: fmt.Sprintf(format, key)})
+	}
+	const forbidden = "this rule needs nodes with the label %s, but the node affinity allows only nodes without it"
+	for _, s := range p.first.spreads {
+		if len(validation.IsQualifiedName(s.key)) > 0 {
+			add(spreadField.item(s.index), "this DoNotSchedule spread needs nodes with the label %q, which is not a valid label key", s.key)
+		} else if p.choices.forbid(s.key) {
+			add(spreadField.item(s.index), forbidden, s.key)
+		}
+	}
+	for i, t := range p.first.affinity {
+		if p.choices.forbid(t.key) {
+			add(affinityField.item(i), forbidden, t.key)
+		}
+	}
+	return proofs
+}
+
+func (p *prover) proveAntiAffinityLimits() []Proof {
+	var proofs []Proof
+	for i, t := range p.first.antiAffinity {
+		allowed, bounded := p.choices.domains(t.key)
+		if !bounded {
+			continue
+		}
+		proof := Proof{Field: antiAffinityField.item(i), Limit: allowed}
+		switch replicas := p.replicas(); {
+		case replicas > allowed && p.separates(i):
+			proof.Fault = TooFewDomains
+			proof.Message = fmt.Sprintf("%d replicas each need their own %s, but the node rules allow only %d",
+				replicas, domainNoun(t.key), allowed)
+		case replicas == allowed && p.separates(i) && p.blocksRollout(i):
+			proof.Fault = NoRoomToRoll
+			proof.Message = fmt.Sprintf("a rolling update needs a %s %s, but the node rules allow only %d",
+				ordinal(allowed+1), domainNoun(t.key), allowed)
+		default:
+			continue
+		}
+		proofs = append(proofs, proof)
+	}
+	return proofs
+}
+
+// spreadsItself reports whether a spread constraint counts all the replicas.
+func (p *prover) spreadsItself(s *spread) bool {
+	return p.Kind != "" && s.selector.Matches(p.first.labels) && !p.selectsByIdentity(&s.term)
+}
+
+func (p *prover) proveSpreadLimits() []Proof {
+	var proofs []Proof
+	for _, s := range p.first.spreads {
+		allowed, bounded := p.choices.domains(s.key)
+		limit := allowed * s.maxSkew
+		if bounded && s.honorsNodeRules && s.minDomains > allowed && p.replicas() > limit && p.spreadsItself(&s) {
+			proofs = append(proofs, Proof{Fault: TooFewDomains, Field: spreadField.item(s.index).child("minDomains"), Limit: limit,
+				Message: fmt.Sprintf("minDomains is %d, but the node rules allow only %s, so each takes at most %d of the %d replicas",
+					s.minDomains, countDomains(allowed, s.key), s.maxSkew, p.replicas())})
+		}
+	}
+	return proofs
+}

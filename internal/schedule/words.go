@@ -1,0 +1,54 @@
+package schedule
+
+import (
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+func plural(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}
+
+func ordinal(n int) string {
+	suffix := "th"
+	if last := n % 10; last >= 1 && last <= 3 && n%100/10 != 1 {
+		suffix = [...]string{"st", "nd", "rd"}[last-1]
+	}
+	return fmt.Sprint(n, suffix)
+}
+
+// domainNoun is what users call one value of a topology key.
+func domainNoun(key string) string {
+	switch key {
+	case corev1.LabelHostname:
+		return "node"
+	case corev1.LabelTopologyZone:
+		return "zone"
+	case corev1.LabelTopologyRegion:
+		return "region"
+	default:
+		return key + " domain"
+	}
+}
+
+func countDomains(count int, key string) string { return plural(count, domainNoun(key)) }
+
+func equals(key, value string) condition {
+	return condition{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{value}}
+}
+
+func requirementText(r condition) string {
+	switch {
+	case r.Operator == corev1.NodeSelectorOpIn && len(r.Values) == 1:
+		return r.Key + "=" + r.Values[0]
+	case len(r.Values) == 0:
+		return fmt.Sprintf("%s %s", r.Key, r.Operator)
+	default:
+		return fmt.Sprintf("%s %s [%s]", r.Key, r.Operator, strings.Join(r.Values, ", "))
+	}
+}
