@@ -1,0 +1,115 @@
+package manifest
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"iter"
+)
+
+// Document is one unparsed document of a File.
+type Document struct {
+	File *File
+	// Text follows the "---" line, if any, and runs up to the next one.
+	Text []byte
+	// Offset and Line say where Text starts in the file.
+	Offset, Line int
+
+	// badSeparator is set when Text starts with a "---" line that holds more than a comment.
+	badSeparator bool
+}
+
+// Documents splits the file as Kubernetes does: at "---" lines, or between the values of a JSON stream.
+// It parses nothing, and gives empty documents too.
+func (f *File) Documents() iter.Seq[Document] {
+	return func(yield func(Document) bool) {
+		line, counted := 1, 0
+		emit := func(start, end int, badSeparator bool) bool {
+			line += countBreaks(f.Text[counted:start])
+			counted = start
+			return start == end || yield(Document{f, f.Text[start:end:end], start, line, badSeparator})
+		}
+		if ends := jsonValueEnds(f.Text); len(ends) > 1 {
+			start := 0
+			for _, end := range ends {
+				if !emit(start, end, false) {
+					return
+				}
+				start = end
+			}
+			return
+		}
+		splitYAML(f.Text, emit)
+	}
+}
+
+func splitYAML(text []byte, emit func(start, end int, badSeparator bool) bool) {
+	start, bad := 0, false
+	for at := nextSeparator(text, 0); at < len(text); {
+		if !emit(start, at, bad) {
+			return
+		}
+		next := len(text)
+		if i := bytes.IndexByte(text[at:], '\n'); i >= 0 {
+			next = at + i + 1
+		}
+		rest := bytes.TrimSpace(text[at+len("---") : next])
+		start, bad = next, len(rest) > 0 && rest[0] != '#'
+		if bad {
+			start = at
+		}
+		at = nextSeparator(text, next)
+	}
+	emit(start, len(text), bad)
+}
+
+// nextSeparator finds the next line that starts with "---", from the start of a line on.
+func nextSeparator(text []byte, from int) int {
+	for {
+		i := bytes.Index(text[from:], []byte("---"))
+		if i < 0 {
+			return len(text)
+		}
+		if from += i; from == 0 || text[from-1] == '\n' {
+			return from
+		}
+		from += len("---")
+	}
+}
+
+func startsWithBrace(text []byte) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(text, " \t\r\n"), []byte("{"))
+}
+
+func isJSON(text []byte) bool { return startsWithBrace(text) && json.Valid(text) }
+
+// jsonValueEnds gives where each value of a JSON stream ends, with the space after it; nil for anything else.
+func jsonValueEnds(text []byte) []int {
+	if !startsWithBrace(text) {
+		return nil
+	}
+	var ends []int
+	var value json.RawMessage
+	for decoder := json.NewDecoder(bytes.NewReader(text)); ; {
+		if err := decoder.Decode(&value); errors.Is(err, io.EOF) {
+			return ends
+		} else if err != nil {
+			return nil
+		}
+		ends = append(ends, len(text)-len(bytes.TrimLeft(text[decoder.InputOffset():], " \t\r\n")))
+	}
+}
+
+// Source gives the template that Helm 3 names in a "# Source:" comment at the top of the document.
+func (d Document) Source() string {
+	for line := range bytes.Lines(d.Text) {
+		if name, ok := bytes.CutPrefix(line, []byte("# Source: ")); ok {
+			return string(bytes.TrimSpace(name))
+		}
+		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
+			break
+		}
+	}
+	return ""
+}

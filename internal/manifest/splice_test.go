@@ -1,0 +1,144 @@
+package manifest
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func parseFirst(t *testing.T, text string) (Document, *Node) {
+	t.Helper()
+	file, err := Decode("test.yaml", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for d := range file.Documents() {
+		root, err := d.Parse()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if root != nil {
+			return d, root
+		}
+	}
+	t.Fatal("no document")
+	return Document{}, nil
+}
+
+type change func(root *Node) *Node
+
+func mustPath(text string) Path {
+	path, err := ParsePath(text)
+	if err != nil {
+		panic(err)
+	}
+	return path
+}
+
+func set(path string, value *Node) change {
+	return func(root *Node) *Node { return With(root, mustPath(path), value) }
+}
+
+func remove(path string) change {
+	return func(root *Node) *Node { return Without(root, mustPath(path)) }
+}
+
+// move takes an entry, with its own key node, to the mapping at another path.
+func move(from, into string) change {
+	return func(root *Node) *Node {
+		key, value := At(root, mustPath(from))
+		root = Without(root, mustPath(from))
+		_, home := At(root, mustPath(into))
+		return With(root, mustPath(into), WithEntries(home, append(WrittenEntries(home), Entry{Key: key, Value: value})))
+	}
+}
+
+func transform(path string, f func(*Node) *Node) change {
+	return func(root *Node) *Node {
+		_, value := At(root, mustPath(path))
+		return With(root, mustPath(path), f(value))
+	}
+}
+
+func unstring(n *Node) *Node {
+	parsed, _ := ParseString(n)
+	return parsed
+}
+
+func TestSplice(t *testing.T) {
+	wrap := func(n *Node) *Node { return NewList(n) }
+	tests := []struct {
+		name, before string
+		change       change
+		after        string
+	}{
+		{"scalar keeps its comment", "---\n# top\na:   1   # one\nb:   2\n", set("a", NewString("yes")), "---\n# top\na: \"yes\"   # one\nb:   2\n"},
+		{"block string keeps its text", "a: | # why\n    # inner\n    b:  [1,  2]\n    c:\n    - 'x'\nd: 1\n", transform("a", unstring), "a: # why\n    # inner\n    b:  [1,  2]\n    c:\n    - 'x'\nd: 1\n"},
+		{"string on its own line", "a:\n  |\n    b: 1\nd: 1\n", transform("a", unstring), "a:\n  b: 1\nd: 1\n"},
+		{"JSON string becomes block", "a: '{\"b\": [\"on\", \"x\"]}'\n", transform("a", unstring), "a:\n  b:\n    - \"on\"\n    - x\n"},
+		{"move takes comments along", "a:\n# about b\nb: # line\n  c: >\n    x\n\n     y\nd: 1\n", move("b", "a"), "a:\n  # about b\n  b: # line\n    c: >\n      x\n\n       y\nd: 1\n"},
+		{"first key of an item moves", "l:\n-   a: 1\n    b:\n      c: 2\n", move("l[0].a", "l[0].b"), "l:\n-   b:\n      c: 2\n      a: 1\n"},
+		{"mapping becomes a list", "a:\n  # first\n  b: 1\n  c: 2\n", transform("a", wrap), "a:\n  # first\n  - b: 1\n    c: 2\n"},
+		{"removed key leaves its comment", "a: 1\nb: 2 # two\nc: 3\n", remove("b"), "a: 1\n# two\nc: 3\n"},
+		{"CRLF and no final line end", "a:\r\nb: 1", move("b", "a"), "a:\r\n  b: 1"},
+		{"non-ASCII columns", "é: {ü: 1, k: [a,b]}  # c\n", set("é.ü", NewString("1")), "é: {ü: \"1\", k: [a,b]}  # c\n"},
+		{"flow move", "s: {a: , b: {c: 'x, }'}, d: 1}\n", move("s.b", "s.a"), "s: {a: {b: {c: 'x, }'}}, d: 1}\n"},
+		{"JSON stays JSON", "{\n\t\"a\": \"x\\/y\",\n\t\"b\": 1\n}\n", transform("b", wrap), "{\n\t\"a\": \"x\\/y\",\n\t\"b\": [\n\t\t1\n\t]\n}\n"},
+		{"mapping becomes a block string", "a:\n  b: 1\n", transform("a", func(n *Node) *Node { return NewLiteral(Format(n)) }), "a: |\n  b: 1\n"},
+		{"aliases follow Replace", "a: &x |\n  b: 1\nc: *x\n", func(root *Node) *Node { return Replace(root, Get(root, "c"), unstring(Get(root, "c"))) }, "a: &x\n  b: 1\nc: *x\n"},
+		{"odd line breaks above", "a: \"x\u2028y\"\nb: 1\n", set("b", NewPlain("2")), "a: \"x\u2028y\"\nb: 2\n"},
+		{"byte order mark", "\ufeffa: 1\n", set("b.c", NewPlain("2")), "\ufeffa: 1\nb:\n  c: 2\n"},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			d, root := parseFirst(t, test.before)
+			edits, err := d.Splice(root, test.change(root))
+			if err != nil {
+				t.Fatalf("%v:\n%s", err, rewrite(d, root, test.change(root)))
+			}
+			got, err := d.File.Apply(edits)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if diff := cmp.Diff(test.after, string(got)); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+func TestSpliceRefusesSharedParts(t *testing.T) {
+	for _, path := range []string{"a.b", "c.b"} {
+		d, root := parseFirst(t, "a: &x\n  b: 1\nc: *x\n")
+		if _, err := d.Splice(root, set(path, NewPlain("2"))(root)); !errors.Is(err, ErrShared) {
+			t.Errorf("%s: got %v, want ErrShared", path, err)
+		}
+	}
+}
+
+func TestEmbeddedEditsReachTheOuterFile(t *testing.T) {
+	const before = "data:\n  values.yaml: |\n      # keep\n      a:\n      b: 1\n  other: x\n"
+	d, root := parseFirst(t, before)
+	embedded, err := d.Embed(root, Get(root, "data", "values.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	inner, values := parseFirst(t, string(embedded.File.Text))
+	key, _ := At(values, Keys("b"))
+	if line, column := embedded.Position(key.Line, key.Column); line != 5 || column != 7 {
+		t.Errorf("b is at %d:%d, want 5:7", line, column)
+	}
+	edits, err := inner.Splice(values, move("b", "a")(values))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if edits, err = embedded.Edits(edits); err != nil {
+		t.Fatal(err)
+	}
+	got, _ := d.File.Apply(edits)
+	if diff := cmp.Diff(strings.Replace(before, "b: 1", "  b: 1", 1), string(got)); diff != "" {
+		t.Error(diff)
+	}
+}
