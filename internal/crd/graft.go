@@ -1,0 +1,160 @@
+package crd
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+)
+
+// TypeOf gives the type to hold one custom resource to. It starts from the CRD's schema, which may be nil,
+// and adds Assumed types for the scheduling fields that this leaves unchecked. It is nil if nothing is known.
+func TypeOf(root *manifest.Node, s *Schema) *schema.Type {
+	apiVersion := text(root, "apiVersion")
+	t := operatorType(apiVersion, text(root, "kind"))
+	if s != nil {
+		t = overlay(s.root, t)
+	}
+	if holdsPatterns(apiVersion) {
+		return t
+	}
+	return graft(place{}, []*manifest.Node{root}, t)
+}
+
+// place is the last two keys on the way to a value.
+type place struct{ parent, key string }
+
+// graft gives t, or a copy of it with the recognised blocks below. One type serves all items of a
+// list, so values holds what each item has at this place. A nil t is a place of which nothing is known.
+func graft(at place, values []*manifest.Node, t *schema.Type) *schema.Type {
+	values = slices.DeleteFunc(values, func(n *manifest.Node) bool { return manifest.TypeOf(n) == manifest.Null })
+	if len(values) == 0 || t != nil && t.Role.IsBlock() {
+		return t
+	}
+	if !isUnchecked(t) {
+		return graftBelow(at, values, t)
+	}
+	if isOpaque(at.key) {
+		return t
+	}
+	if known := recognise(at, values); known != nil {
+		return replacing(t, known)
+	}
+	shell := t
+	if t == nil || t.Kind == schema.Any {
+		shell = shellOf(values)
+	}
+	if grafted := graftBelow(at, values, shell); grafted != shell {
+		return grafted
+	}
+	return t
+}
+
+// shellOf gives a type that all the values fit and that checks nothing.
+func shellOf(values []*manifest.Node) *schema.Type {
+	switch {
+	case all(values, func(n *manifest.Node) bool { return manifest.TypeOf(n) == manifest.Mapping }):
+		return &schema.Type{Kind: schema.Object, Open: true}
+	case all(values, func(n *manifest.Node) bool { return manifest.TypeOf(n) == manifest.List }):
+		return &schema.Type{Kind: schema.List}
+	default:
+		return &schema.Type{}
+	}
+}
+
+func graftBelow(at place, values []*manifest.Node, t *schema.Type) *schema.Type {
+	if t.Kind == schema.Object {
+		return graftFields(at, values, t)
+	}
+	if t.Kind != schema.List && t.Kind != schema.Map {
+		return t
+	}
+	var elems []*manifest.Node
+	for _, value := range values {
+		elems = append(elems, manifest.Items(value)...)
+		for _, entry := range manifest.Entries(value) {
+			elems = append(elems, entry.Value)
+		}
+	}
+	elem := graft(place{parent: at.key}, elems, t.Elem)
+	if elem == t.Elem {
+		return t
+	}
+	grafted := *t
+	grafted.Elem = elem
+	return &grafted
+}
+
+func graftFields(at place, values []*manifest.Node, t *schema.Type) *schema.Type {
+	children := map[string][]*manifest.Node{}
+	for _, value := range values {
+		for _, entry := range manifest.Entries(value) {
+			children[entry.Name] = append(children[entry.Name], entry.Value)
+		}
+	}
+	emptyAffinity := len(children["affinity"]) > 0 && all(children["affinity"], isNull) && t.Open && t.Fields["affinity"] == nil
+	changes := map[string]*schema.Type{}
+	for key, nodes := range children {
+		field, named := t.Fields[key]
+		if field == nil && (named || !t.Open) {
+			continue
+		}
+		switch grafted := graft(place{at.key, key}, nodes, field); {
+		case grafted == field:
+		case emptyAffinity && !named && schema.Block(schema.Affinity).Fields[key] != nil:
+			// The children of an affinity, printed beside it.
+			changes[key], changes["affinity"] = nil, assumed(schema.Block(schema.Affinity))
+		default:
+			changes[key] = grafted
+		}
+	}
+	if len(changes) == 0 {
+		return t
+	}
+	grafted := *t
+	grafted.Fields = make(map[string]*schema.Type, len(t.Fields)+len(changes))
+	maps.Copy(grafted.Fields, t.Fields)
+	maps.Copy(grafted.Fields, changes)
+	return &grafted
+}
+
+func isUnchecked(t *schema.Type) bool {
+	return t == nil || t.Kind == schema.Any || t.Kind == schema.Object && t.Open && len(t.Fields) == 0
+}
+
+func assumed(t *schema.Type) *schema.Type {
+	marked := *t
+	marked.Assumed = true
+	return &marked
+}
+
+// replacing gives the type to assume in place of an unchecked one.
+func replacing(unchecked, known *schema.Type) *schema.Type {
+	t := assumed(known)
+	t.RejectsNull = unchecked != nil && unchecked.RejectsNull
+	return t
+}
+
+// holdsPatterns reports whether a group's resources hold patterns, patches or templates of
+// other objects. What looks like affinity in them need not be whole or valid.
+func holdsPatterns(apiVersion string) bool {
+	group, _, _ := strings.Cut(apiVersion, "/")
+	return slices.ContainsFunc([]string{
+		"kyverno.io", "gatekeeper.sh", "kubewarden.io", "crossplane.io", "kro.run", "oam.dev",
+		"template.openshift.io", "policy.open-cluster-management.io", "kustomize.config.k8s.io",
+	}, func(domain string) bool { return group == domain || strings.HasSuffix(group, "."+domain) })
+}
+
+// isOpaque reports whether a key holds a chart's values or a patch, which only their target can judge.
+func isOpaque(key string) bool {
+	key = strings.ToLower(key)
+	return strings.HasPrefix(key, "values") || strings.HasSuffix(key, "values") || strings.Contains(key, "patch") || key == "helm"
+}
+
+func all(nodes []*manifest.Node, test func(*manifest.Node) bool) bool {
+	return !slices.ContainsFunc(nodes, func(n *manifest.Node) bool { return !test(n) })
+}
+
+func isNull(n *manifest.Node) bool { return manifest.TypeOf(n) == manifest.Null }

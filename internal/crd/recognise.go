@@ -1,0 +1,104 @@
+package crd
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+)
+
+// recognise gives the Kubernetes type that values of unknown type evidently have, or nil.
+// Many operators have an affinity of their own shape, so a key's name is never enough.
+func recognise(at place, values []*manifest.Node) *schema.Type {
+	if at.key == "spec" && (strings.EqualFold(at.parent, "podTemplate") || at.parent != "" && all(values, hasContainers)) {
+		return schema.Corridor(podBlocks())
+	}
+	role := roleByKey(at.key)
+	if role == schema.NoRole {
+		return nil
+	}
+	evident := false
+	for _, value := range values {
+		value = parsed(value)
+		if !manifest.IsEmpty(value) && !couldBe(role, value) {
+			return nil
+		}
+		evident = evident || namesRule(value)
+	}
+	if !evident {
+		return nil
+	}
+	return schema.Block(role)
+}
+
+func hasContainers(n *manifest.Node) bool {
+	return manifest.TypeOf(manifest.Get(n, "containers")) == manifest.List
+}
+
+func roleByKey(key string) schema.Role {
+	switch key = strings.ToLower(key); {
+	case strings.HasSuffix(key, "nodeaffinity"):
+		return schema.NodeAffinity
+	case strings.HasSuffix(key, "podaffinity"), strings.HasSuffix(key, "podantiaffinity"):
+		return podRole(key)
+	case strings.HasSuffix(key, "affinity"):
+		return schema.Affinity
+	default:
+		return schema.NoRole
+	}
+}
+
+// parsed gives the structure inside a string, and any other node as it is.
+func parsed(n *manifest.Node) *manifest.Node {
+	if manifest.TypeOf(n) == manifest.String {
+		if inner, err := manifest.ParseString(n); err == nil {
+			return inner
+		}
+	}
+	return n
+}
+
+// couldBe reports whether a value has the keys of a block, however they are nested below, and none of an operator's own.
+func couldBe(role schema.Role, n *manifest.Node) bool {
+	if items := manifest.Items(n); items != nil {
+		return all(items, func(item *manifest.Node) bool { return couldBe(role, item) })
+	}
+	own := false
+	for _, entry := range manifest.Entries(n) {
+		switch {
+		case manifest.TypeOf(parsed(entry.Value)).IsScalar():
+			return false
+		case isRuleKey(entry.Name):
+			own = own || role != schema.Affinity
+		case role == schema.Affinity && isAffinityKey(entry.Name), entry.Name == role.Key():
+			own = true
+		case role == schema.Affinity:
+			return false
+		}
+	}
+	return own
+}
+
+func isAffinityKey(key string) bool {
+	const slips = 2
+	for name := range schema.Block(schema.Affinity).Fields {
+		if len(key) <= len(name)+slips && levenshtein.ComputeDistance(key, name) <= slips {
+			return true
+		}
+	}
+	return false
+}
+
+func isRuleKey(key string) bool { return strings.Contains(strings.ToLower(key), "duringscheduling") }
+
+// namesRule reports whether the key of a required or preferred rule, which only Kubernetes uses, is anywhere below n.
+func namesRule(n *manifest.Node) bool {
+	if manifest.TypeOf(n) == manifest.String {
+		return isRuleKey(manifest.Text(n))
+	}
+	return slices.ContainsFunc(manifest.Items(n), namesRule) ||
+		slices.ContainsFunc(manifest.Entries(n), func(e manifest.Entry) bool { return isRuleKey(e.Name) || namesRule(e.Value) })
+}
