@@ -1,0 +1,81 @@
+package layer
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// Tree gives a value of Helm's as nodes, with sorted keys and no positions.
+func Tree(value any) *manifest.Node {
+	switch v := value.(type) {
+	case nil:
+		return manifest.NewPlain("null")
+	case string:
+		return manifest.NewString(v)
+	case float64:
+		return manifest.NewPlain(strconv.FormatFloat(v, 'f', -1, 64))
+	case []any:
+		items := make([]*manifest.Node, len(v))
+		for i, item := range v {
+			items[i] = Tree(item)
+		}
+		return manifest.NewList(items...)
+	case helm.Values:
+		entries := make([]manifest.Entry, 0, len(v))
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			entries = append(entries, manifest.Entry{Name: key, Value: Tree(v[key])})
+		}
+		return manifest.NewMapping(entries...)
+	default:
+		return manifest.NewPlain(fmt.Sprint(v))
+	}
+}
+
+// helmValue gives a node as Helm reads it from a file, where every number is a float64.
+func helmValue(n *manifest.Node) any { return withFloats(manifest.Value(n)) }
+
+func withFloats(value any) any {
+	switch v := value.(type) {
+	case int64:
+		return float64(v)
+	case []any:
+		for i := range v {
+			v[i] = withFloats(v[i])
+		}
+	case helm.Values:
+		for key := range v {
+			v[key] = withFloats(v[key])
+		}
+	}
+	return value
+}
+
+// Override gives the values with a node at a path, which is not empty. They are not changed.
+func Override(values helm.Values, path manifest.Path, n *manifest.Node) helm.Values {
+	changed, _ := override(values, path, helmValue(n)).(helm.Values)
+	return changed
+}
+
+func override(in any, path manifest.Path, value any) any {
+	if len(path) == 0 {
+		return value
+	}
+	step := path[0]
+	if step.IsIndex() {
+		items, _ := in.([]any)
+		changed := make([]any, max(len(items), step.Index+1))
+		copy(changed, items)
+		changed[step.Index] = override(changed[step.Index], path[1:], value)
+		return changed
+	}
+	entries, _ := in.(helm.Values)
+	changed := make(helm.Values, len(entries)+1)
+	maps.Copy(changed, entries)
+	changed[step.Key] = override(entries[step.Key], path[1:], value)
+	return changed
+}

@@ -1,0 +1,119 @@
+// Package layer holds the user's values as an ordered stack of sources. It merges them as Helm does,
+// knows where each value was written, and edits it there.
+package layer
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// Form says how a source holds its values.
+type Form int
+
+// The forms. Those from Set on are assignments: a key, and a text that is its value.
+const (
+	// Mapping is the mapping at Path. Absent or null, it holds no values.
+	Mapping Form = iota
+	// Embedded is YAML inside the string at Path.
+	Embedded
+	// Set is typed as --set types it.
+	Set
+	// SetString is read as --set-string reads it.
+	SetString
+	// SetLiteral is a string, verbatim.
+	SetLiteral
+	// SetJSON is read as --set-json reads it.
+	SetJSON
+	// TargetPath is Flux's: as Set, but quotes around the text make it a string.
+	TargetPath
+)
+
+func (f Form) isAssignment() bool { return f >= Set }
+
+// Source is one source of values.
+type Source struct {
+	Form Form
+	// Document and Path are where the values stand: what findings point at and fixes edit.
+	Document *manifest.Document
+	Path     manifest.Path
+	// Inner leads to the values inside Embedded YAML.
+	Inner manifest.Path
+	// Under, if set, makes what a Mapping or Embedded source holds the value of these keys.
+	Under manifest.Path
+	// Key is the left side of an assignment. With none, the text is a whole argument such as "a=1,b=2".
+	Key string
+	// Text, when not nil, stands in for what is at Path, and is never edited. Findings point at the same key
+	// in Document if it has the same value, else at its nearest parent there, else at Name.
+	Text []byte
+	// Name is what findings call a source with no Document.
+	Name string
+	// Secret values are neither shown nor edited.
+	Secret bool
+	// ReadOnly values are not edited.
+	ReadOnly bool
+
+	// unreadable is why File could not decode its data.
+	unreadable error
+	// unread holds the documents of a file after its first.
+	unread []manifest.Document
+}
+
+// File gives the source for a whole values file, as -f reads it.
+func File(name string, data []byte) Source {
+	source := Source{Name: name}
+	file, err := manifest.Decode(name, data)
+	if err != nil {
+		source.unreadable = err
+		return source
+	}
+	for document := range file.Documents() {
+		switch {
+		case isBlank(document):
+		case source.Document == nil:
+			source.Document = &document
+		default:
+			source.unread = append(source.unread, document)
+		}
+	}
+	return source
+}
+
+// isBlank reports whether a document holds only comments and directives.
+func isBlank(document manifest.Document) bool {
+	for line := range bytes.Lines(document.Text) {
+		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' && line[0] != '%' {
+			return false
+		}
+	}
+	return true
+}
+
+func (s *Source) name() string {
+	if s.Document != nil {
+		return s.Document.File.Name
+	}
+	return s.Name
+}
+
+// ID is the same for sources that are the same text in the same file, whichever release uses them.
+type ID struct {
+	file, path string
+	offset     int
+}
+
+func (s *Source) id() ID {
+	if s.Document == nil {
+		return ID{file: s.Name}
+	}
+	return ID{s.Document.File.Name, s.Path.Join(s.Inner).String(), s.Document.Offset}
+}
+
+// SyntaxError is a source that is not valid YAML.
+type SyntaxError struct {
+	Place
+	Cause string
+}
+
+func (e *SyntaxError) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Cause) }

@@ -1,0 +1,155 @@
+package layer
+
+import (
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// Stack is the sources of one release, lowest priority first. It never changes: an edit gives a new one.
+type Stack struct {
+	// Values is what Helm is given, and Tree the same as nodes. Neither may be changed.
+	Values helm.Values
+	Tree   *manifest.Node
+	// Unquoted lists the {{ }} that Helm cannot load, which were quoted so that the sources could be read.
+	Unquoted []Place
+
+	layers []*layer
+	// edited holds the documents that no longer read as they did, each in a copy of its file.
+	edited map[documentID]*manifest.Document
+}
+
+type documentID struct {
+	file   string
+	offset int
+}
+
+func idOf(document *manifest.Document) documentID {
+	return documentID{document.File.Name, document.Offset}
+}
+
+// Open reads and merges the sources. YAML that is not valid gives a *SyntaxError.
+func Open(sources []Source) (*Stack, error) {
+	s := &Stack{edited: map[documentID]*manifest.Document{}}
+	for _, source := range sources {
+		l, err := read(source, s.current(source))
+		if _, invalid := errors.AsType[*SyntaxError](err); invalid {
+			l, err = s.readQuoted(l, err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		s.layers = append(s.layers, l)
+	}
+	return s, s.merge()
+}
+
+func (s *Stack) current(source Source) *manifest.Document {
+	if source.Document != nil && s.edited[idOf(source.Document)] != nil {
+		return s.edited[idOf(source.Document)]
+	}
+	return source.Document
+}
+
+func (s *Stack) merge() error {
+	s.Values = helm.Values{}
+	for _, l := range s.layers {
+		if l.Form.isAssignment() {
+			if err := l.assign(s.Values); err != nil {
+				return err
+			}
+		} else if own, ok := helmValue(l.root).(helm.Values); ok {
+			s.Values = helm.Merge(s.Values, own)
+		}
+	}
+	s.Tree = Tree(s.Values)
+	return nil
+}
+
+// withDocument gives the stack with one document changed, read again from its new text.
+func (s *Stack) withDocument(id documentID, document *manifest.Document) (*Stack, error) {
+	next := &Stack{layers: slices.Clone(s.layers), edited: maps.Clone(s.edited)}
+	next.edited[id] = document
+	for i, l := range next.layers {
+		if l.Document != nil && idOf(l.Document) == id {
+			var err error
+			if next.layers[i], err = read(l.Source, document); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return next, next.merge()
+}
+
+// Part is what one source says at a path.
+type Part struct {
+	// Node is the value as it is written.
+	Node *manifest.Node
+	Path manifest.Path
+
+	layer *layer
+}
+
+// Parts gives what each source says at a path, highest priority first, down to the last that still counts.
+func (s *Stack) Parts(path manifest.Path) []Part {
+	var parts []Part
+	for _, l := range slices.Backward(s.layers) {
+		_, n := manifest.At(l.root, path)
+		if n == nil || slices.ContainsFunc(parts, func(p Part) bool { return l.Document != nil && p.layer.id() == l.id() }) {
+			continue
+		}
+		if len(parts) > 0 && !l.Form.isAssignment() && manifest.TypeOf(n) != manifest.TypeOf(parts[0].Node) {
+			break
+		}
+		parts = append(parts, Part{n, path, l})
+		if !l.Form.isAssignment() && (manifest.TypeOf(n) != manifest.Mapping || slices.ContainsFunc(path, manifest.Step.IsIndex)) {
+			break
+		}
+	}
+	return parts
+}
+
+// Origin gives the part that won the merge at a path, or else at the nearest path above it that has a value.
+func (s *Stack) Origin(path manifest.Path) (Part, bool) {
+	for ; len(path) > 0; path = path.Parent() {
+		_, merged := manifest.At(s.Tree, path)
+		parts := s.Parts(path)
+		if merged == nil || len(parts) == 0 {
+			continue
+		}
+		for _, part := range parts {
+			if !part.layer.Form.isAssignment() || part.layer.assigns(path, merged) {
+				return part, true
+			}
+		}
+		return parts[0], true
+	}
+	return Part{}, false
+}
+
+// Shared reports whether the value, or one around it, has an anchor for aliases to repeat.
+func (p Part) Shared() bool {
+	for path := p.Path; len(path) > 0; path = path.Parent() {
+		if _, n := manifest.At(p.layer.root, path); n != nil && n.Anchor != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// SameSource reports whether one source holds both parts.
+func (p Part) SameSource(other Part) bool { return p.layer == other.layer }
+
+// Unread gives, as sources, the documents that follow the first of a values file. Helm 3 does not read them.
+func (s *Stack) Unread() []Source {
+	var sources []Source
+	for _, l := range s.layers {
+		for _, document := range l.unread {
+			sources = append(sources, Source{Document: &document, ReadOnly: true})
+		}
+	}
+	return sources
+}
