@@ -57,6 +57,8 @@ type owner struct {
 type Builder struct {
 	// Version is the cluster's Kubernetes version, where it is known.
 	Version string
+	// HasAllPods says that a lack of pods is a fact, and not a gap in the snapshot.
+	HasAllPods bool
 
 	nodes      map[string]*corev1.Node
 	namespaces map[string]labels.Set
@@ -165,7 +167,7 @@ func (b *Builder) Build() (*Cluster, error) {
 		namespaces:      b.namespaces,
 		byLabel:         map[label][]*pod{},
 		byOwner:         map[owner][]*pod{},
-		sawPods:         len(b.seen) > 0,
+		sawPods:         b.HasAllPods || len(b.seen) > 0,
 		leaksNamespaces: hasNamespaceLeak(b.Version),
 	}
 	indexes := make(map[string]int, len(b.nodes))

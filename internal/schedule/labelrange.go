@@ -22,7 +22,7 @@ func conditionsOf(selector labels.Selector) conditions {
 	all := make(conditions, len(requirements))
 	for i, r := range requirements {
 		all[i] = condition{Key: r.Key(), Operator: corev1.NodeSelectorOpIn, Values: r.ValuesUnsorted()}
-		switch r.Operator() { //nolint:exhaustive // A LabelSelector has no others.
+		switch r.Operator() { // A LabelSelector has no others.
 		case selection.NotIn:
 			all[i].Operator = corev1.NodeSelectorOpNotIn
 		case selection.Exists:

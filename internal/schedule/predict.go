@@ -88,7 +88,7 @@ func trialsFor(cluster *Cluster, placements []Placement) trial {
 	for _, p := range placements {
 		work += (setUp + p.Scheduled) * len(cluster.nodes)
 	}
-	return trial(min(max(budget/work, fewest), most)) //nolint:gosec // Between the two constants.
+	return trial(min(max(budget/work, fewest), most))
 }
 
 // observe runs one trial and explains it.

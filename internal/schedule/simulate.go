@@ -22,7 +22,7 @@ type observer struct {
 func simulate(cluster *Cluster, workloads []*Workload, t trial, watch observer) []*controller {
 	var chance *rand.Rand
 	if t != likeliest {
-		chance = rand.New(rand.NewPCG(uint64(t), 0)) //nolint:gosec // Seeded, so that a prediction is repeatable.
+		chance = rand.New(rand.NewPCG(uint64(t), 0)) // Seeded, so that a prediction is repeatable.
 	}
 	s := newState(cluster)
 	controllers := make([]*controller, len(workloads))
