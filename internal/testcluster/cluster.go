@@ -54,7 +54,7 @@ func Start(t testing.TB, opts Options) *Cluster {
 
 	client := []string{"--kubeconfig", c.Kubeconfig, "--leader-elect=false", "--secure-port=0", unthrottled}
 	if opts.Scheduler {
-		c.spawn(t, "kube-scheduler", client...)
+		c.spawn(t, "kube-scheduler", append(client, "-v=2")...) // At this level it logs how many nodes were feasible.
 	}
 	if opts.Controllers {
 		c.spawn(t, "kube-controller-manager", append(client, "--controllers", controllers)...)
@@ -122,6 +122,9 @@ func (c *Cluster) Await(t testing.TB, what string, timeout time.Duration, done f
 		time.Sleep(pause)
 	}
 }
+
+// LogFile gives the path of the output of a program, such as "kube-scheduler".
+func (c *Cluster) LogFile(program string) string { return filepath.Join(c.dir, program+".log") }
 
 func (c *Cluster) certificate() string { return filepath.Join(c.dir, "certs", "apiserver.crt") }
 

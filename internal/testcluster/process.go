@@ -4,7 +4,6 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"testing"
 )
 
@@ -37,7 +36,7 @@ type process struct {
 // spawn runs a program in the cluster's folder until the test ends.
 func (c *Cluster) spawn(t testing.TB, name string, args ...string) {
 	t.Helper()
-	p := &process{name: name, log: filepath.Join(c.dir, name+".log"), exited: make(chan struct{})}
+	p := &process{name: name, log: c.LogFile(name), exited: make(chan struct{})}
 	log, err := os.Create(p.log)
 	if err != nil {
 		t.Fatal(err)
