@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -86,7 +87,7 @@ var (
 // plainly rewords a decoding error without the names of Go types.
 func plainly(err error) error {
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s cannot hold this %s", mistyped.Field, mistyped.Value)
+		return fmt.Errorf("%s cannot hold this %s", strings.ToLower(mistyped.Field), mistyped.Value)
 	}
 	return err
 }
