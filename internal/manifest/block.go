@@ -12,9 +12,10 @@ const indentStep = 2
 // writer writes a tree in block style, and copies the text of each part that the layout still has.
 type writer struct {
 	*layout
-	out  []byte
-	eol  string
-	json bool
+	out   []byte
+	eol   string
+	json  bool
+	notes map[*Node]string
 	// compactLists is set where the document keeps a dash level with its key.
 	compactLists bool
 }
@@ -53,8 +54,13 @@ func expanded(n *Node) *Node {
 }
 
 // rewrite gives the document's text for the tree after.
-func rewrite(d Document, before, after *Node) []byte {
-	w := writer{eol: lineEnd(d.Text), json: isJSON(d.Text)}
+func rewrite(d Document, before, after *Node, notes []Note) []byte {
+	w := writer{eol: lineEnd(d.Text), json: isJSON(d.Text), notes: map[*Node]string{}}
+	for _, note := range notes {
+		if key, _ := At(after, note.Path); key != nil {
+			w.notes[key] = note.Text
+		}
+	}
 	text := d.Text
 	unended := !bytes.HasSuffix(text, []byte("\n"))
 	if unended {
@@ -135,6 +141,9 @@ func (w *writer) child(key, value *Node, indent int) {
 		w.lead(p, indent)
 	}
 	if w.atLineStart() {
+		if note := w.notes[key]; note != "" {
+			w.write(strings.Repeat(" ", indent), "# ", note, w.eol)
+		}
 		w.write(strings.Repeat(" ", indent))
 	}
 	if p == nil || !sameText(p.key, key) || !w.reuse(p, value, indent) {
@@ -190,8 +199,6 @@ func (w *writer) compose(p *piece, key, value *Node, indent int) {
 	comment := ""
 	if p != nil {
 		comment = w.lineComment(p)
-	} else if key != nil && key.Line == 0 && key.LineComment != "" {
-		comment = " " + key.LineComment
 	}
 	if !isBlockCollection(value) && !fitsLiteral(value) {
 		if value.Kind != yaml.ScalarNode || value.Value != "" || value.Style != 0 || value.Anchor != "" {

@@ -16,9 +16,15 @@ var (
 	ErrNotExact = errors.New("the edit cannot be written without changing something else")
 )
 
+// Note is a comment to write above the key at a path. Flow style has no room for one.
+type Note struct {
+	Path Path
+	Text string
+}
+
 // Splice gives the edits of the file that turn the document's tree, before, into after. What is moved keeps its
 // text and every comment stays. The edited text is parsed again, and refused unless it reads as after.
-func (d Document) Splice(before, after *Node) ([]Edit, error) {
+func (d Document) Splice(before, after *Node, notes ...Note) ([]Edit, error) {
 	if before == after {
 		return nil, nil
 	}
@@ -28,7 +34,7 @@ func (d Document) Splice(before, after *Node) ([]Edit, error) {
 	if breaksSharing(before, after) {
 		return nil, ErrShared
 	}
-	text := rewrite(d, before, after)
+	text := rewrite(d, before, after, notes)
 	edits := lineEdits(d.Text, text)
 	edits = keepComments(edits, d.Text, text, before)
 	text, err := applyEdits(d.Text, edits)

@@ -96,7 +96,7 @@ func TestSplice(t *testing.T) {
 			d, root := parseFirst(t, test.before)
 			edits, err := d.Splice(root, test.change(root))
 			if err != nil {
-				t.Fatalf("%v:\n%s", err, rewrite(d, root, test.change(root)))
+				t.Fatalf("%v:\n%s", err, rewrite(d, root, test.change(root), nil))
 			}
 			got, err := d.File.Apply(edits)
 			if err != nil {

@@ -1,0 +1,90 @@
+// Package repair reshapes a document until it fits its schema.
+//
+// For each misfit a table of moves proposes changes. A bounded search follows them to every reading
+// in which the whole block fits, and a repair is offered only if there is exactly one.
+package repair
+
+import (
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+)
+
+// Tier says how much a repair presumes.
+type Tier uint8
+
+// The tiers, mildest first.
+const (
+	// Safe changes only the shape of scheduling fields.
+	Safe Tier = iota
+	// Unsafe has one reading, but interprets.
+	Unsafe
+	// Suggestion is never applied: there are several readings, or a guard fired.
+	Suggestion
+)
+
+// The problems that this package finds beside those of the schema.
+const (
+	// Incomplete is an expression or toleration that lacks a key which its other keys call for.
+	Incomplete = schema.DuplicateKey + 1 + iota
+	// LegacyAnnotation is a scheduling block in a scheduler.alpha.kubernetes.io annotation.
+	LegacyAnnotation
+)
+
+// LegacyPrefix starts the keys of the annotations that held scheduling blocks before Kubernetes 1.6.
+const LegacyPrefix = "scheduler.alpha.kubernetes.io/"
+
+// Fault is a misfit, with what is known about its cause.
+type Fault struct {
+	schema.Misfit
+	// Scheduling is set if the fault is in a scheduling block, or its key or value belongs in one.
+	Scheduling bool
+	// Homes are the places where an unknown key or a legacy annotation could belong.
+	Homes []manifest.Path
+	// Meant is the key or value of which this is a near miss.
+	Meant string
+}
+
+// Reading is one tree in which the faults are gone.
+type Reading struct {
+	Root *manifest.Node
+	// Steps describe the moves, as instructions: "move topologyKey under podAffinityTerm".
+	Steps []string
+	// Changed holds the path in Root of each block or field that the moves touched.
+	Changed []manifest.Path
+	tier    Tier
+}
+
+// Repair is the faults that are mended together or not at all, and their readings.
+type Repair struct {
+	Faults []Fault
+	// Before is the tree that has the faults: the given one, with the repairs accepted so far.
+	Before *manifest.Node
+	// Readings is empty if nothing fits, and has one element unless Tier is Suggestion.
+	Readings []Reading
+	Tier     Tier
+}
+
+// Options steer Plan. The zero value plans every repair on the given tree.
+type Options struct {
+	// Values is set for a chart's values. There a null is never dropped, since that brings back the
+	// default, and quoting a scalar is safe, since its text is still the author's.
+	Values bool
+	// Pinned reports an unknown key that must stay where it is, because another version allows it.
+	Pinned func(manifest.Path) bool
+	// Accept is shown every repair in turn. If it returns true for one below Suggestion,
+	// the rest are planned on that repair's reading.
+	Accept func(*Repair) bool
+}
+
+// Plan gives every fault of a tree in exactly one Repair, and the tree with the accepted repairs made.
+func Plan(root *manifest.Node, t *schema.Type, opts Options) ([]Repair, *manifest.Node) {
+	var repairs []Repair
+	for _, m := range schema.Walk(root, t) {
+		r := Repair{Faults: []Fault{{Misfit: m, Scheduling: m.Block != nil}}, Before: root, Tier: Suggestion}
+		if opts.Accept != nil {
+			opts.Accept(&r)
+		}
+		repairs = append(repairs, r)
+	}
+	return repairs, root
+}

@@ -1,0 +1,131 @@
+package repair
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+)
+
+// isRuleWord reports whether a key means scheduling wherever it stands.
+func isRuleWord(key string) bool {
+	switch lower := strings.ToLower(key); lower {
+	case "affinity", "nodeaffinity", "podaffinity", "podantiaffinity", "nodeselector", "nodeselectorterms",
+		"tolerations", "topologyspreadconstraints", "podaffinityterm", "topologykey":
+		return true
+	default:
+		return strings.Contains(lower, "duringscheduling")
+	}
+}
+
+// isBlockWord reports whether a key is a field of some scheduling block.
+func isBlockWord(key string) bool {
+	for role := schema.Affinity; role <= schema.Spread; role++ {
+		if hasField(schema.Block(role), key, maxTypeDepth) {
+			return true
+		}
+	}
+	return isRuleWord(key)
+}
+
+// maxTypeDepth is as deep as any scheduling block goes, and ends a descent into a cyclic type.
+const maxTypeDepth = 10
+
+// hasField reports whether a key, in any letter case, is a field of t or of a type below it.
+func hasField(t *schema.Type, key string, depth int) bool {
+	if t == nil || depth == 0 {
+		return false
+	}
+	for name, field := range t.Fields {
+		if field != nil && strings.EqualFold(name, key) || hasField(field, key, depth-1) {
+			return true
+		}
+	}
+	return hasField(t.Elem, key, depth-1)
+}
+
+// HoldsScheduling reports whether a scheduling rule is written somewhere below a node.
+func HoldsScheduling(n *manifest.Node) bool {
+	return slices.ContainsFunc(manifest.Items(n), HoldsScheduling) || slices.ContainsFunc(manifest.Entries(n), func(e manifest.Entry) bool {
+		return isRuleWord(e.Name) && !manifest.IsEmpty(e.Value) || HoldsScheduling(e.Value)
+	})
+}
+
+// IsAboutScheduling reports whether an unknown key or its value is evidently part of a scheduling rule.
+// Any other unknown key may be a field that is newer than the schema.
+func IsAboutScheduling(m schema.Misfit) bool {
+	key := m.Path.LastKey()
+	if isRuleWord(key) || HoldsScheduling(m.Value) {
+		return true
+	}
+	return m.Block != nil && (isBlockWord(key) || slices.ContainsFunc(manifest.Entries(m.Value), func(e manifest.Entry) bool { return isBlockWord(e.Name) }))
+}
+
+// LooksLikeStructure reports whether a string is a mapping or a list written out, rather than a word.
+func LooksLikeStructure(text string) bool {
+	text = strings.TrimSpace(text)
+	return strings.ContainsAny(text, "{[\n") || strings.Contains(text, ": ") || strings.HasPrefix(text, "- ")
+}
+
+// nearMiss gives the one legal word that a word was evidently meant to be, or "".
+func nearMiss(word string, legal []string) string {
+	var near []string
+	for _, candidate := range legal {
+		if strings.EqualFold(word, candidate) {
+			return candidate
+		}
+		if a, b := bare(word), bare(candidate); b != "" && sameSense(a, b) && isClose(a, b) {
+			near = append(near, candidate)
+		}
+	}
+	if len(near) != 1 {
+		return ""
+	}
+	return near[0]
+}
+
+// bare drops letter case and the separators of snake_case and kebab-case.
+func bare(word string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(word, "_", ""), "-", ""))
+}
+
+func isClose(word, legal string) bool {
+	if strings.Contains(legal, "duringscheduling") && len(word) >= len("required") && strings.HasPrefix(legal, word) {
+		return true
+	}
+	allowed := 0
+	for _, length := range []int{5, 8, 30} {
+		if len(legal) >= length {
+			allowed++
+		}
+	}
+	return max(len(word)-len(legal), len(legal)-len(word)) <= allowed && levenshtein.ComputeDistance(word, legal) <= allowed
+}
+
+// sameSense is false for words that differ in a part which turns their meaning around.
+func sameSense(word, legal string) bool {
+	for _, pair := range [][2]string{{"node", "pod"}, {"required", "preferred"}, {"min", "max"}} {
+		if strings.HasPrefix(word, pair[0]) && strings.HasPrefix(legal, pair[1]) || strings.HasPrefix(word, pair[1]) && strings.HasPrefix(legal, pair[0]) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc([]string{"anti", "mis", "not", "no", "un"}, func(part string) bool {
+		return strings.Count(word, part) > strings.Count(legal, part) && len(word) >= len(legal)+len(part)-1 ||
+			strings.Count(legal, part) > strings.Count(word, part) && len(legal) >= len(word)+len(part)
+	})
+}
+
+// Covers reports whether a node holds all that another does.
+func Covers(n, other *manifest.Node) bool {
+	if manifest.TypeOf(n) != manifest.Mapping || manifest.TypeOf(other) != manifest.Mapping {
+		return manifest.IsEmpty(other) || manifest.Equal(n, other)
+	}
+	values := map[string]*manifest.Node{}
+	for _, e := range manifest.Entries(n) {
+		values[e.Name] = e.Value
+	}
+	return !slices.ContainsFunc(manifest.Entries(other), func(e manifest.Entry) bool { return !Covers(values[e.Name], e.Value) })
+}

@@ -1,0 +1,163 @@
+package rules
+
+import (
+	"bytes"
+	"fmt"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/helm-affinity/helm-affinity/internal/crd"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+)
+
+// run is what one call of Check shares between its documents.
+type run struct {
+	Options
+	rules []Rule
+	// version judges; versionKnown is false if it is merely the newest.
+	version      schema.Version
+	versionKnown bool
+	// crds holds the given sets, then that of all the sources.
+	crds             []*crd.Set
+	checked, skipped atomic.Int64
+}
+
+// source is one decoded Source.
+type source struct {
+	Source
+	file      *manifest.File
+	crds      *crd.Set
+	documents []document
+	// namesAPIVersion reports whether the file holds any Kubernetes object.
+	namesAPIVersion func() bool
+}
+
+// release is every pod of a run, in the order of the sources, after the fixes.
+type release struct {
+	*run
+	pods []*pod
+	// workloads becomes Result.Workloads.
+	workloads []Workload
+}
+
+// Check finds the faults in the sources, and makes the fixes that the options ask for.
+// A fault in a source, bad YAML included, is a finding. An error means that the options are wrong.
+func Check(sources []Source, opts Options) (*Result, error) {
+	r, err := newRun(opts)
+	if err != nil {
+		return nil, err
+	}
+	result := &Result{}
+	decoded := r.decode(sources, result)
+	var documents []*document
+	for _, s := range decoded {
+		for i := range s.documents {
+			documents = append(documents, &s.documents[i])
+		}
+	}
+	inParallel(len(documents), func(i int) { r.checkDocument(documents[i]) })
+	if r.placesPods() {
+		result.Workloads = r.checkRelease(documents)
+	}
+	for _, s := range decoded {
+		if err := s.collect(result); err != nil {
+			return nil, err
+		}
+	}
+	result.Checked, result.Skipped = int(r.checked.Load()), int(r.skipped.Load())
+	result.Merge()
+	return result, nil
+}
+
+func newRun(opts Options) (*run, error) {
+	r := &run{Options: opts, rules: All(), version: schema.Newest}
+	if opts.CRDs != nil {
+		r.crds = append(r.crds, opts.CRDs.sets...)
+	}
+	if opts.KubeVersion == "" {
+		return r, nil
+	}
+	var err error
+	r.version, err = schema.ParseVersion(opts.KubeVersion)
+	r.versionKnown = true
+	return r, err
+}
+
+func (r *run) placesPods() bool { return r.Cluster != nil || r.Schedule }
+
+// decode splits the sources into documents. One that is not text becomes a finding.
+func (r *run) decode(sources []Source, result *Result) []*source {
+	all := make([]source, len(sources))
+	errs := make([]error, len(sources))
+	inParallel(len(sources), func(i int) {
+		s := &all[i]
+		s.Source = sources[i]
+		if s.file, errs[i] = manifest.Decode(s.Name, s.Data); errs[i] != nil {
+			return
+		}
+		s.crds = crd.NewSet(s.file)
+		s.namesAPIVersion = sync.OnceValue(func() bool { return bytes.Contains(s.file.Text, []byte("apiVersion")) })
+		for d := range s.file.Documents() {
+			s.documents = append(s.documents, document{Document: d, source: s})
+		}
+	})
+	var decoded []*source
+	for i := range all {
+		if errs[i] != nil {
+			result.Findings = append(result.Findings, syntaxFinding(all[i].Name, errs[i]))
+			continue
+		}
+		decoded = append(decoded, &all[i])
+		r.crds = append(r.crds, all[i].crds)
+	}
+	return decoded
+}
+
+func (r *run) checkRelease(documents []*document) []Workload {
+	whole := release{run: r}
+	for _, d := range documents {
+		whole.pods = append(whole.pods, d.pods...)
+	}
+	for i := range r.rules {
+		if rule := &r.rules[i]; rule.checkRelease != nil {
+			rule.checkRelease(&whole, rule)
+		}
+	}
+	return whole.workloads
+}
+
+// collect adds the findings and the fixed text of a source to the result.
+func (s *source) collect(result *Result) error {
+	var edits []manifest.Edit
+	for i := range s.documents {
+		result.Findings = append(result.Findings, s.documents[i].findings...)
+		edits = append(edits, s.documents[i].edits...)
+	}
+	if len(edits) == 0 {
+		return nil
+	}
+	fixed, err := s.file.Apply(edits)
+	if err != nil {
+		return fmt.Errorf("fixing %s: %w", s.Name, err)
+	}
+	result.Changes = append(result.Changes, Change{File: s.Name, Before: s.Data, After: fixed, Sensitive: s.editsNearSecret()})
+	return nil
+}
+
+// inParallel calls work for each index below count, on every core.
+func inParallel(count int, work func(int)) {
+	var next atomic.Int64
+	drain := func() {
+		for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+			work(i)
+		}
+	}
+	var group sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), count) - 1 {
+		group.Go(drain)
+	}
+	drain()
+	group.Wait()
+}

@@ -1,0 +1,247 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/repair"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+)
+
+// describe puts a fault of shape into words, and names its rule.
+func (o *object) describe(r *repair.Repair, fault repair.Fault) (Rule, Finding) {
+	rule, f := o.describeProblem(r, fault)
+	switch {
+	case fault.Assumed && !fault.Scheduling:
+		f.Severity = Warning
+	case !o.versionKnown && o.anyVersion(schema.Newest-1, acceptsMisfit(fault.Misfit)):
+		f.Severity = Warning
+		f.Effect = fmt.Sprintf("Kubernetes %s no longer accepts this, but an older version does; give --kube-version to be sure.", schema.Newest)
+	}
+	return rule, f
+}
+
+// acceptsMisfit tests whether another version of a kind has no quarrel with the value at a misfit's path.
+func acceptsMisfit(m schema.Misfit) func(*schema.Type) bool {
+	return func(root *schema.Type) bool {
+		switch t := root.At(m.Path); {
+		case t == nil:
+			return false
+		case m.Problem == schema.MissingField:
+			return !slices.Contains(root.At(m.Path.Parent()).Required, m.Path.LastKey())
+		case m.Problem == schema.WrongType || m.Problem == schema.NotInEnum:
+			return len(schema.Walk(m.Value, t)) == 0
+		default:
+			return m.Problem == schema.UnknownKey
+		}
+	}
+}
+
+func (o *object) describeProblem(r *repair.Repair, fault repair.Fault) (Rule, Finding) {
+	switch fault.Problem {
+	case schema.WrongType:
+		return o.describeWrongType(fault)
+	case schema.UnknownKey:
+		return o.describeUnknownKey(fault)
+	case schema.NotInEnum:
+		return invalidValueRule(), Finding{
+			Message: fmt.Sprintf("%s cannot be %q", nameOf(fault.Path), clip(manifest.Text(fault.Value))),
+			Effect:  o.refusal(fault),
+			Advice:  "Write one of " + strings.Join(slices.DeleteFunc(slices.Clone(fault.Type.Enum), func(v string) bool { return v == "" }), ", ") + ".",
+		}
+	case schema.RefusedNull:
+		return nullFieldRule(), Finding{
+			Message: nameOf(fault.Path) + " is null, which its CRD does not allow",
+			Effect:  "Server-side apply (Helm 4, Flux) refuses the object; Helm 3 drops the field.",
+			Advice:  "Leave the key out. Do not write {}, which fails an upgrade too.",
+		}
+	case schema.DuplicateKey:
+		return duplicateKeyRule(), describeDuplicate(r.Before, fault)
+	case repair.LegacyAnnotation:
+		return legacyAnnotationRule(), Finding{
+			Message: "nothing reads the annotation " + fault.Path.LastKey(),
+			Effect:  "Kubernetes accepts it in silence, and schedules the pods as if it were not there.",
+			Advice:  "Write the rule at " + fault.Homes[0].String() + ".",
+		}
+	default:
+		return missingFieldRule(), Finding{
+			Message: fmt.Sprintf("%s has no %s", nameOf(fault.Path.Parent()), fault.Path.LastKey()),
+			Effect:  o.refusal(fault),
+			Advice:  fmt.Sprintf("Give it its %s.", fault.Path.LastKey()),
+		}
+	}
+}
+
+func (o *object) refusal(fault repair.Fault) string {
+	if fault.Assumed {
+		return "The operator of " + o.id.String() + " cannot make valid pods from this."
+	}
+	return "The API server rejects " + o.id.String() + ", so the install fails."
+}
+
+func (o *object) describeWrongType(fault repair.Fault) (Rule, Finding) {
+	found, wanted := manifest.TypeOf(fault.Value), fault.Type.Kind
+	f := Finding{
+		Message: fmt.Sprintf("%s is %s, but must be %s", nameOf(fault.Path), found, wanted),
+		Effect:  o.refusal(fault),
+		Advice:  "Write it as " + wanted.String() + ".",
+	}
+	if found.IsScalar() && wanted == schema.String {
+		f.Advice = "Put the value in quotes."
+	}
+	text := manifest.Text(fault.Value)
+	if found != manifest.String || !repair.LooksLikeStructure(text) || wanted != schema.Object && wanted != schema.Map && wanted != schema.List {
+		return wrongTypeRule(), f
+	}
+	switch {
+	case strings.Contains(text, "{{"):
+		f.Message += ", and the {{ }} in it was never evaluated"
+		f.Advice = "Only the chart knows what the expressions stand for: run `helm affinity check CHART -f VALUES --release NAME`, or write them out in a " + strings.TrimPrefix(wanted.String(), "a ") + "."
+	case strings.Contains(text, "map["):
+		f.Message += "; this is Go's print-out of a value"
+		f.Advice = "In the template, pass the value through toYaml and nindent."
+	default:
+		f.Advice = `Remove the "|" or the quotes, here or in the values that the chart passes to toYaml.`
+	}
+	return stringifiedRule(), f
+}
+
+func (o *object) describeUnknownKey(fault repair.Fault) (Rule, Finding) {
+	key, parent := clip(fault.Path.LastKey()), nameOf(fault.Path.Parent())
+	f := Finding{Severity: Warning, Effect: "Helm 3 installs " + o.id.String() + " without it; Helm 4 and Flux refuse the release."}
+	if fault.Assumed {
+		f.Effect = "The operator of " + o.id.String() + " never sees it."
+	}
+	if fault.Scheduling && !manifest.IsEmpty(fault.Value) {
+		f.Severity = Error
+	}
+	switch {
+	case o.anyVersion(schema.Newest, o.allowsKey(fault.Path)):
+		f.Message = fmt.Sprintf("%s has no field %s in Kubernetes %s", parent, key, o.version)
+		f.Advice = "Remove it, or use a version of Kubernetes that has it."
+	case fault.Meant != "":
+		f.Message = fmt.Sprintf("%s has no field %s; it has %s", parent, key, fault.Meant)
+		f.Advice = "Write " + fault.Meant + "."
+		return misspeltKeyRule(), f
+	case len(fault.Homes) > 0:
+		f.Message = fmt.Sprintf("%s does not belong in %s", key, parent)
+		f.Advice = "Its place is " + listPaths(fault.Homes) + "."
+		return misplacedKeyRule(), f
+	default:
+		f.Message = fmt.Sprintf("%s has no field %s", parent, key)
+		f.Advice = legalKeys(o.shape.At(fault.Path.Parent()))
+	}
+	return unknownKeyRule(), f
+}
+
+// dropsRule reports whether an unknown key in a scheduling block holds part of a rule.
+func dropsRule(m schema.Misfit) bool {
+	return !manifest.IsEmpty(m.Value) && repair.IsAboutScheduling(m)
+}
+
+func describeDuplicate(root *manifest.Node, fault repair.Fault) Finding {
+	f := Finding{
+		Message:  nameOf(fault.Path) + " is written twice",
+		Severity: Note,
+		Effect:   "Helm keeps the last copy, which loses nothing here; Kustomize and Flux refuse a repeated key.",
+		Advice:   "Write the key once.",
+	}
+	if fault.Scheduling {
+		f.Severity = Warning
+	}
+	_, parent := manifest.At(root, fault.Path.Parent())
+	for _, e := range manifest.WrittenEntries(parent) {
+		if e.Name == fault.Path.LastKey() && !repair.Covers(fault.Value, e.Value) {
+			f.Message = fmt.Sprintf("%s is written twice, and this copy erases the one on line %d", nameOf(fault.Path), e.Key.Line)
+			f.Effect = "Kubernetes gets only the last copy, with no warning."
+			f.Advice = "Write the key once, with what both copies hold."
+			f.Severity = Warning
+			if fault.Scheduling || repair.HoldsScheduling(e.Value) {
+				f.Severity = Error
+			}
+			break
+		}
+	}
+	return f
+}
+
+func syntaxFinding(file string, err error) Finding {
+	rule := invalidYAMLRule()
+	f := Finding{File: file, Message: "not valid YAML: " + err.Error(), Effect: "Neither Helm nor Kubernetes can read this document."}
+	if syntax, ok := errors.AsType[*manifest.SyntaxError](err); ok {
+		f.Message, f.Line, f.Column = "not valid YAML: "+syntax.Cause, syntax.Line, max(syntax.Column, 1)
+		switch {
+		case syntax.Limit:
+			rule, f.Message, f.Effect = limitExceededRule(), syntax.Cause, "The input was not checked."
+		case syntax.Template:
+			f.Advice = "Render the template first, or quote the expression."
+		case strings.HasPrefix(syntax.Cause, "did not find expected"), strings.HasSuffix(syntax.Cause, "not allowed in this context"):
+			f.Advice = "Check the indentation of this line and the one above. In a template, toYaml needs nindent."
+		}
+	}
+	f.Rule, f.Severity = rule.ID, rule.Severity
+	return f
+}
+
+// reportUnidentified reports a document with no apiVersion or kind, unless the file is not Kubernetes' at all.
+func (o *object) reportUnidentified() {
+	if !o.PostRender && !o.document.source.namesAPIVersion() {
+		o.skipped.Add(1)
+		return
+	}
+	rule, missing := invalidObjectRule(), "kind"
+	if o.id.APIVersion == "" {
+		missing = "apiVersion"
+	}
+	o.report(&rule, nil, Finding{
+		Message: "this document has no " + missing,
+		Effect:  "Helm refuses the release.",
+		Advice:  `Add it, or remove a "---" that cuts an object in two.`,
+	})
+}
+
+// nameOf names a place by the end of its path, such as "tolerations[0]".
+func nameOf(path manifest.Path) string {
+	for i, step := range slices.Backward(path) {
+		if !step.IsIndex() {
+			if step.Key == "spec" || step.Key == "metadata" {
+				return path.String()
+			}
+			return clip(step.Key) + path[i+1:].String()
+		}
+	}
+	return "the object"
+}
+
+func listPaths(paths []manifest.Path) string {
+	const most = 3
+	var names []string
+	for _, path := range paths[:min(len(paths), most)] {
+		names = append(names, path.String())
+	}
+	if len(paths) > most {
+		names = append(names, fmt.Sprintf("one of %d more", len(paths)-most))
+	}
+	return strings.Join(names, " or ")
+}
+
+func legalKeys(t *schema.Type) string {
+	const most = 10
+	if t == nil || t.Open || len(t.Fields) == 0 || len(t.Fields) > most {
+		return "Remove it, unless your cluster is newer than this schema."
+	}
+	return "The keys here are " + strings.Join(slices.Sorted(maps.Keys(t.Fields)), ", ") + "."
+}
+
+// clip shortens a user's text for a message.
+func clip(text string) string {
+	const most = 80
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "..."
+}

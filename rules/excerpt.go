@@ -1,0 +1,102 @@
+package rules
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+const (
+	maxExcerptBytes = 240
+	// diffContext is how many unchanged lines a diff shows around a change.
+	diffContext = 3
+)
+
+// excerpt gives lines of the document's file, or nothing if they could show a secret.
+func (d *document) excerpt(from, to int) []SourceLine {
+	if from < 1 || d.holdsSecret() {
+		return nil
+	}
+	var lines []SourceLine
+	for number := from; number <= to; number++ {
+		start := d.File.Offset(number, 1)
+		if start < d.Offset {
+			return nil // The line starts in another document of a JSON stream.
+		}
+		end := min(d.File.Offset(number+1, 1), d.Offset+len(d.Text), start+maxExcerptBytes)
+		text := strings.TrimRight(string(d.File.Text[start:max(start, end)]), "\r\n")
+		lines = append(lines, SourceLine{number, strings.ToValidUTF8(text, "")})
+	}
+	return lines
+}
+
+// holdsSecret reads the text, not the nodes, since the document may not parse.
+func (d *document) holdsSecret() bool {
+	if d.secret == unread {
+		d.secret = harmless
+		if namesSecret(d.Text) {
+			d.secret = sensitive
+		}
+	}
+	return d.secret == sensitive
+}
+
+// secrecy is what is known of whether a document holds a Secret.
+type secrecy uint8
+
+const (
+	unread secrecy = iota
+	harmless
+	sensitive
+)
+
+func namesSecret(text []byte) bool {
+	for at := 0; ; at += len("Secret") {
+		i := bytes.Index(text[at:], []byte("Secret"))
+		if i < 0 {
+			return bytes.Contains(text, []byte("stringData"))
+		}
+		at += i
+		if bytes.HasSuffix(bytes.TrimRight(text[:at], " \t\r\n\"':"), []byte("kind")) {
+			return true
+		}
+	}
+}
+
+// editsNearSecret reports whether a diff of the source's fixes would show a line of a Secret.
+func (s *source) editsNearSecret() bool {
+	var changed []int
+	for i := range s.documents {
+		for _, edit := range s.documents[i].edits {
+			from, _ := s.file.Position(edit.Start)
+			to, _ := s.file.Position(edit.End)
+			changed = append(changed, from, to)
+		}
+	}
+	for i := range s.documents {
+		d := &s.documents[i]
+		last, _ := s.file.Position(d.Offset + len(d.Text))
+		next, _ := slices.BinarySearch(changed, d.Line-diffContext)
+		if next < len(changed) && changed[next] <= last+diffContext && d.holdsSecret() {
+			return true
+		}
+	}
+	return false
+}
+
+// publicEdits gives edits by line and column, or nothing if they could show a secret.
+func (d *document) publicEdits(edits []manifest.Edit) []Edit {
+	if d.holdsSecret() {
+		return nil
+	}
+	public := make([]Edit, len(edits))
+	for i, edit := range edits {
+		e := &public[i]
+		e.Line, e.Column = d.File.Position(edit.Start)
+		e.EndLine, e.EndColumn = d.File.Position(edit.End)
+		e.Text = edit.Text
+	}
+	return public
+}

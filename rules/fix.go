@@ -1,0 +1,182 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/repair"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+)
+
+// repair reports the object's faults of shape, applies the fixes that the options allow,
+// and inspects what results.
+func (o *object) repair() []*pod {
+	var found []Finding
+	var explained []manifest.Path
+	_, repaired := repair.Plan(o.root, o.shape, repair.Options{
+		Pinned: func(at manifest.Path) bool { return o.anyVersion(schema.Newest, o.allowsKey(at)) },
+		Accept: func(r *repair.Repair) bool {
+			findings, applied := o.weigh(r, len(found) >= maxObjectFindings)
+			found = append(found, findings...)
+			if !applied && len(findings) > 0 && len(r.Readings) == 1 && r.Faults[0].Problem == repair.Incomplete {
+				explained = append(explained, r.Faults[0].Block)
+			}
+			return applied
+		},
+	})
+	if repaired != o.root {
+		o.root, o.tree.root = repaired, manifest.With(o.tree.root, o.path, repaired)
+	}
+	pods := o.inspect()
+	// The server's complaint about half of a split item would only repeat the finding that explains it.
+	o.pending = slices.DeleteFunc(o.pending, func(f Finding) bool { return o.isWithin(f.Path, explained) })
+	for _, f := range found {
+		o.add(f)
+	}
+	return pods
+}
+
+func (o *object) isWithin(path string, blocks []manifest.Path) bool {
+	return slices.ContainsFunc(blocks, func(block manifest.Path) bool { return leadsThrough(path, o.path.Join(block).String()) })
+}
+
+// weigh gives the findings for a repair, and applies it if it may.
+func (o *object) weigh(r *repair.Repair, full bool) (findings []Finding, applied bool) {
+	ignored := false
+	for _, fault := range worthReporting(r) {
+		rule, f := o.describe(r, fault)
+		if f, keep := o.complete(&rule, r.Before, fault.Path, f); keep {
+			findings = append(findings, f)
+		} else {
+			ignored = true
+		}
+	}
+	if len(findings) == 0 || len(r.Readings) == 0 || full {
+		return findings, false
+	}
+	fix := o.newFix(r)
+	for i := range findings {
+		findings[i].Fix = fix
+	}
+	if ignored && fix.Safety != Suggestion {
+		fix.withhold("it would also change what you ignore")
+	}
+	if fix.Safety != Suggestion {
+		findings = append(findings, o.vet(r.Readings[0], fix)...)
+	}
+	if !o.Fix.Allows(fix.Safety) {
+		return findings, false
+	}
+	o.applied = append(o.applied, fix)
+	if o.PostRender {
+		for _, changed := range r.Readings[0].Changed {
+			o.notes = append(o.notes, manifest.Note{Path: o.path.Join(changed), Text: "repaired by helm-affinity: " + findings[0].Rule})
+		}
+	}
+	return findings, true
+}
+
+// worthReporting leaves out the faults that merely follow from another.
+func worthReporting(r *repair.Repair) []repair.Fault {
+	isGap := func(f repair.Fault) bool { return f.Problem == schema.MissingField || f.Problem == repair.Incomplete }
+	faults := slices.Clone(r.Faults)
+	switch causes := slices.DeleteFunc(slices.Clone(faults), isGap); {
+	case len(r.Readings) == 0:
+		// With no repair to offer, an incomplete item is the server rules' to explain.
+		return slices.DeleteFunc(faults, func(f repair.Fault) bool { return f.Problem == repair.Incomplete })
+	case slices.ContainsFunc(causes, func(f repair.Fault) bool { return f.Scheduling && f.Problem != schema.RefusedNull }):
+		return causes
+	default:
+		return faults
+	}
+}
+
+func (o *object) newFix(r *repair.Repair) *Fix {
+	fix := &Fix{Safety: [...]Safety{repair.Safe: Safe, repair.Unsafe: Unsafe, repair.Suggestion: Suggestion}[r.Tier]}
+	var descriptions []string
+	for _, reading := range r.Readings {
+		descriptions = append(descriptions, strings.Join(reading.Steps, "; "))
+		if text := candidate(reading); text != "" && !o.document.holdsSecret() {
+			fix.Candidates = append(fix.Candidates, text)
+		}
+	}
+	fix.Description = strings.Join(descriptions, "; or ")
+	return fix
+}
+
+// candidate writes the parts that a reading changed.
+func candidate(reading repair.Reading) string {
+	var text strings.Builder
+	for _, path := range reading.Changed {
+		if _, value := manifest.At(reading.Root, path); value != nil {
+			text.WriteString(manifest.Format(manifest.With(nil, manifest.Keys(path.LastKey()), value)))
+		}
+	}
+	return text.String()
+}
+
+// vet holds a fix to the rules, the cluster and the file's text, and lowers its safety if it fails.
+// It gives the errors that the repaired blocks would still have.
+func (o *object) vet(reading repair.Reading, fix *Fix) []Finding {
+	trial := *o
+	trial.root = reading.Root
+	pods := trial.inspect()
+	remaining := slices.DeleteFunc(trial.pending, func(f Finding) bool { return !isError(f) || !o.isWithin(f.Path, reading.Changed) })
+	if len(remaining) > 0 {
+		fix.withhold("that leaves an error: " + remaining[0].Message)
+		return slices.DeleteFunc(remaining, o.alreadyFound)
+	}
+	var err error
+	if fix.Edits, err = o.try(o.path, reading.Root); err != nil {
+		fix.withhold(err.Error())
+		return nil
+	}
+	for _, p := range pods {
+		if !p.isChangedBy(reading) {
+			continue
+		}
+		if fix.Safety == Safe && o.Cluster != nil && o.Cluster.leavesPending(p) {
+			fix.Safety = Unsafe
+			fix.Description += " (unsafe here: pods would stay Pending on this cluster)"
+		} else if p.hasHardRuleIn(reading) {
+			fix.Description += " (this switches on a hard rule, so pods that cannot meet it stay Pending)"
+		}
+		break
+	}
+	return nil
+}
+
+func (o *object) alreadyFound(f Finding) bool { //nolint:gocritic // It is a predicate for package slices.
+	return slices.ContainsFunc(o.pending, func(other Finding) bool { return other.Rule == f.Rule && other.Line == f.Line })
+}
+
+func (p *pod) isChangedBy(reading repair.Reading) bool {
+	return slices.ContainsFunc(reading.Changed, func(changed manifest.Path) bool { return changed.HasPrefix(p.path) })
+}
+
+// hasHardRuleIn reports whether a block that the reading changed can keep a pod off a node.
+func (p *pod) hasHardRuleIn(reading repair.Reading) bool {
+	return slices.ContainsFunc(p.blocks, func(block schema.Site) bool {
+		if !slices.ContainsFunc(reading.Changed, block.Path.HasPrefix) {
+			return false
+		}
+		text := string(manifest.JSON(block.Value))
+		return block.Role == schema.NodeSelector || strings.Contains(text, `"DoNotSchedule"`) ||
+			strings.Contains(text, schema.RequiredKey+`":[{`) || strings.Contains(text, schema.RequiredKey+`":{`)
+	})
+}
+
+// anyVersion reports whether the built-in type of the object passes a test at an embedded version up to newest.
+func (o *object) anyVersion(newest schema.Version, test func(*schema.Type) bool) bool {
+	for version := schema.Oldest; o.builtin && version <= newest; version++ {
+		if t := schema.Builtin(version, o.id.APIVersion, o.id.Kind); t != nil && test(t) {
+			return true
+		}
+	}
+	return false
+}
+
+func (o *object) allowsKey(at manifest.Path) func(*schema.Type) bool {
+	return func(t *schema.Type) bool { return t.At(at) != nil }
+}

@@ -1,0 +1,3 @@
+package rules
+
+func effectRules() []Rule { return nil }

@@ -1,0 +1,3 @@
+package rules
+
+func gitopsRules() []Rule { return nil }

@@ -1,0 +1,3 @@
+package rules
+
+func placementRules() []Rule { return nil }

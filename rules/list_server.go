@@ -1,0 +1,3 @@
+package rules
+
+func serverRules() []Rule { return nil }

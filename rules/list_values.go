@@ -1,0 +1,3 @@
+package rules
+
+func valuesRules() []Rule { return nil }

@@ -1,0 +1,189 @@
+package rules
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/crd"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/repair"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+)
+
+// maxObjectFindings bounds the findings kept for one object. Past it, only a first error is added.
+const maxObjectFindings = 100
+
+// object is one Kubernetes object under check.
+type object struct {
+	*run
+	*tree
+	// path leads from the document's root to the object, for an item of a List.
+	path manifest.Path
+	// root is the object with the fixes applied so far.
+	root *manifest.Node
+	id   Object
+	// shape is nil if nothing is known about the kind.
+	shape   *schema.Type
+	builtin bool
+	// definition is a custom resource's CRD, or definitionErr the reason that it cannot be used.
+	definition    *crd.Schema
+	definitionErr error
+
+	misfits []schema.Misfit
+	sites   []schema.Site
+	// pending holds findings until the repairs are settled. After that, report adds to the document's.
+	pending []Finding
+	settled bool
+}
+
+func (o *object) check() {
+	if o.id.APIVersion == "" || o.id.Kind == "" {
+		o.settled = true
+		o.reportUnidentified()
+		return
+	}
+	o.findShape()
+	if o.builtin && o.shape != nil || o.definition != nil {
+		o.checked.Add(1)
+	} else {
+		o.skipped.Add(1)
+	}
+	pods := o.inspect()
+	if o.needsRepair() {
+		pods = o.repair()
+	}
+	o.settled = true
+	o.document.findings = append(o.document.findings, o.pending...)
+	if o.placesPods() {
+		o.document.pods = append(o.document.pods, pods...)
+	}
+}
+
+// findShape looks up the object's type. With no version known, a kind that the newest has dropped
+// is judged by the last version that had it.
+func (o *object) findShape() {
+	lifetime, builtin := schema.Lifetime(o.id.APIVersion, o.id.Kind)
+	if o.builtin = builtin; !builtin {
+		if !holdsChartValues(o.id) {
+			o.findDefinition()
+			o.shape = crd.TypeOf(o.root, o.definition)
+		}
+		return
+	}
+	o.shape = schema.Builtin(o.version, o.id.APIVersion, o.id.Kind)
+	if o.shape == nil && !o.versionKnown && lifetime.Until > schema.Oldest {
+		o.shape = schema.Builtin(lifetime.Until-1, o.id.APIVersion, o.id.Kind)
+	}
+}
+
+// holdsChartValues reports whether a kind carries values or patches, which only their chart can judge.
+func holdsChartValues(id Object) bool {
+	switch group, _, _ := strings.Cut(id.APIVersion, "/"); group {
+	case "helm.toolkit.fluxcd.io", "helm.fluxcd.io", "flux.weave.works", "kustomize.toolkit.fluxcd.io":
+		return true
+	case "argoproj.io":
+		return id.Kind == "Application" || id.Kind == "ApplicationSet"
+	}
+	return false
+}
+
+// inspect walks root and runs the rules on it, in place of any earlier inspection.
+func (o *object) inspect() []*pod {
+	o.pending = nil
+	o.misfits, o.sites = schema.Survey(o.root, o.shape)
+	pods := o.pods()
+	for i := range o.rules {
+		switch rule := &o.rules[i]; {
+		case rule.checkObject != nil:
+			rule.checkObject(o, rule)
+		case rule.checkPod != nil:
+			for _, p := range pods {
+				rule.checkPod(p, rule)
+			}
+		}
+	}
+	return pods
+}
+
+// needsRepair is false for nearly every object, which is then spared the search.
+func (o *object) needsRepair() bool {
+	return len(o.misfits) > 0 || slices.ContainsFunc(o.pending, isError) || len(o.sites) > 0 && o.hasLegacyAnnotation()
+}
+
+func (o *object) hasLegacyAnnotation() bool {
+	return len(o.path) > 0 || bytes.Contains(o.document.Text, []byte(repair.LegacyPrefix[:len("scheduler.alpha")]))
+}
+
+func isError(f Finding) bool { return f.Severity == Error } //nolint:gocritic // It is a predicate for package slices.
+
+// report adds a finding at a path of the object. The finding needs only its Message, Effect and Advice,
+// and a Severity if that is not the rule's. A path that leads nowhere is placed at what there is of it.
+func (o *object) report(rule *Rule, at manifest.Path, f Finding) {
+	if f, keep := o.complete(rule, o.root, at, f); keep {
+		o.add(f)
+	}
+}
+
+func (o *object) add(f Finding) {
+	switch {
+	case o.settled:
+		o.document.findings = append(o.document.findings, f)
+	case len(o.pending) < maxObjectFindings || isError(f) && !slices.ContainsFunc(o.pending, isOpenError):
+		o.pending = append(o.pending, f)
+	}
+}
+
+func isOpenError(f Finding) bool { return isError(f) && !f.Fixed() } //nolint:gocritic // As isError.
+
+// complete fills in where a finding is, and judges it by the policy. It reports false for one to drop.
+func (o *object) complete(rule *Rule, root *manifest.Node, at manifest.Path, f Finding) (Finding, bool) {
+	f.Rule, f.Severity = rule.ID, cmp.Or(f.Severity, rule.Severity)
+	f.File, f.Path, f.Object, f.Template = o.document.source.Name, o.path.Join(at).String(), o.id, o.template()
+	if o.PostRender && f.Severity == Error && o.isTestHook() {
+		f.Severity = Warning
+	}
+	f.Line, f.Column = o.position(root, at)
+	f.Excerpt = o.document.excerpt(f.Line, f.Line)
+	f, keep := o.Policy.Judge(f)
+	return f, keep && !listsRule(o.annotation(IgnoreAnnotation), rule.ID)
+}
+
+// position gives the place of the deepest key or item on a path that the source text has.
+func (o *object) position(root *manifest.Node, at manifest.Path) (line, column int) {
+	line, column = root.Line, root.Column
+	for node, i := root, 0; i < len(at); i++ {
+		var key *manifest.Node
+		if key, node = manifest.At(node, at[i:i+1]); node == nil {
+			break
+		}
+		if head := cmp.Or(key, node); head.Line > 0 {
+			line, column = head.Line, head.Column
+		}
+	}
+	if column == 0 {
+		text := o.document.File.Line(line)
+		column = len(text) - len(strings.TrimLeft(text, " -")) + 1
+	}
+	return line, column
+}
+
+func (o *object) annotation(name string) string {
+	return manifest.Text(manifest.Get(o.root, "metadata", "annotations", name))
+}
+
+// template gives the chart file that Helm 4 names in an annotation, or Helm 3 in a comment.
+func (o *object) template() string {
+	return cmp.Or(o.annotation("postrenderer.helm.sh/postrender-filename"), o.document.Source())
+}
+
+// isTestHook reports whether only `helm test` creates the object, so that it cannot fail an install.
+func (o *object) isTestHook() bool {
+	for event := range strings.SplitSeq(o.annotation("helm.sh/hook"), ",") {
+		if !strings.HasPrefix(strings.TrimSpace(event), "test") {
+			return false
+		}
+	}
+	return true
+}

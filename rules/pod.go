@@ -1,0 +1,111 @@
+package rules
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/json"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+)
+
+// pod is a pod spec, or the scheduling blocks that a custom resource keeps side by side.
+type pod struct {
+	object *object
+	// path leads from the object to node: the pod spec, or the mapping that holds the blocks.
+	path manifest.Path
+	node *manifest.Node
+	// whole is set for a real pod spec. Only then are labels known, and node more than its blocks.
+	whole  bool
+	labels map[string]string
+	// spec has the scheduling blocks, NodeName and SchedulingGates. A block of the wrong shape is left out.
+	spec corev1.PodSpec
+	// partial is set when a block was left out or a key of one was dropped, so that spec is not all that was meant.
+	partial bool
+	// blocks says where each block of spec was written.
+	blocks []schema.Site
+}
+
+// report adds a finding at a path of spec, such as affinity.nodeAffinity. See object.report.
+func (p *pod) report(rule *Rule, at manifest.Path, f Finding) { p.object.report(rule, p.locate(at), f) }
+
+// locate turns a path of spec into one of the object.
+func (p *pod) locate(at manifest.Path) manifest.Path {
+	for _, block := range p.blocks {
+		if home := homeInPodSpec(block.Role); at.HasPrefix(home) {
+			return block.Path.Join(at[len(home):])
+		}
+	}
+	return p.path.Join(at)
+}
+
+func homeInPodSpec(role schema.Role) manifest.Path {
+	switch role {
+	case schema.NodeAffinity, schema.PodAffinity, schema.PodAntiAffinity:
+		return manifest.Keys(schema.Affinity.Key(), role.Key())
+	default:
+		return manifest.Keys(role.Key())
+	}
+}
+
+// pods reads the object's sites.
+func (o *object) pods() []*pod {
+	var pods []*pod
+	for _, site := range o.sites {
+		if site.Role == schema.PodSpec {
+			pods = append(pods, o.podSpec(site))
+			continue
+		}
+		if last := len(pods) - 1; last < 0 || !pods[last].hasRoomFor(site) {
+			_, parent := manifest.At(o.root, site.Path.Parent())
+			pods = append(pods, &pod{object: o, path: site.Path.Parent(), node: parent})
+		}
+		pods[len(pods)-1].read(site)
+	}
+	return pods
+}
+
+func (p *pod) hasRoomFor(site schema.Site) bool {
+	home := homeInPodSpec(site.Role)
+	return !p.whole && slices.Equal(p.path, site.Path.Parent()) && !slices.ContainsFunc(p.blocks, func(block schema.Site) bool {
+		taken := homeInPodSpec(block.Role)
+		return home.HasPrefix(taken) || taken.HasPrefix(home)
+	})
+}
+
+func (o *object) podSpec(site schema.Site) *pod {
+	p := &pod{object: o, path: site.Path, node: site.Value, whole: true}
+	for _, role := range []schema.Role{schema.Affinity, schema.NodeSelector, schema.Tolerations, schema.Spread} {
+		if value := manifest.Get(site.Value, role.Key()); !manifest.IsEmpty(value) {
+			p.read(schema.Site{Path: site.Path.Key(role.Key()), Value: value, Role: role})
+		}
+	}
+	p.spec.NodeName = manifest.Text(manifest.Get(site.Value, "nodeName"))
+	for _, gate := range manifest.Items(manifest.Get(site.Value, "schedulingGates")) {
+		p.spec.SchedulingGates = append(p.spec.SchedulingGates, corev1.PodSchedulingGate{Name: manifest.Text(manifest.Get(gate, "name"))})
+	}
+	_, template := manifest.At(o.root, site.Path.Parent())
+	labels := manifest.Entries(manifest.Get(template, "metadata", "labels"))
+	p.labels = make(map[string]string, len(labels))
+	for _, label := range labels {
+		p.labels[label.Name] = manifest.Text(label.Value)
+	}
+	return p
+}
+
+// read decodes a block into spec, unless its shape is wrong: what the rules would say of it then is noise.
+func (p *pod) read(block schema.Site) {
+	p.blocks = append(p.blocks, block)
+	for _, m := range p.object.misfits {
+		if !slices.Equal(m.Block, block.Path) || m.Problem == schema.RefusedNull || m.Problem == schema.DuplicateKey {
+			continue
+		}
+		p.partial = true
+		if m.Problem != schema.UnknownKey || dropsRule(m) {
+			return
+		}
+	}
+	// A failure here is a number past 32 bits, which the decoder skips and leaves 0 for the rules to refuse.
+	_ = json.UnmarshalCaseSensitivePreserveInts(manifest.JSON(manifest.With(nil, homeInPodSpec(block.Role), block.Value)), &p.spec)
+}

@@ -1,0 +1,18 @@
+package rules
+
+func invalidValueRule() Rule {
+	return Rule{
+		ID:          "invalid-value",
+		Severity:    Error,
+		Summary:     "A value is not one of those that the field takes",
+		Explanation: "Operators, effects and policies are case-sensitive. The finding lists the legal values.",
+		Faulty: `tolerations:
+  - key: reserved
+    operator: exists
+`,
+		Repaired: `tolerations:
+  - key: reserved
+    operator: Exists
+`,
+	}
+}

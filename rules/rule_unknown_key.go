@@ -1,0 +1,18 @@
+package rules
+
+func unknownKeyRule() Rule {
+	return Rule{
+		ID:       "unknown-key",
+		Severity: Warning,
+		Summary:  "A key is not in the schema and has no evident place",
+		Explanation: "It may be newer than the embedded schemas, so this is a warning, unless the key holds a scheduling rule " +
+			"that would be lost.",
+		Faulty: `spreadEvenly: true
+nodeSelector:
+  pool: batch
+`,
+		Repaired: `nodeSelector:
+  pool: batch
+`,
+	}
+}

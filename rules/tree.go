@@ -1,0 +1,49 @@
+package rules
+
+import (
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// maxSplices bounds how many repairs of one document are written out singly, since each try costs
+// a parse of the whole document. Further ones are only written together, at the end.
+const maxSplices = 16
+
+// tree is a parsed document and the fixes made to it so far.
+type tree struct {
+	document       *document
+	original, root *manifest.Node
+	applied        []*Fix
+	notes          []manifest.Note
+	splices        int
+}
+
+// try gives the edits that put a new object at a path, or the reason that it cannot be written.
+// It gives no edits once an earlier fix was applied, or past maxSplices.
+func (t *tree) try(path manifest.Path, repaired *manifest.Node) ([]Edit, error) {
+	if t.splices++; t.splices > maxSplices {
+		return nil, nil
+	}
+	edits, err := t.document.Splice(t.original, manifest.With(t.root, path, repaired))
+	if err != nil || t.root != t.original {
+		return nil, err
+	}
+	return t.document.publicEdits(edits), nil
+}
+
+// commit turns the fixes into edits. If they cannot be written together, none counts as applied.
+func (t *tree) commit() {
+	edits, err := t.document.Splice(t.original, t.root, t.notes...)
+	t.document.edits = edits
+	for _, fix := range t.applied {
+		fix.Applied = err == nil
+		if err != nil {
+			fix.withhold(err.Error())
+		}
+	}
+}
+
+// withhold turns a fix into a suggestion, and says why.
+func (f *Fix) withhold(reason string) {
+	f.Safety, f.Edits = Suggestion, nil
+	f.Description += " (not automatic: " + reason + ")"
+}

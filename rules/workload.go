@@ -1,0 +1,4 @@
+package rules
+
+// Workload is the predicted placement of one object's pods.
+type Workload struct{}
