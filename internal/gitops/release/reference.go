@@ -1,0 +1,119 @@
+package release
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/gitops/repo"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+// reference names a key of a ConfigMap or a Secret.
+type reference struct {
+	// at is where the release makes it.
+	at                         manifest.Path
+	kind, namespace, name, key string
+	optional                   bool
+	form                       layer.Form
+	targetPath                 string
+}
+
+func (ref reference) String() string { return ref.kind + " " + ref.name }
+
+// IsUnknown reports whether text holds what only the cluster knows: a ${variable} or a SOPS value.
+func IsUnknown(text string) bool {
+	return strings.Contains(text, "${") || strings.Contains(text, "ENC[")
+}
+
+// Placeholder stands for a value that could not be read.
+const Placeholder = "${unknown}"
+
+// unknownAt gives a key a value that no rule judges, so that a chart which requires one still renders.
+func unknownAt(key string) layer.Source {
+	return layer.Source{Form: layer.SetLiteral, Key: key, Name: key, Text: []byte(Placeholder)}
+}
+
+// referenced gives the values behind a reference.
+func (r *reader) referenced(ref reference) []layer.Source {
+	ref.key = cmp.Or(ref.key, "values.yaml")
+	object, sure := r.repo.Find(r.Object, ref.kind, ref.namespace, ref.name)
+	switch {
+	case object == nil && ref.optional:
+		return nil
+	case object == nil && ref.kind == "ConfigMap" && r.opts.Whole && !r.Object.Partial && !IsUnknown(ref.name):
+		r.missing(ref.at, rules.Warning, ref.String()+" is not among the checked files",
+			"Add it, correct its name or namespace, or set optional: true. If it is made in the cluster, ignore this rule here.")
+	case object == nil:
+		r.unseen(ref.at, "%s is not among the checked files", ref)
+	case !sure:
+		r.unseen(ref.at, "several files define %s differently", ref)
+	default:
+		if source, seen := r.keyOf(object, ref); seen {
+			return source
+		}
+	}
+	if ref.targetPath != "" {
+		return []layer.Source{unknownAt(ref.targetPath)}
+	}
+	return nil
+}
+
+func (r *reader) keyOf(object *repo.Object, ref reference) (sources []layer.Source, seen bool) {
+	field := "data"
+	if manifest.Get(object.Node, "stringData", ref.key) != nil {
+		field = "stringData"
+	}
+	if manifest.Get(object.Node, field, ref.key) == nil {
+		if !ref.optional {
+			r.missingKey(object, ref)
+		}
+		return nil, ref.optional
+	}
+	text, source := object.Text(field, ref.key), stringSource(object, manifest.Keys(field, ref.key), ref.form)
+	if isPlaceholder(text) {
+		r.unseen(ref.at, "key %s of %s is encrypted or set in the cluster", ref.key, ref)
+		return nil, false
+	}
+	if ref.kind == "Secret" && field == "data" {
+		decoded, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(text), ""))
+		if err != nil {
+			r.unseen(ref.at, "key %s of %s is not base64", ref.key, ref)
+			return nil, false
+		}
+		text, source.Text = string(decoded), decoded
+	}
+	if input := object.Input(ref.key, text); input != nil && input.First() != nil {
+		if ref.form == layer.Embedded {
+			source = r.fileSource(ref.at, input)
+		} else {
+			source.Document, source.Path = &input.First().Document, nil
+		}
+	}
+	source.Key, source.Secret = ref.targetPath, ref.kind == "Secret"
+	return []layer.Source{source}, true
+}
+
+// isPlaceholder reports whether all of a text is one ${variable} or SOPS value.
+func isPlaceholder(text string) bool {
+	text = strings.TrimSpace(text)
+	return strings.HasPrefix(text, "ENC[") || strings.HasPrefix(text, "${") && strings.Index(text, "}") == len(text)-1
+}
+
+func (r *reader) missingKey(object *repo.Object, ref reference) {
+	var keys []string
+	for _, field := range []string{"data", "stringData"} {
+		for _, entry := range manifest.Entries(manifest.Get(object.Node, field)) {
+			keys = append(keys, entry.Name)
+		}
+	}
+	// An object with no data is usually filled in the cluster, by a replicator for instance.
+	if len(keys) == 0 || object.Partial || IsUnknown(ref.key+strings.Join(keys, "")) {
+		r.unseen(ref.at, "%s has no key %s in the checked files", ref, ref.key)
+		return
+	}
+	r.missing(ref.at, rules.Error, fmt.Sprintf("%s has no key %s", ref, ref.key), "Name one of its keys: "+strings.Join(keys, ", ")+".")
+}

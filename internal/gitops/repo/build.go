@@ -1,0 +1,168 @@
+package repo
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/gitops/kustomize"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+// folder is something to build.
+type folder struct {
+	dir string
+	// kustomization is nil if the folder has none, and then resources lists its content.
+	kustomization *File
+	resources     []string
+	// flux is the Flux Kustomization that deploys the folder with an overlay, if any.
+	flux    *Object
+	overlay kustomize.Overlay
+	// owner is where to report a failure.
+	owner Origin
+}
+
+// build runs Kustomize on a folder, and reports whether that worked.
+func (s *scanner) build(f folder, trail []string) bool {
+	if f.owner.Document == nil {
+		return false
+	}
+	key := f.dir + "\x00"
+	if f.flux != nil {
+		key += string(manifest.JSON(manifest.Get(f.flux.Node, "spec")))
+	}
+	objects, done := s.builds[key]
+	if !done {
+		objects = s.runBuild(f)
+		s.builds[key] = objects
+		s.Built = append(s.Built, objects...)
+	}
+	if s.isNew(key) {
+		for _, object := range objects {
+			s.meet(object, trail)
+		}
+	}
+	return objects != nil
+}
+
+// runBuild gives nil if the build fails.
+func (s *scanner) runBuild(f folder) []*Object {
+	from := f.owner.Document.Owner
+	var read []*File
+	request := kustomize.Request{Dir: f.dir, Overlay: f.overlay, Read: func(path string) ([]byte, error) {
+		file, err := s.Open(path, from)
+		if err != nil {
+			return nil, err
+		}
+		read = append(read, file)
+		if file.Text == nil {
+			return file.Data, nil
+		}
+		return file.Text.Text, nil
+	}}
+	if f.kustomization == nil {
+		request.Resources = relativeTo(f.dir, f.resources)
+	}
+	parts := s.partsOf(f)
+	output, err := kustomize.Build(request)
+	for _, omission := range output.Omissions {
+		s.reportOmission(omission, f.owner)
+	}
+	if err != nil {
+		s.reportBroken(f.owner, err, len(output.Omissions) > 0)
+		return nil
+	}
+	for _, file := range read {
+		file.use = claimed
+	}
+	objects := []*Object{}
+	for _, resource := range output.Resources {
+		object := parts.trace(resource.Node, s.files[s.RealPath(resource.File)], f.owner)
+		object.Partial = len(output.Omissions) > 0
+		objects = append(objects, object)
+	}
+	return objects
+}
+
+func relativeTo(dir string, paths []string) []string {
+	relative := make([]string, len(paths))
+	for i, path := range paths {
+		relative[i] = "." + filepath.ToSlash(strings.TrimPrefix(path, dir))
+	}
+	return relative
+}
+
+func (s *scanner) reportOmission(omission kustomize.Omission, at Origin) {
+	if file := s.files[s.RealPath(omission.File)]; file != nil && manifest.Get(rootOf(file), omission.Field) != nil {
+		at = Origin{Document: file.First(), Path: manifest.Keys(omission.Field)}
+	}
+	s.report(at, rules.Finding{
+		Rule: RulePartial, Severity: rules.Note,
+		Message: fmt.Sprintf("what in %s needs the network or another program was left out of the build", omission.Field),
+		Advice:  "To check it too, pipe `kustomize build` into `helm affinity check -`.",
+	})
+}
+
+func (s *scanner) reportBroken(at Origin, err error, partial bool) {
+	cause := err.Error()
+	if !s.absoluteNames {
+		cause = strings.ReplaceAll(cause, s.workDir+string(filepath.Separator), "")
+	}
+	finding := rules.Finding{
+		Rule: RuleBuild, Severity: rules.Warning,
+		Message: "Kustomize cannot build this: " + cause,
+		Effect:  "Nothing of this folder is deployed. Its files were checked one by one, without their patches.",
+	}
+	if partial {
+		finding.Rule, finding.Severity = RulePartial, rules.Note
+		finding.Effect = "The cause may be what was left out. The files were checked one by one, without their patches."
+	}
+	s.report(at, finding)
+}
+
+// trace finds where a built object was written, given the file that Kustomize names as its origin.
+func (p *parts) trace(node *manifest.Node, file *File, fallback Origin) *Object {
+	object := newObject(node, Origin{Document: fallback.Document})
+	if file == nil || file.First() == nil {
+		return object
+	}
+	writtenName := object.Name
+	if written := p.writtenAs(object, file); written != nil {
+		object.Origins, writtenName = written.Origins[:1:1], written.Name
+	} else {
+		object.Origins, object.inputs = []Origin{wholeOf(file)}, slices.Concat(p.inputsOf[file], p.inputs)
+	}
+	for _, patch := range p.patches[file] {
+		if patch.appliesTo(object, writtenName) {
+			object.Origins = append(object.Origins, patch.origins...)
+		}
+	}
+	return object
+}
+
+// writtenAs picks the object of a file that a built one comes from. Its name may have gained a prefix or a suffix.
+func (p *parts) writtenAs(object *Object, file *File) *Object {
+	if p.written[file] == nil {
+		p.written[file] = file.objects(func(string) bool { return true })
+	}
+	var best *Object
+	bestScore := 0
+	for _, written := range p.written[file] {
+		if written.Kind != object.Kind {
+			continue
+		}
+		score := 1
+		if strings.Contains(object.Name, written.Name) {
+			score += 2 * len(written.Name)
+		}
+		if written.Namespace == object.Namespace {
+			score++
+		}
+		if score > bestScore {
+			best, bestScore = written, score
+		}
+	}
+	return best
+}

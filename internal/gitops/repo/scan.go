@@ -1,0 +1,166 @@
+package repo
+
+import (
+	"context"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/gitops/kustomize"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+// scanner walks from each start to all that it deploys.
+type scanner struct {
+	*Repo
+	// builds keeps the objects of each folder and overlay, which clusters share.
+	builds map[string][]*Object
+	// visited holds the files and builds met from the current start.
+	visited map[string]bool
+	// pending are the Flux Kustomizations yet to follow.
+	pending []*Object
+}
+
+func (s *scanner) scan(ctx context.Context, start *start) error {
+	s.visited = map[string]bool{}
+	trail := []string{start.dir}
+	if start.kustomization != nil && start.kustomization.use == unused {
+		s.visitKustomization(start.kustomization, trail)
+	}
+	for _, file := range start.files {
+		if file.use == unused {
+			file.Unlisted = NearKustomization(file.Path)
+			s.visitFile(file, trail, false)
+		}
+	}
+	for len(s.pending) > 0 && ctx.Err() == nil {
+		next := s.pending[0]
+		s.pending = s.pending[1:]
+		s.follow(next)
+	}
+	return ctx.Err()
+}
+
+// NearKustomization reports whether the folder of a file, or the one above, has a kustomization.
+func NearKustomization(file string) bool {
+	dir := filepath.Dir(file)
+	return kustomize.FileIn(dir) != "" || kustomize.FileIn(filepath.Join(dir, "..")) != ""
+}
+
+func (s *scanner) isNew(key string) bool {
+	isNew := !s.visited[key]
+	s.visited[key] = true
+	return isNew
+}
+
+func (s *scanner) visitFile(file *File, trail []string, kustomized bool) {
+	if !s.isNew(file.Path) {
+		return
+	}
+	file.use = max(file.use, applied)
+	for _, object := range file.objects(isIndexed) {
+		if kustomized {
+			object.Node = kustomize.Unchanged(object.Node)
+		}
+		s.meet(object, trail)
+	}
+}
+
+// visitKustomization builds a folder. Most kustomizations only list resources, and walking those
+// spares the library's time, which grows with the square of their number.
+func (s *scanner) visitKustomization(file *File, trail []string) {
+	if !s.isNew(file.Path) {
+		return
+	}
+	file.use = claimed
+	if file.Text != nil && kustomize.OnlyLists(file.Text.Text) {
+		s.visitListed(file, trail)
+	} else if !s.build(folder{dir: filepath.Dir(file.Path), kustomization: file, owner: wholeOf(file)}, trail) {
+		s.visitListed(file, trail)
+	}
+}
+
+func (s *scanner) visitListed(kustomization *File, trail []string) {
+	for _, field := range []string{"resources", "bases"} {
+		for i, path := range listed(kustomization, field) {
+			err := s.visitPath(path, kustomization, trail)
+			if err != nil && kustomize.OnlyLists(kustomization.Data) {
+				s.reportBroken(Origin{Document: kustomization.First(), Path: manifest.Keys(field).Index(i)}, err, false)
+			}
+		}
+	}
+}
+
+func (s *scanner) visitPath(path string, from *File, trail []string) error {
+	if isDir(path) {
+		file, err := s.kustomizationIn(path, from)
+		if err == nil {
+			s.visitKustomization(file, append(slices.Clip(trail), filepath.Dir(file.Path)))
+		}
+		return err
+	}
+	file, err := s.Open(path, from)
+	if err == nil {
+		s.visitFile(file, trail, true)
+	}
+	return err
+}
+
+func (s *scanner) kustomizationIn(dir string, from *File) (*File, error) {
+	path := kustomize.FileIn(dir)
+	if path == "" {
+		path = filepath.Join(dir, "kustomization.yaml")
+	}
+	return s.Open(path, from)
+}
+
+// generatedList gives what Flux lists for a folder that has no kustomization: YAML files, and folders that have one.
+func generatedList(dir string) []string {
+	paths := []string{}
+	// The callback skips what cannot be read and returns no error.
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		switch extension := filepath.Ext(path); {
+		case err != nil || path == dir:
+		case entry.IsDir() && strings.HasPrefix(entry.Name(), "."), entry.IsDir() && IsChart(path):
+			return fs.SkipDir
+		case entry.IsDir() && kustomize.FileIn(path) != "":
+			paths = append(paths, path)
+			return fs.SkipDir
+		case !entry.IsDir() && entry.Name()[0] != '.' && (extension == ".yaml" || extension == ".yml"):
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths
+}
+
+func (s *scanner) meet(object *Object, trail []string) {
+	if !isIndexed(object.Kind) {
+		return
+	}
+	met := *object
+	met.trail = trail
+	s.index(&met)
+	if isFluxKustomization(&met) {
+		s.pending = append(s.pending, &met)
+	}
+}
+
+func (s *scanner) index(object *Object) {
+	s.Objects = append(s.Objects, object)
+	if object.Kind == "ArtifactGenerator" {
+		s.generators = append(s.generators, object)
+	}
+	key := kindAndName{object.Kind, object.Name}
+	s.byName[key] = append(s.byName[key], object)
+}
+
+func (s *scanner) report(at Origin, finding rules.Finding) {
+	if at.Document != nil {
+		s.Findings = append(s.Findings, at.Place(finding))
+	}
+}
+
+func wholeOf(file *File) Origin { return Origin{Document: file.First()} }
