@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/pflag"
+
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+const aboutTargets = `A TARGET is a file, a folder, a chart, or - for stdin. Manifests, values files, Flux HelmReleases and
+Argo CD Applications are told apart by their content.
+
+Exits with 0 when no error remains, 1 when one does, and 2 when it could not do its job.`
+
+func checkCommand() command {
+	return command{
+		name:      "check",
+		alias:     "lint",
+		arguments: "TARGET... [flags]",
+		summary:   "Report faults in charts, values, manifests and HelmReleases",
+		about:     "Report each fault at the line to edit. No file is changed.\n\n" + aboutTargets,
+		examples: `%[1]s check ./chart -f values.yaml
+%[1]s check ./clusters/prod --report-file findings.sarif
+%[1]s check release.yaml --chart ./chart
+helm get manifest shop | %[1]s check -`,
+		flags: (*flags).registerFixing,
+		run:   (*job).check,
+	}
+}
+
+func fixCommand() command {
+	return command{
+		name:      "fix",
+		arguments: "TARGET... [flags]",
+		summary:   "Repair those faults in your files",
+		about: "Repair the faults that have one reading, in place, and report the rest. Comments and all other text stay as\n" +
+			"they are. What comes from stdin goes to stdout.\n\n" + aboutTargets,
+		examples: `%[1]s fix ./chart -f values.yaml --diff
+%[1]s fix ./chart -f values.yaml --release shop
+%[1]s fix ./manifests --unsafe-fixes`,
+		flags: (*flags).registerFixing,
+		run: func(j *job, ctx context.Context, args []string) error {
+			j.flags.fix = true
+			return j.check(ctx, args)
+		},
+	}
+}
+
+func (f *flags) registerFixing(set *pflag.FlagSet) {
+	set.BoolVar(&f.diff, "diff", false, "print the repairs as a diff and change nothing; the report goes to stderr")
+	f.registerUnsafeFixes(set)
+	f.registerTargets(set)
+}
+
+// check runs check, fix and schedule, which differ only in their options.
+func (j *job) check(ctx context.Context, args []string) error {
+	if len(args) == 0 {
+		return errors.New("name a target: a chart, a file, a folder such as ., or - for stdin")
+	}
+	if err := j.prepare(ctx); err != nil {
+		return err
+	}
+	found, err := j.findTargets(args)
+	if err != nil {
+		return err
+	}
+	result, err := j.checkTargets(ctx, found)
+	if err != nil {
+		return err
+	}
+	if result.Changes, err = joinChanges(result.Changes); err != nil {
+		return err
+	}
+	switch {
+	case j.flags.diff:
+		return j.showChanges(result)
+	case j.flags.fix:
+		return j.applyChanges(result, found.stdin)
+	default:
+		return j.conclude(result, j.stdout)
+	}
+}
+
+func (j *job) checkTargets(ctx context.Context, found *targets) (*rules.Result, error) {
+	defer j.progress.clear()
+	// Releases go first, because they take the files that must not be judged alone out of found.
+	result, err := j.checkReleases(ctx, found)
+	if err != nil {
+		return nil, err
+	}
+	charts, err := j.checkCharts(ctx, found)
+	if err != nil {
+		return nil, err
+	}
+	manifests, err := rules.Check(found.manifests, j.options)
+	if err != nil {
+		return nil, err
+	}
+	result.Merge(charts, manifests)
+	return result, nil
+}

@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"bytes"
+	"path/filepath"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+// content is what a file holds. It is told from the text, so that no file is parsed twice and one
+// that does not parse still reaches the check that can explain why.
+type content int
+
+const (
+	otherContent content = iota
+	manifestContent
+	kustomizationContent
+	valuesContent
+)
+
+// classifyNamed sorts a file that the user asked for, which is never passed over.
+func classifyNamed(source rules.Source) content {
+	if isKustomizationName(filepath.Base(source.Name)) {
+		return kustomizationContent
+	}
+	keys := topKeysOf(asUTF8(source.Data))
+	if keys.isObject() || keys.metadata && (keys.kind || keys.apiVersion) || !keys.some {
+		return manifestContent
+	}
+	return valuesContent
+}
+
+// classifyFound sorts a file met in a folder, where much YAML has nothing to do with Kubernetes.
+func classifyFound(source rules.Source) content {
+	text := asUTF8(source.Data)
+	switch {
+	case isKustomizationName(filepath.Base(source.Name)):
+		return kustomizationContent
+	case isTemplate(text):
+		return otherContent
+	case topKeysOf(text).isObject():
+		return manifestContent
+	case mentionsScheduling(text):
+		return valuesContent
+	default:
+		return otherContent
+	}
+}
+
+func isKustomizationName(name string) bool {
+	return name == "kustomization.yaml" || name == "kustomization.yml" || name == "Kustomization"
+}
+
+// isTemplate recognises a Go or Jinja template by an action that opens a line, where no YAML value can stand.
+func isTemplate(text []byte) bool {
+	return slices.ContainsFunc([]string{"{{", "{%"}, func(open string) bool {
+		return bytes.HasPrefix(text, []byte(open)) || bytes.Contains(text, []byte("\n"+open))
+	})
+}
+
+func mentionsScheduling(text []byte) bool {
+	return slices.ContainsFunc([]string{"ffinity:", "nodeSelector:", "tolerations:", "topologySpreadConstraints:"}, func(key string) bool {
+		return bytes.Contains(text, []byte(key))
+	})
+}
+
+// asUTF8 gives text without a byte order mark, converted if the mark says UTF-16.
+func asUTF8(data []byte) []byte {
+	if len(data) == 0 || data[0] < 0xef {
+		return data
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return data
+	}
+	return text
+}
+
+// topKeys records which keys stand at the top level of a file's documents.
+type topKeys struct{ some, apiVersion, kind, metadata bool }
+
+func (k *topKeys) isObject() bool { return k.apiVersion && k.kind }
+
+func (k *topKeys) add(key []byte) {
+	k.some = true
+	switch string(bytes.Trim(key, "\"' \t\r\n")) {
+	case "apiVersion":
+		k.apiVersion = true
+	case "kind":
+		k.kind = true
+	case "metadata":
+		k.metadata = true
+	}
+}
+
+// topKeysOf stops reading as soon as it has seen an object.
+func topKeysOf(text []byte) *topKeys {
+	keys := new(topKeys)
+	margin, offset := -1, 0
+	for line := range bytes.Lines(text) {
+		start := offset
+		offset += len(line)
+		rest := bytes.TrimLeft(line, " \t\r\n")
+		indent := len(line) - len(rest)
+		switch {
+		case len(rest) == 0 || rest[0] == '#':
+		case bytes.HasPrefix(line, []byte("---")):
+			margin = -1
+		case margin < 0 && rest[0] == '{':
+			keys.addFlow(text[start+indent:])
+			margin = 0
+		case margin < 0 || indent <= margin:
+			margin = indent
+			if key, _, ok := bytes.Cut(rest, []byte(":")); ok {
+				keys.add(key)
+			}
+		}
+		if keys.isObject() {
+			break
+		}
+	}
+	return keys
+}
+
+// addFlow reads the keys of the JSON object or flow mapping that text begins with.
+func (k *topKeys) addFlow(text []byte) {
+	depth, keyStart, quoted := 0, 1, false
+	for i := 0; i < len(text) && !k.isObject(); i++ {
+		switch c := text[i]; {
+		case quoted && c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case c == '{' || c == '[':
+			depth++
+		case c == '}' || c == ']':
+			if depth--; depth == 0 {
+				return
+			}
+		case c == '-' && bytes.HasPrefix(text[i-1:], []byte("\n---")):
+			return
+		case depth == 1 && c == ',':
+			keyStart = i + 1
+		case depth == 1 && c == ':':
+			k.add(text[keyStart:i])
+			keyStart = i + 1
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/pflag"
+
+	"github.com/helm-affinity/helm-affinity/internal/report"
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+// filterCommand is what runs when no command is named.
+func filterCommand() command {
+	return command{
+		arguments: "[flags] < manifests",
+		about: "Find and fix broken affinity in Helm charts, values files and Kubernetes manifests.\n\n" +
+			"With no command this is a post-renderer: it reads manifests on stdin and writes them to stdout, repaired if\n" +
+			"--fix is given. If an error remains it writes none and exits with 1. It is also a Kustomize function.",
+		examples: `%[1]s check ./chart -f values.yaml
+%[1]s fix ./chart -f values.yaml
+%[1]s upgrade --install shop ./chart -f values.yaml --fix
+helm template shop ./chart | %[1]s --fix`,
+		flags: func(f *flags, set *pflag.FlagSet) {
+			f.registerRendering(set)
+			set.StringVar(&f.chain, "chain", "", "another `POST-RENDERER` to run first: a program, or under Helm 4 a plugin")
+			set.StringArrayVar(&f.chainArgs, "chain-arg", nil, "`ARGUMENT` for that post-renderer (repeatable)")
+		},
+		run: (*job).filter,
+	}
+}
+
+func (f *flags) registerRendering(set *pflag.FlagSet) {
+	set.BoolVar(&f.fix, "fix", false, "repair the faults that have one reading")
+	f.registerUnsafeFixes(set)
+	f.registerJudging(set)
+}
+
+func (j *job) filter(ctx context.Context, args []string) error {
+	if len(args) > 0 {
+		return unknownCommand(args[0])
+	}
+	if isTerminal(j.stdin) {
+		return j.print(filterCommand().help())
+	}
+	// Here there is no other reason to ask for unsafe fixes.
+	j.flags.fix = j.flags.fix || j.flags.unsafeFixes
+	source, err := readSource(stdinName, j.stdin)
+	if err != nil {
+		return err
+	}
+	if list, ok := asResourceList(source); ok {
+		return j.runFunction(ctx, list)
+	}
+	if err := j.prepare(ctx); err != nil {
+		return err
+	}
+	if j.flags.chain != "" {
+		if source.Data, err = j.runChained(ctx, source.Data); err != nil {
+			return err
+		}
+	}
+	j.options.PostRender = true
+	result, err := rules.Check([]rules.Source{source}, j.options)
+	if err != nil {
+		return err
+	}
+	if err := j.announce(j.newReport(result)); err != nil {
+		return err
+	}
+	if underHelm4() && isBlank(source.Data) {
+		// Helm 4 takes blank output for a failure, even from a chart that renders nothing.
+		return j.print([]byte("---\n"))
+	}
+	return j.print(repaired(source, result))
+}
+
+// announce is conclude for a filter, which keeps quiet when it has nothing to say.
+func (j *job) announce(r report.Report) error {
+	if err := j.saveReport(r); err != nil {
+		return err
+	}
+	if len(r.Findings) > 0 || j.shownFormat() != report.Text {
+		audience, done := j.audience(r.Failed())
+		defer done()
+		// A log that has gone away is no reason to stop a release.
+		_ = j.showReport(r, audience)
+	}
+	return verdict(r)
+}

@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/helm-affinity/helm-affinity/internal/report"
+	"github.com/helm-affinity/helm-affinity/internal/suggest"
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+// flags holds the value of every flag. A command registers those that make sense for it.
+type flags struct {
+	fix, unsafeFixes, diff bool
+
+	kubeVersion, namespace string
+	crds, ignore           []string
+	config                 string
+	strict                 bool
+
+	output     report.Format
+	reportFile string
+	color      colorMode
+
+	chain     string
+	chainArgs []string
+
+	setup   setupFlags
+	chart   chartFlags
+	release releaseFlags
+	cluster clusterFlags
+}
+
+// registerTargets adds the flags of a command that takes targets.
+func (f *flags) registerTargets(set *pflag.FlagSet) {
+	f.chart.register(set)
+	f.release.register(set)
+	f.registerJudging(set)
+}
+
+// registerJudging adds the flags of every command that judges manifests.
+func (f *flags) registerJudging(set *pflag.FlagSet) {
+	set.StringVarP(&f.namespace, "namespace", "n", "", "`NAMESPACE` of the release, and of objects that name none")
+	set.StringVar(&f.kubeVersion, "kube-version", "", "Kubernetes `VERSION` to judge by, such as 1.34 (default: the newest)")
+	set.StringArrayVar(&f.crds, "crds", nil, "`PATH` of a file or folder of CustomResourceDefinitions (repeatable)")
+	f.cluster.register(set)
+	set.BoolVar(&f.strict, "strict", false, "fail on warnings too")
+	set.StringSliceVar(&f.ignore, "ignore", nil, "`RULE` to neither report nor fix (repeatable, or separated by commas)")
+	set.StringVar(&f.config, "config", "", "settings `FILE` (default: the nearest .helm-affinity.yaml)")
+	set.VarP(&f.output, "output", "o", "format of the report: "+strings.Join(report.Formats(), ", ")+" (default: text)")
+	set.StringVar(&f.reportFile, "report-file", "", "write the report to `PATH`, in the format of -o or of the extension, and show it as text")
+	f.registerColor(set)
+}
+
+func (f *flags) registerColor(set *pflag.FlagSet) {
+	set.Var(&f.color, "color", "colour the report: auto, always or never (default: auto)")
+}
+
+func (f *flags) registerUnsafeFixes(set *pflag.FlagSet) {
+	set.BoolVar(&f.unsafeFixes, "unsafe-fixes", false, "also make the repairs that interpret what was meant")
+}
+
+func (f *flags) fixLevel() rules.FixLevel {
+	switch {
+	case !f.fix && !f.diff:
+		return rules.FixNone
+	case f.unsafeFixes:
+		return rules.FixUnsafe
+	default:
+		return rules.FixSafe
+	}
+}
+
+// allFlags tells which flags take a value before the command is known.
+func allFlags() *pflag.FlagSet {
+	set := fixCommand().flagSet(new(flags))
+	set.AddFlagSet(filterCommand().flagSet(new(flags)))
+	return set
+}
+
+// flagWord is one argument that begins with a dash.
+type flagWord struct {
+	// flag is nil when the set does not know it.
+	flag     *pflag.Flag
+	value    string
+	hasValue bool
+}
+
+// lookupFlag reads --name, --name=value, -n, -nvalue or -n=value.
+func lookupFlag(set *pflag.FlagSet, arg string) (word flagWord, isFlag bool) {
+	if long, ok := strings.CutPrefix(arg, "--"); ok {
+		name, value, hasValue := strings.Cut(long, "=")
+		return flagWord{set.Lookup(name), value, hasValue}, true
+	}
+	if len(arg) < 2 || arg[0] != '-' {
+		return flagWord{}, false
+	}
+	return flagWord{set.ShorthandLookup(arg[1:2]), strings.TrimPrefix(arg[2:], "="), len(arg) > 2}, true
+}
+
+// wantsNext reports whether the next argument is this flag's value.
+func (w flagWord) wantsNext() bool {
+	return w.flag != nil && !w.hasValue && w.flag.NoOptDefVal == ""
+}
+
+func explainFlagError(err error, set *pflag.FlagSet) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok || unknown.GetSpecifiedShortnames() != "" {
+		return err
+	}
+	switch typed := unknown.GetSpecifiedName(); {
+	case typed == "fix" && set.Name() != "fix":
+		return fmt.Errorf("%w; to edit files, run `%s fix`", err, programName())
+	case typed == "version":
+		return fmt.Errorf("%w; run `%s version`", err, programName())
+	default:
+		var names []string
+		set.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+		return fmt.Errorf("%w%s", err, suggest.DidYouMean("--"+typed, names))
+	}
+}

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/config"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+)
+
+// prepare turns the flags and the settings file into the options of a check. Flags win.
+func (j *job) prepare(ctx context.Context) error {
+	settings, err := j.loadSettings()
+	if err != nil {
+		return err
+	}
+	return j.prepareWith(ctx, settings)
+}
+
+func (j *job) loadSettings() (config.Config, error) {
+	if j.flags.config != "" {
+		return config.Load(j.flags.config)
+	}
+	return config.Find(".")
+}
+
+func (j *job) prepareWith(ctx context.Context, settings config.Config) error {
+	if err := settings.IgnoreRules(j.flags.ignore); err != nil {
+		return fmt.Errorf("--ignore: %w", err)
+	}
+	if j.flags.kubeVersion != "" {
+		if _, err := schema.ParseVersion(j.flags.kubeVersion); err != nil {
+			return fmt.Errorf("--kube-version: %w", err)
+		}
+	}
+	j.flags.strict = j.flags.strict || settings.Strict
+	j.options.Policy = settings.Policy
+	j.options.Fix = j.flags.fixLevel()
+	j.options.KubeVersion = j.flags.kubeVersion
+	// Helm takes -n out of a plugin's arguments and passes it in the environment.
+	j.options.Namespace = cmp.Or(j.flags.namespace, os.Getenv("HELM_NAMESPACE"))
+
+	if err := j.loadCRDs(slices.Concat(settings.CRDs, j.flags.crds)); err != nil {
+		return err
+	}
+	if err := j.loadCluster(ctx); err != nil {
+		return err
+	}
+	j.options.KubeVersion = cmp.Or(j.options.KubeVersion, settings.KubeVersion)
+	return nil
+}

@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+
+	"github.com/helm-affinity/helm-affinity/internal/report"
+	"github.com/helm-affinity/helm-affinity/internal/safefile"
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+func (j *job) newReport(result *rules.Result) report.Report {
+	r := report.Report{Result: result, Version: version, Strict: j.flags.strict}
+	switch {
+	case !j.filtering:
+		r.HowToFix = fmt.Sprintf("run `%s fix`", programName())
+		r.HowToFixUnsafely = fmt.Sprintf("run `%s fix --unsafe-fixes`", programName())
+	case os.Getenv(relayVariable) == "" && (underHelm4() || j.underHelm3()):
+		r.HowToFix = "add `--post-renderer-args --fix`"
+		r.HowToFixUnsafely = "add `--post-renderer-args --fix --post-renderer-args --unsafe-fixes`"
+	default:
+		r.HowToFix, r.HowToFixUnsafely = "add --fix", "add --fix --unsafe-fixes"
+	}
+	return r
+}
+
+// conclude reports a result, and gives exitFindings if it fails the run.
+func (j *job) conclude(result *rules.Result, to *os.File) error {
+	r := j.newReport(result)
+	if err := j.saveReport(r); err != nil {
+		return err
+	}
+	if err := j.showReport(r, to); err != nil {
+		return err
+	}
+	return verdict(r)
+}
+
+func verdict(r report.Report) error {
+	if r.Failed() {
+		return exitFindings
+	}
+	return nil
+}
+
+// saveReport serves --report-file.
+func (j *job) saveReport(r report.Report) error {
+	if j.flags.reportFile == "" {
+		return nil
+	}
+	text, err := r.Render(cmp.Or(j.flags.output, report.FormatOf(j.flags.reportFile)))
+	if err != nil {
+		return err
+	}
+	return safefile.Write(j.flags.reportFile, text)
+}
+
+// shownFormat is that of -o, unless a file takes that format and leaves the screen to people.
+func (j *job) shownFormat() report.Format {
+	if j.flags.reportFile != "" {
+		return report.Text
+	}
+	return cmp.Or(j.flags.output, report.Text)
+}
+
+func (j *job) showReport(r report.Report, to *os.File) error {
+	r.Color = j.flags.color.allows(to)
+	text, err := r.Render(j.shownFormat())
+	if err != nil {
+		return err
+	}
+	if _, err := to.Write(text); err != nil {
+		return fmt.Errorf("cannot write the report: %w", err)
+	}
+	return nil
+}

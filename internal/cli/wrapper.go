@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/helm-affinity/helm-affinity/internal/plugin"
+)
+
+func helmCommand(verb string) command {
+	return command{
+		name:      verb,
+		arguments: "RELEASE CHART [flags] [Helm's flags]",
+		summary:   fmt.Sprintf("Run `helm %s` with the post-renderer in place and its findings in sight", verb),
+		about: fmt.Sprintf("Run `helm %s` with this post-renderer, and show its findings on stderr. An error stops Helm before it\n", verb) +
+			"changes anything. The flags below are ours; all others go to Helm, and its exit code comes back.\n" +
+			"A --post-renderer of your own is kept and runs first.",
+		examples: "%[1]s " + verb + " shop ./chart -f values.yaml\n" +
+			"%[1]s " + verb + " shop ./chart -f values.yaml --fix --report-file findings.json",
+		flags:         (*flags).registerRendering,
+		ownsArguments: true,
+		run: func(j *job, ctx context.Context, args []string) error {
+			return j.wrapHelm(ctx, verb, args)
+		},
+	}
+}
+
+func (j *job) wrapHelm(ctx context.Context, verb string, args []string) error {
+	cmd := helmCommand(verb)
+	split, err := splitHelmArguments(verb, args, cmd.flagSet(&j.flags))
+	if err != nil {
+		return cmd.usageError(err)
+	}
+	if split.help {
+		return j.print(cmd.help())
+	}
+	helm3, err := isHelm3(ctx)
+	if err != nil {
+		return err
+	}
+	if helm3 && split.outputDir {
+		return errors.New("with --output-dir, Helm 3 shows a post-renderer nothing: run `helm template` itself, then check that folder")
+	}
+
+	scratch, err := os.MkdirTemp("", "helm-affinity-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	relay, err := os.Create(filepath.Join(scratch, "relay"))
+	if err != nil {
+		return err
+	}
+	defer relay.Close()
+	renderer, env, err := offerRenderer(ctx, scratch, helm3)
+	if err != nil {
+		return err
+	}
+
+	helmArgs := []string{verb, "--post-renderer=" + renderer}
+	if j.flags.color.allows(j.stderr) {
+		split.ours = append(split.ours, "--color=always")
+	}
+	for _, arg := range split.ours {
+		helmArgs = append(helmArgs, "--post-renderer-args="+arg)
+	}
+	helm := exec.CommandContext(ctx, helmBinary(), append(helmArgs, split.helms...)...)
+	helm.Env = slices.Concat(os.Environ(), env, []string{relayVariable + "=" + relay.Name()})
+	helm.Stdin, helm.Stdout, helm.Stderr = j.stdin, j.stdout, j.stderr
+	return supervise(helm, relay, j.stderr)
+}
+
+// offerRenderer gives the value of --post-renderer that makes Helm run this program, and the variables it needs.
+// For Helm 4 that is a plugin in the scratch folder: in the user's own, it would stop a Helm 3 from loading any.
+func offerRenderer(ctx context.Context, scratch string, helm3 bool) (renderer string, env []string, err error) {
+	self, err := os.Executable()
+	if err != nil || helm3 {
+		return self, nil, err
+	}
+	folders, err := helmPlugins(ctx)
+	if err != nil {
+		return "", nil, err
+	}
+	// The name differs from that of the plugin which setup installs, which may be another version.
+	const name = rendererPlugin + "-wrapped"
+	env = []string{"HELM_AFFINITY_BIN=" + self, "HELM_PLUGINS=" + folders + string(os.PathListSeparator) + scratch}
+	return name, env, plugin.WriteRenderer(filepath.Join(scratch, name), name, version, "${HELM_AFFINITY_BIN}")
+}
+
+// relayInterval is how soon findings appear while Helm is still at work, as it is for minutes under --wait.
+const relayInterval = 50 * time.Millisecond
+
+// supervise runs Helm, passes signals on to it, and copies what the post-renderer says to the log.
+func supervise(helm *exec.Cmd, relay io.Reader, log io.Writer) error {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer signal.Stop(signals)
+	if err := helm.Start(); err != nil {
+		return fmt.Errorf("cannot run Helm: %w", err)
+	}
+	exited := make(chan error)
+	go func() { exited <- helm.Wait() }()
+	ticker := time.NewTicker(relayInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case received := <-signals:
+			// This fails when Helm has just exited, and on Windows, where the console has told Helm already.
+			_ = helm.Process.Signal(received)
+		case <-ticker.C:
+			_, _ = io.Copy(log, relay)
+		case err := <-exited:
+			_, _ = io.Copy(log, relay)
+			return exitCodeOf(err)
+		}
+	}
+}
+
+// exitCodeOf gives a child's exit code as a shell would.
+func exitCodeOf(err error) error {
+	const signalled = 128
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	if !ok {
+		return err
+	}
+	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return exitCode(signalled + int(status.Signal()))
+	}
+	return exitCode(exit.ExitCode())
+}

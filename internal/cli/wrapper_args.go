@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+// helmArguments is a command line shared out between Helm and the post-renderer.
+type helmArguments struct {
+	helms, ours     []string
+	help, outputDir bool
+}
+
+// splitHelmArguments takes the flags that set knows out of Helm's arguments, and sets them.
+func splitHelmArguments(verb string, args []string, set *pflag.FlagSet) (helmArguments, error) {
+	var split helmArguments
+	theirs := pflag.NewFlagSet(verb, pflag.ContinueOnError)
+	renderer := theirs.String("post-renderer", "", "")
+	rendererArgs := theirs.StringArray("post-renderer-args", nil, "")
+	theirs.AddFlagSet(set)
+
+	for len(args) > 0 && args[0] != "--" {
+		word, _ := lookupFlag(theirs, args[0])
+		words, err := word.complete(args)
+		if err != nil {
+			return split, err
+		}
+		args = args[len(words):]
+		split.help = split.help || words[0] == "-h" || words[0] == "--help"
+		split.outputDir = split.outputDir || strings.HasPrefix(words[0], "--output-dir")
+
+		toHelm, toUs := word.owners(verb)
+		if toHelm {
+			split.helms = append(split.helms, words...)
+		}
+		if !toUs {
+			continue
+		}
+		if err := theirs.Set(word.flag.Name, word.value); err != nil {
+			return split, err
+		}
+		if set.Lookup(word.flag.Name) != nil {
+			split.ours = append(split.ours, "--"+word.flag.Name+"="+word.value)
+		}
+	}
+	split.helms = append(split.helms, args...)
+	split.ours = append(split.ours, keepRenderer(*renderer, *rendererArgs)...)
+	return split, nil
+}
+
+// complete gives the one or two arguments that a flag spans, and fills in its value.
+func (w *flagWord) complete(args []string) ([]string, error) {
+	switch {
+	case w.wantsNext() && len(args) == 1:
+		return nil, fmt.Errorf("flag needs an argument: %s", args[0])
+	case w.wantsNext():
+		w.value = args[1]
+		return args[:2], nil
+	case w.flag != nil && !w.hasValue:
+		w.value = w.flag.NoOptDefVal
+	}
+	return args[:1], nil
+}
+
+// owners says who gets a flag. Some names are both Helm's and ours.
+func (w *flagWord) owners(verb string) (helm, us bool) {
+	if w.flag == nil {
+		return true, false
+	}
+	switch w.flag.Name {
+	case "namespace", "kube-context", "kubeconfig":
+		return true, true
+	case "kube-version":
+		return verb == "template", true
+	case "output":
+		helm = verb != "template" && slices.Contains([]string{"table", "json", "yaml"}, w.value)
+		return helm, !helm
+	default:
+		return false, true
+	}
+}
+
+// keepRenderer gives the flags that run the user's own post-renderer before ours.
+func keepRenderer(renderer string, args []string) []string {
+	if renderer == "" || strings.TrimSuffix(filepath.Base(renderer), ".exe") == rendererPlugin {
+		return args
+	}
+	kept := []string{"--chain=" + renderer}
+	for _, arg := range args {
+		kept = append(kept, "--chain-arg="+arg)
+	}
+	return kept
+}

@@ -1,0 +1,84 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestLoadReadsEverySpelling(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const block = "kubeVersion: 1.30\ncrds: crds\nstrict: yes\nseverities:\n  stringified: note\n" +
+		"ignore:\n  - stringified\n  - object: Deployment/web\n    reason: not ours\n"
+	const json = `{"kubeVersion": "1.30", "crds": ["crds"], "strict": true, "severities": {"stringified": "note"},
+		"ignore": [{"rule": "stringified"}, {"object": "Deployment/web"}]}`
+	want := Config{
+		KubeVersion: "1.30", CRDs: []string{filepath.Join("team", "crds")}, Strict: true,
+		Policy: rules.Policy{
+			Severity: map[string]rules.Severity{"stringified": rules.Note},
+			Ignore:   []rules.Ignore{{Rule: "stringified"}, {Object: "Deployment/web"}},
+		},
+	}
+	for _, text := range []string{block, json, "\ufeff" + strings.ReplaceAll(block, "\n", "\r\n"), "# ours\n---\n" + block + "---\n"} {
+		write(t, "team/settings.yaml", text)
+		got, err := Load("team/settings.yaml")
+		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+			t.Errorf("%q: %v\n%s", text, err, diff)
+		}
+	}
+}
+
+func TestLoadNamesEachMistake(t *testing.T) {
+	t.Chdir(t.TempDir())
+	tests := map[string]string{
+		"kube-version: 1.34":                  `f:1:1: unknown key "kube-version"; did you mean kubeVersion?`,
+		"colour: red":                         "the keys are kubeVersion, crds",
+		"kubeVersion: latest":                 "f:1:14: ",
+		"strict: maybe":                       "f:1:9: strict must be true or false",
+		"strict: [true]":                      "strict must be true or false",
+		"strict: true\nstrict: false":         `f:2:1: "strict" is given twice`,
+		"crds: [{a: b}]":                      "crds must be text, not a mapping",
+		"ignore: [stringifed]":                `f:1:10: unknown rule "stringifed"; did you mean stringified?`,
+		"ignore:\n- rules: stringified":       `f:2:3: unknown key "rules"; did you mean rule?`,
+		"ignore: [{reason: noise}]":           "this would ignore everything",
+		"severities: {stringified: warn}":     `not "warn"; did you mean warning?`,
+		"severities: {Stringified: note}":     "did you mean stringified?",
+		"- strict":                            "the file must be a mapping, not a list",
+		"strict: true\n---\nkubeVersion: 1.3": "line 3: a second document",
+		"a: b\n  c: d":                        "line 2",
+	}
+	for text, want := range tests {
+		write(t, "f", text)
+		if _, err := Load("f"); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestFindStopsAtTheRepository(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, ".helm-affinity.yaml", "strict: true")
+	write(t, "plain/deep/file", "")
+	write(t, "repository/.git", "")
+	write(t, "repository/deep/file", "")
+	for folder, want := range map[string]bool{".": true, "plain/deep": true, "repository/deep": false} {
+		if got, err := Find(folder); err != nil || got.Strict != want {
+			t.Errorf("from %s: %+v, %v", folder, got, err)
+		}
+	}
+}

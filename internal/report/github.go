@@ -1,0 +1,38 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+// writeGitHub writes workflow commands, which GitHub Actions turns into annotations.
+func (r Report) writeGitHub(out *bytes.Buffer) {
+	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
+	for _, f := range r.Findings {
+		title := f.Rule
+		if f.Fixed() {
+			title += " (fixed)"
+		}
+		fmt.Fprintf(out, "::%s title=%s", annotationLevel(f), property.Replace(title))
+		if f.File != "" {
+			fmt.Fprintf(out, ",file=%s", property.Replace(Escape(filepath.ToSlash(f.File))))
+		}
+		if f.Line > 0 {
+			fmt.Fprintf(out, ",line=%d,col=%d", f.Line, max(f.Column, 1))
+		}
+		fmt.Fprintf(out, "::%s\n", data.Replace(details(f)))
+	}
+	fmt.Fprintln(out, r.Summary())
+}
+
+func annotationLevel(f rules.Finding) string {
+	if f.Fixed() || f.Severity == rules.Note {
+		return "notice"
+	}
+	return string(f.Severity)
+}

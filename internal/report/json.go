@@ -1,0 +1,44 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+type jsonReport struct {
+	Version   string           `json:"version"`
+	Findings  []rules.Finding  `json:"findings"`
+	Workloads []rules.Workload `json:"workloads,omitzero"`
+	Summary   tally            `json:"summary"`
+}
+
+func (r Report) writeJSON(out *bytes.Buffer) error {
+	findings := r.Findings
+	if findings == nil {
+		findings = []rules.Finding{}
+	}
+	return encodeJSON(out, jsonReport{Version: r.Version, Findings: findings, Workloads: r.Workloads, Summary: r.tally()})
+}
+
+// encodeJSON writes indented JSON in which every control character is escaped;
+// encoding/json alone lets DEL, the C1 range and direction overrides through.
+func encodeJSON[T jsonReport | sarifLog](out *bytes.Buffer, report T) error {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(report); err != nil {
+		return fmt.Errorf("encoding the report: %w", err)
+	}
+	for _, r := range encoded.String() {
+		if r != '\n' && isControl(r) {
+			fmt.Fprintf(out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return nil
+}

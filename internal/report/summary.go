@@ -1,0 +1,84 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+// tally counts a result. Fixed findings count only as fixed.
+type tally struct {
+	Errors          int `json:"errors"`
+	Warnings        int `json:"warnings"`
+	Notes           int `json:"notes"`
+	Fixed           int `json:"fixed"`
+	Fixable         int `json:"fixable"`
+	UnsafelyFixable int `json:"unsafelyFixable"`
+	Checked         int `json:"checked"`
+	Skipped         int `json:"skipped"`
+}
+
+func (r Report) tally() tally {
+	t := tally{
+		Errors: r.Count(rules.Error), Warnings: r.Count(rules.Warning), Notes: r.Count(rules.Note),
+		Checked: r.Checked, Skipped: r.Skipped,
+	}
+	for _, f := range r.Findings {
+		switch {
+		case f.Fix == nil:
+		case f.Fix.Applied:
+			t.Fixed++
+		case f.Fix.Safety == rules.Safe:
+			t.Fixable++
+		case f.Fix.Safety == rules.Unsafe:
+			t.UnsafelyFixable++
+		}
+	}
+	return t
+}
+
+// Summary says on one line what was found, and how to fix what can be fixed.
+func (r Report) Summary() string {
+	t := r.tally()
+	sentences := []string{t.found() + " (" + t.coverage() + ")."}
+	if t.Fixable > 0 && r.HowToFix != "" {
+		sentences = append(sentences, fmt.Sprintf("%d fixable: %s.", t.Fixable, r.HowToFix))
+	}
+	if t.UnsafelyFixable > 0 && r.HowToFixUnsafely != "" {
+		sentences = append(sentences, fmt.Sprintf("%d fixable by interpretation: %s.", t.UnsafelyFixable, r.HowToFixUnsafely))
+	}
+	return strings.Join(sentences, " ")
+}
+
+func (t tally) found() string {
+	var parts []string
+	add := func(n int, text string) {
+		if n > 0 {
+			parts = append(parts, text)
+		}
+	}
+	add(t.Fixed, fmt.Sprintf("%d fixed", t.Fixed))
+	add(t.Errors, counted(t.Errors, "error"))
+	add(t.Warnings, counted(t.Warnings, "warning"))
+	add(t.Notes, counted(t.Notes, "note"))
+	if len(parts) == 0 {
+		return "No findings"
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (t tally) coverage() string {
+	text := counted(t.Checked, "object") + " checked"
+	if t.Skipped > 0 {
+		text += fmt.Sprintf(", %d skipped", t.Skipped)
+	}
+	return text
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,157 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+// maxShown bounds the findings in a text report. The other formats hold them all.
+const maxShown = 1000
+
+func (r Report) writeText(out *bytes.Buffer) {
+	p := &printer{out: out, color: r.Color}
+	shown := gravest(r.Findings, maxShown)
+	for i, f := range shown {
+		p.headline(f)
+		p.excerpt(f)
+		p.explanation(f)
+		if i+1 == len(shown) || !shareFix(f, shown[i+1]) {
+			p.fix(f.Fix)
+		}
+		p.painted()
+	}
+	if hidden := len(r.Findings) - len(shown); hidden > 0 {
+		p.line(plain, fmt.Sprintf("%d more not shown: the text report stops at %d findings, and -o json lists all.", hidden, maxShown))
+	}
+	p.placements(r.Workloads)
+	p.line(bold, r.Summary())
+}
+
+// gravest keeps at most limit findings, in their order. Fixed ones go first, then notes, then warnings.
+func gravest(findings []rules.Finding, limit int) []rules.Finding {
+	if len(findings) <= limit {
+		return findings
+	}
+	var indexes []int
+	for _, wanted := range []string{string(rules.Error), string(rules.Warning), string(rules.Note), fixedLabel} {
+		for i := range findings {
+			if len(indexes) < limit && label(findings[i]) == wanted {
+				indexes = append(indexes, i)
+			}
+		}
+	}
+	slices.Sort(indexes)
+	kept := make([]rules.Finding, len(indexes))
+	for i, index := range indexes {
+		kept[i] = findings[index]
+	}
+	return kept
+}
+
+// shareFix reports whether one repair mends both findings, so that it is shown once.
+func shareFix(a, b rules.Finding) bool {
+	return a.Fix != nil && b.Fix != nil && a.File == b.File && a.Object == b.Object &&
+		a.Fix.Description == b.Fix.Description && slices.Equal(a.Fix.Candidates, b.Fix.Candidates) &&
+		slices.Equal(a.Fix.Edits, b.Fix.Edits)
+}
+
+const fixedLabel = "fixed"
+
+func label(f rules.Finding) string {
+	if f.Fixed() {
+		return fixedLabel
+	}
+	return string(f.Severity)
+}
+
+func styleOf(f rules.Finding) style {
+	switch {
+	case f.Fixed():
+		return green
+	case f.Severity == rules.Error:
+		return red
+	case f.Severity == rules.Warning:
+		return yellow
+	default:
+		return cyan
+	}
+}
+
+// position gives file:line:column, as far as it is known.
+func position(f rules.Finding) string {
+	switch {
+	case f.Line == 0:
+		return f.File
+	case f.Column == 0:
+		return fmt.Sprintf("%s:%d", f.File, f.Line)
+	default:
+		return fmt.Sprintf("%s:%d:%d", f.File, f.Line, f.Column)
+	}
+}
+
+func (p *printer) headline(f rules.Finding) {
+	var place string
+	if f.File != "" {
+		place = p.paint(bold, position(f)+":") + " "
+	}
+	p.painted(place, p.paint(styleOf(f), label(f)+":"), " ", p.paint(bold, f.Message), " ", p.paint(dim, "["+f.Rule+"]"))
+}
+
+func (p *printer) explanation(f rules.Finding) {
+	p.indented(dim, "  ", subject(f))
+	p.indented(plain, "  ", f.Effect)
+	if !f.Fixed() {
+		p.indented(plain, "  ", f.Advice)
+	}
+}
+
+// subject names the object, its template and the path, such as "Deployment web (templates/web.yaml), at spec.affinity".
+func subject(f rules.Finding) string {
+	text := f.Object.String()
+	if f.Template != "" && !strings.HasSuffix(f.File, f.Template) {
+		text = strings.TrimSpace(text + " (" + f.Template + ")")
+	}
+	switch {
+	case f.Path == "":
+		return text
+	case text == "":
+		return "At " + f.Path
+	default:
+		return text + ", at " + f.Path
+	}
+}
+
+func (p *printer) fix(fix *rules.Fix) {
+	if fix == nil {
+		return
+	}
+	heading := "Fix"
+	switch {
+	case fix.Applied:
+		heading = "Fixed"
+	case fix.Safety == rules.Unsafe:
+		heading = "Unsafe fix"
+	case fix.Safety == rules.Suggestion:
+		heading = "Suggestion"
+	}
+	p.indented(plain, "  ", heading+": "+fix.Description)
+	for i, candidate := range fix.Candidates {
+		if i > 0 {
+			p.line(plain, "  or:")
+		}
+		p.indented(green, "      ", candidate)
+	}
+}
+
+// details gives all that the text format says below the excerpt, for formats with one message field.
+func details(f rules.Finding) string {
+	p := &printer{out: new(bytes.Buffer)}
+	p.line(plain, f.Message)
+	p.explanation(f)
+	p.fix(f.Fix)
+	return strings.TrimSuffix(strings.ReplaceAll(p.out.String(), "\n  ", "\n"), "\n")
+}

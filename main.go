@@ -1,0 +1,14 @@
+// Helm-affinity finds and fixes broken affinity in Helm charts, values files and Kubernetes manifests.
+// It is a Helm plugin, a post-renderer and a command of its own.
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/helm-affinity/helm-affinity/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Run(context.Background(), os.Args[1:]))
+}
