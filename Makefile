@@ -20,7 +20,7 @@ PACKAGES ?= ./...
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 DIST ?= dist
 
-.PHONY: build demo test test-cluster test-race lint dist clean help
+.PHONY: build demo test test-cluster test-race lint docs dist clean help
 
 build: ## Build bin/helm-affinity
 	go build -ldflags='-s -w' -o bin/ .
@@ -40,6 +40,9 @@ test-race: | $(HELM3) $(HELM4) ## Run the tests under the race detector, which n
 lint: | $(GOLANGCI_LINT) ## Run go vet and golangci-lint
 	go vet -tags cluster $(PACKAGES)
 	$(GOLANGCI_LINT) run $(PACKAGES)
+
+docs: | $(HELM3) ## Refresh the output and the help that the docs show
+	go test ./internal/cli -run Docs -update
 
 dist: ## Write archives and checksums for PLATFORMS to dist/
 	go run ./internal/dist $(DIST) $(PLATFORMS)

@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 
 	"github.com/spf13/pflag"
 
 	"github.com/helm-affinity/helm-affinity/internal/report"
+	"github.com/helm-affinity/helm-affinity/renderer"
 	"github.com/helm-affinity/helm-affinity/rules"
 )
 
@@ -59,19 +62,21 @@ func (j *job) filter(ctx context.Context, args []string) error {
 			return err
 		}
 	}
-	j.options.PostRender = true
-	result, err := rules.Check([]rules.Source{source}, j.options)
-	if err != nil {
+	return j.postRender(source)
+}
+
+func (j *job) postRender(source rules.Source) error {
+	var announced error
+	manifests, err := renderer.Renderer{
+		Options: j.options,
+		Name:    source.Name,
+		Strict:  j.flags.strict,
+		Report:  func(result *rules.Result) { announced = j.announce(j.newReport(result)) },
+	}.Run(bytes.NewBuffer(source.Data))
+	if err := cmp.Or(announced, err); err != nil {
 		return err
 	}
-	if err := j.announce(j.newReport(result)); err != nil {
-		return err
-	}
-	if underHelm4() && isBlank(source.Data) {
-		// Helm 4 takes blank output for a failure, even from a chart that renders nothing.
-		return j.print([]byte("---\n"))
-	}
-	return j.print(repaired(source, result))
+	return j.print(manifests.Bytes())
 }
 
 // announce is conclude for a filter, which keeps quiet when it has nothing to say.
