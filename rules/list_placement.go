@@ -1,3 +1,14 @@
 package rules
 
-func placementRules() []Rule { return nil }
+func placementRules() []Rule {
+	return []Rule{
+		noNodeMatchesRule(),
+		deadNodeTermRule(),
+		unparsablePreferenceRule(),
+		unmeetableAffinityRule(),
+		affinityConflictRule(),
+		tooFewDomainsRule(),
+		rolloutDeadlockRule(),
+		podsPendingRule(),
+	}
+}

@@ -41,7 +41,7 @@ func caveats(c *controller) []string {
 	note(c.wanted > maxReplicas, "Only the first %d replicas were tried.", maxReplicas)
 	note(c.Kind == DaemonSet && c.wanted == 0, "No node is selected and tolerated, so no pod is created.")
 	note(pending && c.Ordered, "No pod is created after the first Pending one (podManagementPolicy is OrderedReady).")
-	note(pending && len(c.placed) > 0 && c.runsToCompletion(), "The Pending pods can start when the others finish.")
+	note(pending && len(c.placed) > 0 && c.RunsToCompletion(), "The Pending pods can start when the others finish.")
 	note(pending && spec.PriorityClassName != "", "Priority class %s may let these pods evict others.", spec.PriorityClassName)
 	note(spec.NodeName != "", "nodeName bypasses the scheduler; the kubelet may still refuse the pod.")
 	note(len(spec.SchedulingGates) > 0, "The pods wait until their schedulingGates are removed.")

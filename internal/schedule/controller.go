@@ -40,7 +40,7 @@ type controller struct {
 }
 
 func newController(w *Workload, s *state, chance *rand.Rand) *controller {
-	c := &controller{Workload: w, state: s, chance: chance, wanted: w.replicas(), byNode: make([]int32, len(s.nodes))}
+	c := &controller{Workload: w, state: s, chance: chance, wanted: w.Count(), byNode: make([]int32, len(s.nodes))}
 	if _, c.invalid = newReplica(w, 0, thisRevision); c.invalid != nil {
 		return c
 	}

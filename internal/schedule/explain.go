@@ -3,7 +3,6 @@ package schedule
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -84,7 +83,7 @@ func (e *explainer) describe(v verdict, node int) (field Field, reason, obstacle
 		return e.describeAffinity(v.rule, node)
 	case CauseAntiAffinity:
 		t := e.replica.ownAntiAffinity[v.rule]
-		reason = fmt.Sprintf("anti-affinity allows no %s with %s", domainNoun(t.key), t.text)
+		reason = fmt.Sprintf("anti-affinity avoids a %s that runs %s", domainNoun(t.key), t.text)
 		return antiAffinityField.item(v.rule), reason, e.locate(e.witness(v.rule, node), t.key, node)
 	case CauseRepelled:
 		r := e.repulsions[v.rule]
@@ -102,8 +101,8 @@ func nodeTests(spec *corev1.PodSpec) []nodeTest {
 		selector := nodeaffinity.NewLazyErrorNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{only}})
 		tests = append(tests, nodeTest{field, r, selector})
 	}
-	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
-		add(nodeSelectorField.key(key), equals(key, spec.NodeSelector[key]))
+	for _, pair := range selectorConditions(spec) {
+		add(nodeSelectorField.key(pair.Key), pair)
 	}
 	if terms := requiredNodeTerms(spec); len(terms) == 1 {
 		for i, r := range terms[0].MatchExpressions {
@@ -163,7 +162,7 @@ func (e *explainer) describeAffinity(rule, node int) (field Field, reason, obsta
 	if e.affinity[rule].lacks(node) {
 		return field, "pod affinity needs the node label " + t.key, ""
 	}
-	reason = fmt.Sprintf("pod affinity needs a %s with %s", domainNoun(t.key), t.text)
+	reason = fmt.Sprintf("pod affinity needs a %s that runs %s", domainNoun(t.key), t.text)
 	if len(e.affinity) > 1 {
 		reason += ", and one pod has to match all the terms"
 	}

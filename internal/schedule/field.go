@@ -1,6 +1,10 @@
 package schedule
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
 
 // Field is a path from the pod spec to one of its rules. The empty field is the pod spec itself.
 type Field string
@@ -25,3 +29,9 @@ func (f Field) child(name string) Field { return f + "." + Field(name) }
 
 // key is child for the keys of a map, which may hold dots.
 func (f Field) key(name string) Field { return Field(fmt.Sprintf("%s[%q]", f, name)) }
+
+// Path gives the field as steps.
+func (f Field) Path() manifest.Path {
+	path, _ := manifest.ParsePath(string(f)) // Fields are built above, in the form that this reads.
+	return path
+}

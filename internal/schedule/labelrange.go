@@ -107,18 +107,20 @@ func (r *labelRange) empty() bool {
 // contradiction quotes conditions that cannot hold together. It is empty if some set of labels meets them all.
 func (all conditions) contradiction() string {
 	for _, c := range all {
-		if r := all.rangeOf(c.Key); !r.empty() {
-			continue
+		if r := all.rangeOf(c.Key); r.empty() {
+			sameKey := slices.DeleteFunc(slices.Clone(all), func(other condition) bool { return other.Key != c.Key })
+			return sameKey.String() + " cannot hold together"
 		}
-		var texts []string
-		for _, other := range all {
-			if other.Key == c.Key {
-				texts = append(texts, requirementText(other))
-			}
-		}
-		return strings.Join(texts, " and ") + " cannot hold together"
 	}
 	return ""
+}
+
+func (all conditions) String() string {
+	texts := make([]string, len(all))
+	for i, c := range all {
+		texts[i] = requirementText(c)
+	}
+	return strings.Join(texts, " and ")
 }
 
 // implies reports whether labels that meet all the conditions meet the others too.

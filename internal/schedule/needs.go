@@ -2,7 +2,6 @@ package schedule
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -28,20 +27,13 @@ func Needs(w *Workload) []string {
 }
 
 func nodeNeeds(spec *corev1.PodSpec) []string {
-	var needs, pairs, terms []string
-	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
-		pairs = append(pairs, requirementText(equals(key, spec.NodeSelector[key])))
-	}
-	if len(pairs) > 0 {
-		needs = append(needs, "nodes with "+strings.Join(pairs, " and "))
+	var needs, terms []string
+	if len(spec.NodeSelector) > 0 {
+		needs = append(needs, "nodes with "+selectorConditions(spec).String())
 	}
 	for _, t := range requiredNodeTerms(spec) {
-		var texts []string
-		for _, c := range slices.Concat(t.MatchExpressions, t.MatchFields) {
-			texts = append(texts, requirementText(c))
-		}
-		if len(texts) > 0 {
-			terms = append(terms, strings.Join(texts, " and "))
+		if all := conditions(slices.Concat(t.MatchExpressions, t.MatchFields)); len(all) > 0 {
+			terms = append(terms, all.String())
 		}
 	}
 	if len(terms) > 0 {
@@ -53,11 +45,11 @@ func nodeNeeds(spec *corev1.PodSpec) []string {
 func (p *prover) domainNeeds() []string {
 	var needs []string
 	add := func(key string, blocksRollout bool, suffix string) {
-		need := countDomains(p.replicas(), key) + suffix
+		need := countDomains(p.Count(), key) + suffix
 		if blocksRollout {
-			need += fmt.Sprintf(", and a %s to roll", ordinal(p.replicas()+1))
+			need += fmt.Sprintf(", and a %s to roll", ordinal(p.Count()+1))
 		}
-		if p.replicas() > 1 || blocksRollout {
+		if p.Count() > 1 || blocksRollout {
 			needs = append(needs, need)
 		}
 	}
@@ -67,7 +59,7 @@ func (p *prover) domainNeeds() []string {
 		}
 	}
 	if ports := hostPortsOf(withDefaults(p.Spec)); len(ports) > 0 {
-		add(corev1.LabelHostname, p.surgesOnly(p.replicas()), " with host port "+ports[0].String()+" free")
+		add(corev1.LabelHostname, p.surgesOnly(p.Count()), " with host port "+ports[0].String()+" free")
 	}
 	return needs
 }
@@ -76,7 +68,7 @@ func (p *prover) spreadNeeds() []string {
 	var needs []string
 	for _, s := range p.first.spreads {
 		// Below minDomains, each domain takes maxSkew replicas.
-		domains := min(s.minDomains, (p.replicas()+s.maxSkew-1)/s.maxSkew)
+		domains := min(s.minDomains, (p.Count()+s.maxSkew-1)/s.maxSkew)
 		if domains > 1 && p.spreadsItself(&s) {
 			needs = append(needs, countDomains(domains, s.key))
 		} else if s.key != corev1.LabelHostname {

@@ -13,6 +13,8 @@ type Placement struct {
 	Replicas, Scheduled, Pending int
 	// Fewest and Most are the extremes of Scheduled over the scheduler's choices that were tried.
 	Fewest, Most int
+	// Risk is what stops the replicas at Fewest, if that is not all of them.
+	Risk Rejection
 	// Feasible names the nodes open to the first replica.
 	Feasible []string
 	Zones    []Zone
@@ -48,20 +50,16 @@ type Node struct {
 // sets of choices and describes the best, so that it calls a pod Pending only when it found no way round.
 func Predict(cluster *Cluster, workloads []*Workload) []Placement {
 	placements := observe(cluster, workloads, likeliest)
-	fewest, most := make([]int, len(workloads)), make([]int, len(workloads))
-	best, bestTotal := likeliest, 0
-	for i, p := range placements {
-		fewest[i], most[i] = p.Scheduled, p.Scheduled
-		bestTotal += p.Scheduled
-	}
-	for t := range trialsFor(cluster, placements) {
+	outcomes := make([]outcome, len(workloads))
+	best, bestTotal := likeliest, -1
+	for t := range 1 + randomTrials(cluster, placements) {
 		total := 0
-		for i, c := range simulate(cluster, workloads, t+1, observer{}) {
-			fewest[i], most[i] = min(fewest[i], len(c.placed)), max(most[i], len(c.placed))
+		simulate(cluster, workloads, t, observer{settled: func(i int, c *controller) {
+			outcomes[i].record(c, t)
 			total += len(c.placed)
-		}
+		}})
 		if total > bestTotal {
-			best, bestTotal = t+1, total
+			best, bestTotal = t, total
 		}
 	}
 	if best != likeliest {
@@ -69,7 +67,7 @@ func Predict(cluster *Cluster, workloads []*Workload) []Placement {
 	}
 	for i := range placements {
 		p := &placements[i]
-		p.Fewest, p.Most = fewest[i], most[i]
+		p.Fewest, p.Most, p.Risk = outcomes[i].fewest, outcomes[i].most, outcomes[i].risk
 		if p.Pending > 0 && p.OldPods > 0 && workloads[i].Kind == Deployment {
 			p.Deadlock = diagnoseUpgrade(cluster, workloads, i, best, p)
 		}
@@ -77,8 +75,28 @@ func Predict(cluster *Cluster, workloads []*Workload) []Placement {
 	return placements
 }
 
-// trialsFor gives the number of random trials that fit a fixed amount of work.
-func trialsFor(cluster *Cluster, placements []Placement) trial {
+// outcome is what the trials so far have given for one workload.
+type outcome struct {
+	fewest, most int
+	risk         Rejection
+}
+
+func (o *outcome) record(c *controller, t trial) {
+	placed := len(c.placed)
+	o.most = max(o.most, placed)
+	if t != likeliest && placed >= o.fewest {
+		return
+	}
+	o.fewest = placed
+	if c.invalid == nil && placed < c.tried() {
+		var worst Placement
+		worst.describePending(c)
+		o.risk = worst.Obstacle()
+	}
+}
+
+// randomTrials gives the number of random trials that fit a fixed amount of work.
+func randomTrials(cluster *Cluster, placements []Placement) trial {
 	const (
 		budget, fewest, most = 10_000_000, 2, 32
 		// setUp is the cost of a workload's node rules, in replicas.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 )
@@ -31,9 +32,10 @@ const (
 
 // Proof is one defect of a workload.
 type Proof struct {
-	Fault   Fault
-	Field   Field
-	Message string
+	Fault Fault
+	Field Field
+	// Message says what is wrong, and Advice what to write instead.
+	Message, Advice string
 	// Limit is the most replicas that can run at once, for the faults that leave pods Pending.
 	Limit int
 }
@@ -41,11 +43,14 @@ type Proof struct {
 // Prove finds what is wrong with a workload on every cluster. It is silent on rules that the API server rejects.
 // For a workload without a Kind, whose pods' labels are unknown, it proves only what holds for any labels.
 func Prove(w *Workload) []Proof {
-	if w.Spec.NodeName != "" || w.Spec.Affinity == nil && len(w.Spec.TopologySpreadConstraints) == 0 {
+	if w.Spec.NodeName != "" {
 		return nil
 	}
 	choices, proofs := proveNodeRules(w.Spec)
 	proofs = append(proofs, provePreferences(w.Spec)...)
+	if !HasPodRules(w.Spec) {
+		return proofs
+	}
 	p, ok := newProver(w, choices)
 	if !ok {
 		return proofs
@@ -55,10 +60,22 @@ func Prove(w *Workload) []Proof {
 	} else {
 		proofs = append(proofs, p.proveConflict()...)
 	}
-	if len(choices) == 0 {
+	switch {
+	case len(choices) == 0:
 		return proofs
+	case w.RunsToCompletion(): // Pods that find no room run when the others have finished.
+		return slices.Concat(proofs, p.proveKeys())
+	default:
+		return slices.Concat(proofs, p.proveKeys(), p.proveAntiAffinityLimits(), p.proveSpreadLimits())
 	}
-	return slices.Concat(proofs, p.proveKeys(), p.proveAntiAffinityLimits(), p.proveSpreadLimits())
+}
+
+// HasPodRules reports whether a spec has a hard rule about other pods.
+func HasPodRules(spec *corev1.PodSpec) bool {
+	return len(requiredAffinity(spec))+len(requiredAntiAffinity(spec)) > 0 ||
+		slices.ContainsFunc(spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool {
+			return c.WhenUnsatisfiable == corev1.DoNotSchedule
+		})
 }
 
 // prover reasons about a replica, its sibling, and its successor in the next rollout.
@@ -97,28 +114,32 @@ func (p *prover) selectsByIdentity(t *term) bool {
 
 // blocksRollout reports whether an anti-affinity term keeps a surge pod away from every old pod.
 func (p *prover) blocksRollout(i int) bool {
-	return p.surgesOnly(p.replicas()) && surelyMatches(p.successor.antiAffinity[i], p.first)
+	return p.surgesOnly(p.Count()) && surelyMatches(p.successor.antiAffinity[i], p.first)
 }
 
 func (p *prover) proveAffinity() *Proof {
-	unmeetable := func(i int, message string) *Proof {
-		return &Proof{Fault: UnmeetableAffinity, Field: affinityField.item(i), Message: message}
+	unmeetable := func(i int, message, advice string) *Proof {
+		return &Proof{Fault: UnmeetableAffinity, Field: affinityField.item(i), Message: message, Advice: advice}
 	}
-	const onePod = "one pod has to match all the required affinity terms, and none can: "
+	const (
+		onePod  = "one pod has to match all the required affinity terms, and none can: "
+		keepOne = "Keep one term required, and make the others preferred."
+	)
 	var all conditions
 	for i, t := range p.first.affinity {
 		if labels.MatchesNothing(t.selector) {
-			return unmeetable(i, "this required pod affinity has no labelSelector, so it matches no pod")
+			return unmeetable(i, "this required pod affinity has no labelSelector, so it matches no pod",
+				"Add a labelSelector for the pods to join; {} matches every pod.")
 		}
 		if why := conditionsOf(t.selector).contradiction(); why != "" {
-			return unmeetable(i, "this required pod affinity matches no pod: "+why)
+			return unmeetable(i, "this required pod affinity matches no pod: "+why, listAlternatives)
 		}
 		all = append(all, conditionsOf(t.selector)...)
 		if why := all.contradiction(); why != "" {
-			return unmeetable(i, onePod+why)
+			return unmeetable(i, onePod+why, keepOne)
 		}
 		if slices.ContainsFunc(p.first.affinity[:i], t.sharesNoNamespace) {
-			return unmeetable(i, onePod+"the terms have no namespace in common")
+			return unmeetable(i, onePod+"the terms have no namespace in common", keepOne)
 		}
 	}
 	return nil
@@ -163,6 +184,7 @@ func (p *prover) proveConflict() []Proof {
 		}
 		proof := Proof{Fault: AffinityConflict, Field: antiAffinityField.item(i), Message: fmt.Sprintf(
 			"required affinity asks for a %s with the very pods that this required anti-affinity avoids", domainNoun(anti.key))}
+		proof.Advice = "Remove one of the two, or give the anti-affinity a smaller domain than the affinity."
 		if p.Kind == "" || !slices.ContainsFunc(affinity, p.surelyMissesItself) {
 			proof.Limit = 1
 		}
@@ -180,7 +202,10 @@ func (p *prover) surelyMissesItself(t *term) bool {
 func (p *prover) proveKeys() []Proof {
 	var proofs []Proof
 	add := func(rule Field, format, key string) {
-		proofs = append(proofs, Proof{Fault: NoNode, Field: rule.child("topologyKey"), Message: fmt.Sprintf(format, key)})
+		proofs = append(proofs, Proof{
+			Fault: NoNode, Field: rule.child("topologyKey"), Message: fmt.Sprintf(format, key),
+			Advice: "Use a label that the allowed nodes have, such as " + corev1.LabelHostname + ".",
+		})
 	}
 	const forbidden = "this rule needs nodes with the label %s, but the node affinity allows only nodes without it"
 	for _, s := range p.first.spreads {
@@ -206,9 +231,9 @@ func (p *prover) proveAntiAffinityLimits() []Proof {
 			continue
 		}
 		proof := Proof{Field: antiAffinityField.item(i), Limit: allowed}
-		switch replicas := p.replicas(); {
+		switch replicas := p.Count(); {
 		case replicas > allowed && p.separates(i):
-			proof.Fault = TooFewDomains
+			proof.Fault, proof.Advice = TooFewDomains, "Run fewer replicas, allow more in the node rules, or make this term preferred."
 			proof.Message = fmt.Sprintf("%d replicas each need their own %s, but the node rules allow only %d",
 				replicas, domainNoun(t.key), allowed)
 		case replicas == allowed && p.separates(i) && p.blocksRollout(i):
@@ -233,10 +258,13 @@ func (p *prover) proveSpreadLimits() []Proof {
 	for _, s := range p.first.spreads {
 		allowed, bounded := p.choices.domains(s.key)
 		limit := allowed * s.maxSkew
-		if bounded && s.honorsNodeRules && s.minDomains > allowed && p.replicas() > limit && p.spreadsItself(&s) {
-			proofs = append(proofs, Proof{Fault: TooFewDomains, Field: spreadField.item(s.index).child("minDomains"), Limit: limit,
+		if bounded && s.honorsNodeRules && s.minDomains > allowed && p.Count() > limit && p.spreadsItself(&s) {
+			proofs = append(proofs, Proof{
+				Fault: TooFewDomains, Field: spreadField.item(s.index).child("minDomains"), Limit: limit,
+				Advice: fmt.Sprintf("Lower minDomains to %d, or allow more in the node rules.", allowed),
 				Message: fmt.Sprintf("minDomains is %d, but the node rules allow only %s, so each takes at most %d of the %d replicas",
-					s.minDomains, countDomains(allowed, s.key), s.maxSkew, p.replicas())})
+					s.minDomains, countDomains(allowed, s.key), s.maxSkew, p.Count()),
+			})
 		}
 	}
 	return proofs

@@ -17,10 +17,7 @@ const nodeNameKey = "node name"
 
 // proveNodeRules finds the node terms that match no node.
 func proveNodeRules(spec *corev1.PodSpec) (nodeChoices, []Proof) {
-	var selector conditions
-	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
-		selector = append(selector, equals(key, spec.NodeSelector[key]))
-	}
+	selector := selectorConditions(spec)
 	terms := requiredNodeTerms(spec)
 	if len(terms) == 0 || slices.ContainsFunc(terms, isRejected) {
 		return nodeChoices{selector}, nil
@@ -33,8 +30,10 @@ func proveNodeRules(spec *corev1.PodSpec) (nodeChoices, []Proof) {
 			c.Key = nodeNameKey
 			all = append(all, c)
 		}
-		if why := impossibility(t, all); why != "" {
-			proofs = append(proofs, Proof{Fault: DeadNodeTerm, Field: nodeTermsField.item(i), Message: "this node term matches no node: " + why})
+		if why, advice := impossibility(t, all); why != "" {
+			proofs = append(proofs, Proof{
+				Fault: DeadNodeTerm, Field: nodeTermsField.item(i), Message: "this node term matches no node: " + why, Advice: advice,
+			})
 		} else {
 			choices = append(choices, all)
 		}
@@ -47,19 +46,31 @@ func proveNodeRules(spec *corev1.PodSpec) (nodeChoices, []Proof) {
 	return choices, proofs
 }
 
-func impossibility(t corev1.NodeSelectorTerm, withSelector conditions) string {
-	if len(t.MatchExpressions)+len(t.MatchFields) == 0 {
-		return "it is empty"
+func selectorConditions(spec *corev1.PodSpec) conditions {
+	var all conditions
+	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
+		all = append(all, equals(key, spec.NodeSelector[key]))
 	}
-	if i := slices.IndexFunc(t.MatchExpressions, hasBadBound); i >= 0 {
-		return badBoundText(t.MatchExpressions[i])
-	}
-	why := withSelector.contradiction()
+	return all
+}
+
+const (
+	listAlternatives = "Expressions all have to hold; to accept one of several values, list them in one In expression."
+	writeAnInteger   = "Write the bound as a whole number, in the unit of the node's label."
+)
+
+func impossibility(t corev1.NodeSelectorTerm, withSelector conditions) (why, advice string) {
 	own := withSelector[len(withSelector)-len(t.MatchExpressions)-len(t.MatchFields):]
-	if why != "" && own.contradiction() == "" {
-		return why + " (nodeSelector applies as well)"
+	switch bad := slices.IndexFunc(own, hasBadBound); {
+	case len(own) == 0:
+		return "it is empty", "Give the term an expression, or remove it. To allow every node, remove the required node affinity."
+	case bad >= 0:
+		return badBoundText(own[bad]), writeAnInteger
+	case own.contradiction() != "":
+		return own.contradiction(), listAlternatives
+	default:
+		return withSelector.contradiction(), "The nodeSelector applies as well as the term; change one of them."
 	}
-	return why
 }
 
 func hasBadBound(c condition) bool {
@@ -100,14 +111,15 @@ func provePreferences(spec *corev1.PodSpec) []Proof {
 	var proofs []Proof
 	for i, t := range preferredNodeTerms(spec) {
 		for j, c := range t.Preference.MatchExpressions {
-			var why string
+			var why, advice string
 			switch bad := slices.IndexFunc(c.Values, isBadLabelValue); {
 			case t.Weight == 0 || isMalformed(c):
 				continue
 			case hasBadBound(c):
-				why = badBoundText(c)
+				why, advice = badBoundText(c), writeAnInteger
 			case bad >= 0:
 				why = fmt.Sprintf("%q is not a label value", c.Values[bad])
+				advice = "Write each value as its own item, of at most 63 letters, digits, dashes, underscores and dots."
 			default:
 				continue
 			}
@@ -115,6 +127,7 @@ func provePreferences(spec *corev1.PodSpec) []Proof {
 				Fault:   UnparsablePreference,
 				Field:   preferredNodesField.item(i).child("preference.matchExpressions").item(j).child("values"),
 				Message: "the scheduler cannot parse this preferred node term: " + why,
+				Advice:  advice,
 			})
 		}
 	}

@@ -84,7 +84,8 @@ func scale(value *intstr.IntOrString, replicas int, roundUp bool) int {
 	return scaled
 }
 
-func (w *Workload) replicas() int {
+// Count is the number of replicas that a new install runs.
+func (w *Workload) Count() int {
 	if w.Replicas == nil {
 		return 1
 	}
@@ -97,7 +98,8 @@ func (w *Workload) surgesOnly(replicas int) bool {
 	return w.Kind == Deployment && replicas > 0 && unavailable == 0
 }
 
-func (w *Workload) runsToCompletion() bool { return w.Kind == Job || w.Kind == CronJob }
+// RunsToCompletion reports whether the pods finish by themselves.
+func (w *Workload) RunsToCompletion() bool { return w.Kind == Job || w.Kind == CronJob }
 
 // revision stands in for the hash that a controller derives from a pod template.
 type revision string
