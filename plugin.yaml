@@ -1,15 +1,10 @@
-# Helm 3 and Helm 4 both load this older form. Helm 4's post-renderer is a second plugin, in postrenderer/helm4.
+# Every Helm 3 and Helm 4 loads this oldest form. With platformHooks, a Helm before 3.18 would load no plugin at all.
+# Helm 4's post-renderer is a second plugin, in postrenderer/helm4.
 name: affinity
 version: 0.1.0
 usage: find and fix broken affinity in charts, values and manifests
 description: Find and fix broken affinity in charts, values and manifests.
-platformCommand:
-  - command: ${HELM_PLUGIN_DIR}/bin/helm-affinity
-  - os: windows
-    command: ${HELM_PLUGIN_DIR}\bin\helm-affinity.exe
-platformHooks:
-  install: &install
-    - command: ${HELM_PLUGIN_DIR}/scripts/install.sh
-    - os: windows
-      command: ${HELM_PLUGIN_DIR}\scripts\install.cmd
-  update: *install
+command: ${HELM_PLUGIN_DIR}/bin/helm-affinity
+hooks:
+  install: sh "$HELM_PLUGIN_DIR/scripts/install.sh"
+  update: sh "$HELM_PLUGIN_DIR/scripts/install.sh"

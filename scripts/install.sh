@@ -1,5 +1,6 @@
 #!/bin/sh
 # Helm runs this after it installs or updates the plugin. A release archive carries the binary; source is built.
+# On Windows it runs in the sh that comes with Git.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -10,7 +11,7 @@ if [ -f go.mod ]; then
     exit 1
   fi
   echo "Building helm-affinity; the first build takes a few minutes."
-  CGO_ENABLED=0 go build -trimpath -buildvcs=false -ldflags='-s -w' -o bin/helm-affinity .
+  CGO_ENABLED=0 go build -trimpath -buildvcs=false -ldflags='-s -w' -o "bin/helm-affinity$(go env GOEXE)" .
 fi
 
 if ! bin/helm-affinity version; then

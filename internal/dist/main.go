@@ -85,22 +85,24 @@ type file struct {
 // contents begins with plugin.yaml, since Helm 4 takes the first one in an archive for the plugin's own.
 func contents(platform string) ([]file, error) {
 	system, arch, _ := strings.Cut(platform, "/")
-	program, script := "bin/"+name, "scripts/install.sh"
-	if system == "windows" {
-		program, script = program+".exe", "scripts/install.cmd"
-	}
 	files := []file{
 		{path: "plugin.yaml", mode: 0o644},
 		{path: "plugin.complete", mode: 0o755},
 		{path: "postrenderer/helm4/plugin.yaml", mode: 0o644},
 		{path: "README.md", mode: 0o644},
-		{path: script, mode: 0o755},
+		{path: "scripts/install.sh", mode: 0o755},
 	}
 	for i := range files {
 		var err error
 		if files[i].data, err = os.ReadFile(files[i].path); err != nil {
 			return nil, err
 		}
+	}
+	program := "bin/" + name
+	if system == "windows" {
+		// Helm runs hooks with sh, which Windows may lack, and an archive has nothing to build.
+		files[0].data, _, _ = bytes.Cut(files[0].data, []byte("hooks:\n"))
+		program += ".exe"
 	}
 	binary, err := build(system, arch)
 	return append(files, file{program, 0o755, binary}), err
