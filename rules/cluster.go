@@ -1,17 +1,25 @@
 package rules
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"time"
 
 	"github.com/helm-affinity/helm-affinity/internal/cluster"
+	"github.com/helm-affinity/helm-affinity/internal/crd"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
 )
 
 // Cluster is a snapshot of a cluster's nodes, namespaces and pods. It never changes, so checks may share it.
 // Get one from ReadCluster or LiveCluster.
-type Cluster struct{ snapshot *cluster.Snapshot }
+type Cluster struct {
+	snapshot *cluster.Snapshot
+	crds     []*crd.Set
+}
 
 // ReadCluster reads what `kubectl get nodes,namespaces,pods -A` prints as YAML or JSON.
 // It fails on a snapshot that is cut off or has no nodes. The name is for errors.
@@ -42,23 +50,27 @@ func newCluster(snapshot *cluster.Snapshot, err error) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Cluster{snapshot}, nil
+	c := &Cluster{snapshot: snapshot}
+	for _, definition := range snapshot.CRDs {
+		file, err := manifest.Decode("the cluster", definition)
+		if err != nil {
+			return nil, fmt.Errorf("a CustomResourceDefinition of the cluster: %w", err)
+		}
+		c.crds = append(c.crds, crd.NewSet(file))
+	}
+	return c, nil
 }
 
-// KubeVersion is the API server's version, for Options.KubeVersion. It is empty for a file.
-func (c *Cluster) KubeVersion() string { return c.snapshot.Version }
-
-// Namespace is that of the kubeconfig's context, for Options.Namespace. It is empty for a file.
-func (c *Cluster) Namespace() string { return c.snapshot.Namespace }
+// Configure sets the options' Cluster and adds the snapshot's CRDs to theirs. A live cluster also
+// supplies KubeVersion and Namespace, where they are empty.
+func (c *Cluster) Configure(opts *Options) {
+	opts.Cluster = c
+	opts.CRDs = &CRDs{sets: slices.Concat(cmp.Or(opts.CRDs, &CRDs{}).sets, c.crds)}
+	opts.Namespace = cmp.Or(opts.Namespace, c.snapshot.Namespace)
+	if _, err := schema.ParseVersion(c.snapshot.Version); err == nil {
+		opts.KubeVersion = cmp.Or(opts.KubeVersion, c.snapshot.Version)
+	}
+}
 
 // Assumptions say what the snapshot lacks, and what stands in for it.
 func (c *Cluster) Assumptions() []string { return slices.Clone(c.snapshot.Notes) }
-
-// Definitions gives the snapshot's CustomResourceDefinitions.
-func (c *Cluster) Definitions() []Source {
-	sources := make([]Source, len(c.snapshot.CRDs))
-	for i, data := range c.snapshot.CRDs {
-		sources[i] = Source{Name: "the cluster", Data: data}
-	}
-	return sources
-}

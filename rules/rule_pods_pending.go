@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/schedule"
@@ -69,7 +68,7 @@ func (p *placed) reportPending(rule *Rule, fitting int) {
 		f.Message = "the pod would stay Pending: " + obstacle.Reason
 	}
 	if !p.object.Schedule { // Otherwise the workload's picture says all this.
-		f.Effect = strings.Join(slices.Concat([]string{summarize(p.Rejections)}, p.object.Cluster.Assumptions()), " ")
+		f.Effect = summarize(p.Rejections)
 	}
 	p.report(rule, obstacle.Field.Path(), f)
 }

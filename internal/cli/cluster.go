@@ -1,15 +1,88 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/pflag"
+
+	"github.com/helm-affinity/helm-affinity/internal/report"
+	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // clusterFlags name the cluster that workloads are placed on.
-type clusterFlags struct{}
+type clusterFlags struct {
+	file                string
+	live                bool
+	kubeconfig, context string
+}
 
-func (*clusterFlags) register(*pflag.FlagSet) {}
+func (f *clusterFlags) register(set *pflag.FlagSet) {
+	set.StringVar(&f.file, "cluster", "", "place the pods on the snapshot in `FILE`: kubectl get nodes,namespaces,pods -A -o yaml")
+	set.BoolVar(&f.live, "live", false, "read that snapshot, the version and the CRDs from the current cluster; changes nothing there")
+	set.StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig `FILE` for --live")
+	set.StringVar(&f.context, "kube-context", "", "kubeconfig context `NAME` for --live")
+}
 
 // loadCluster adds the cluster, its version and its CRDs to the options.
-func (*job) loadCluster(context.Context) error { return nil }
+func (j *job) loadCluster(ctx context.Context) error {
+	cluster, err := j.readCluster(ctx)
+	if cluster == nil {
+		return err
+	}
+	cluster.Configure(&j.options)
+	if !j.options.Schedule { // That report has a place for them.
+		for _, assumption := range cluster.Assumptions() {
+			j.tell([]byte("helm-affinity: "+report.Escape(assumption)+"\n"), false)
+		}
+	}
+	return nil
+}
+
+// readCluster gives nil when no flag names a cluster.
+func (j *job) readCluster(ctx context.Context) (*rules.Cluster, error) {
+	switch f := &j.flags.cluster; {
+	case f.live && f.file != "":
+		return nil, errors.New("use either --cluster or --live")
+	case f.live:
+		cluster, err := rules.LiveCluster(ctx, f.connection())
+		if err != nil {
+			return nil, fmt.Errorf("--live: %w", err)
+		}
+		return cluster, nil
+	case f.file == "":
+		return nil, nil
+	case f.file == "-" && j.filtering:
+		return nil, errors.New("--cluster: stdin carries the manifests, so the snapshot has to be a file")
+	case f.file == "-":
+		return rules.ReadCluster("stdin", j.stdin)
+	default:
+		file, err := os.Open(f.file)
+		if err != nil {
+			return nil, fmt.Errorf("--cluster: %w", unreadable(f.file, err))
+		}
+		defer file.Close()
+		return rules.ReadCluster(f.file, file)
+	}
+}
+
+// connection falls back on the variables in which Helm passes its --kube flags to a plugin.
+func (f *clusterFlags) connection() rules.Connection {
+	insecure, _ := strconv.ParseBool(os.Getenv("HELM_KUBEINSECURE_SKIP_TLS_VERIFY")) // As in Helm, anything else is false.
+	return rules.Connection{
+		Kubeconfig:            f.kubeconfig,
+		Context:               cmp.Or(f.context, os.Getenv("HELM_KUBECONTEXT")),
+		Server:                os.Getenv("HELM_KUBEAPISERVER"),
+		Token:                 os.Getenv("HELM_KUBETOKEN"),
+		CAFile:                os.Getenv("HELM_KUBECAFILE"),
+		TLSServerName:         os.Getenv("HELM_KUBETLS_SERVER_NAME"),
+		InsecureSkipTLSVerify: insecure,
+		User:                  os.Getenv("HELM_KUBEASUSER"),
+		Groups:                strings.FieldsFunc(os.Getenv("HELM_KUBEASGROUPS"), func(r rune) bool { return r == ',' }),
+	}
+}

@@ -2,13 +2,140 @@ package report
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/helm-affinity/helm-affinity/rules"
 )
 
+// These bound a workload's part of the report, however large the cluster. JSON holds everything.
+const (
+	maxRejections     = 6
+	maxRejectionNodes = 3
+)
+
 // placements shows where each workload's pods land.
 func (p *printer) placements(workloads []rules.Workload) {
-	for _, workload := range workloads {
-		p.line(plain, fmt.Sprint(workload))
+	for i := range workloads {
+		p.placement(&workloads[i])
+		p.painted()
 	}
+	switch i := slices.IndexFunc(workloads, func(w rules.Workload) bool { return w.Scheduled != nil }); {
+	case i >= 0:
+		p.line(dim, legend)
+		for _, assumption := range workloads[i].Assumptions {
+			p.line(yellow, assumption)
+		}
+		p.line(dim, "Not modelled: volumes, preemption, autoscaling, quotas, admission webhooks and the pods of custom resources.")
+	case slices.ContainsFunc(workloads, func(w rules.Workload) bool { return len(w.Caveats) == 0 }):
+		p.line(dim, "Add --cluster FILE or --live to place the pods.")
+	}
+}
+
+func (p *printer) placement(w *rules.Workload) {
+	name := w.Name
+	if w.Namespace != "default" {
+		name = w.Namespace + "/" + name
+	}
+	p.painted(p.paint(bold, w.Kind+" "+name+":"), " ", p.paint(outcome(w)))
+	if len(w.Needs) > 0 {
+		p.line(plain, "  Needs "+strings.Join(w.Needs, "; ")+".")
+	}
+	p.zones(w.Zones)
+	p.rejections(w)
+	p.indented(plain, "  ", w.FirstPod)
+	if w.Range != nil {
+		p.line(yellow, fmt.Sprintf("  The count depends on the scheduler's choices: from %d to %d in those tried.", w.Range.Fewest, w.Range.Most))
+	}
+	for _, caveat := range w.Caveats {
+		p.line(dim, "  "+caveat)
+	}
+}
+
+func outcome(w *rules.Workload) (style, string) {
+	switch {
+	case w.Scheduled == nil && w.Kind == "DaemonSet":
+		return plain, "a pod on each node"
+	case w.Scheduled == nil || w.Replicas == 0:
+		return plain, counted(w.Replicas, "pod")
+	case w.Pending > 0:
+		return red, fmt.Sprintf("%d of %s placed, %d not", *w.Scheduled, counted(w.Replicas, "pod"), w.Pending)
+	default:
+		return green, fmt.Sprintf("%d of %s placed", *w.Scheduled, counted(w.Replicas, "pod"))
+	}
+}
+
+func (p *printer) rejections(w *rules.Workload) {
+	switch {
+	case len(w.Rejections) == 0:
+		return
+	case w.Kind == "DaemonSet" || w.Replicas <= 1:
+		p.line(plain, "  Rejected:")
+	case w.Pending > 0:
+		p.line(plain, fmt.Sprintf("  Rejected for pod %d:", *w.Scheduled+1))
+	default:
+		p.line(plain, "  Rejected for the first pod:")
+	}
+	shown, hidden := cut(w.Rejections, maxRejections)
+	for _, r := range shown {
+		p.rejection(r)
+	}
+	if len(hidden) > 0 {
+		nodes := 0
+		for _, r := range hidden {
+			nodes += len(r.Nodes)
+		}
+		p.line(dim, fmt.Sprintf("    %s for %s; -o json lists all", counted(nodes, "node"), counted(len(hidden), "other reason")))
+	}
+}
+
+func (p *printer) rejection(r rules.Rejection) {
+	var place string
+	if r.Line > 0 {
+		place = " " + p.paint(dim, fmt.Sprintf("(%s:%d)", r.File, r.Line))
+	}
+	p.painted("    ", p.paint(bold, counted(len(r.Nodes), "node")+":"), " ", p.paint(plain, r.Reason), place)
+	groups, hidden := cut(byObstacle(r.Nodes), maxRejectionNodes)
+	for _, group := range groups {
+		text := "      " + nodeNames(group)
+		if obstacle := group[0].Obstacle; obstacle != "" {
+			text += ": " + obstacle
+		}
+		p.line(plain, text)
+	}
+	if len(hidden) > 0 {
+		p.line(dim, fmt.Sprintf("      and %d more", len(slices.Concat(hidden...))))
+	}
+}
+
+// byObstacle groups nodes that have the same thing in the way, the largest group first.
+func byObstacle(nodes []rules.RejectedNode) [][]rules.RejectedNode {
+	var groups [][]rules.RejectedNode
+	indexes := map[string]int{}
+	for _, node := range nodes {
+		i, known := indexes[node.Obstacle]
+		if !known {
+			i, indexes[node.Obstacle], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], node)
+	}
+	slices.SortStableFunc(groups, func(a, b []rules.RejectedNode) int { return len(b) - len(a) })
+	return groups
+}
+
+func nodeNames(nodes []rules.RejectedNode) string {
+	shown, hidden := cut(nodes, maxRejectionNodes)
+	names := make([]string, len(shown))
+	for i, node := range shown {
+		names[i] = node.Name
+	}
+	if len(hidden) > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(hidden))
+	}
+	return strings.Join(names, ", ")
+}
+
+func cut[T any](all []T, limit int) (shown, hidden []T) {
+	limit = min(limit, len(all))
+	return all[:limit], all[limit:]
 }
