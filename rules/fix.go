@@ -62,7 +62,7 @@ func (o *object) weigh(r *repair.Repair, full bool) (findings []Finding, applied
 	if ignored && fix.Safety != Suggestion {
 		fix.withhold("it would also change what you ignore")
 	}
-	if fix.Safety != Suggestion {
+	if len(r.Readings) == 1 && !ignored {
 		findings = append(findings, o.vet(r.Readings[0], fix)...)
 	}
 	if !o.Fix.Allows(fix.Safety) {
@@ -126,6 +126,9 @@ func (o *object) vet(reading repair.Reading, fix *Fix) []Finding {
 	if len(remaining) > 0 {
 		fix.withhold("that leaves an error: " + remaining[0].Message)
 		return slices.DeleteFunc(remaining, o.alreadyFound)
+	}
+	if fix.Safety == Suggestion {
+		return nil
 	}
 	var err error
 	if fix.Edits, err = o.try(o.path, reading.Root); err != nil {

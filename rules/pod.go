@@ -76,10 +76,8 @@ func (p *pod) hasRoomFor(site schema.Site) bool {
 
 func (o *object) podSpec(site schema.Site) *pod {
 	p := &pod{object: o, path: site.Path, node: site.Value, whole: true}
-	for _, role := range []schema.Role{schema.Affinity, schema.NodeSelector, schema.Tolerations, schema.Spread} {
-		if value := manifest.Get(site.Value, role.Key()); !manifest.IsEmpty(value) {
-			p.read(schema.Site{Path: site.Path.Key(role.Key()), Value: value, Role: role})
-		}
+	for _, block := range site.Blocks() {
+		p.read(block)
 	}
 	p.spec.NodeName = manifest.Text(manifest.Get(site.Value, "nodeName"))
 	for _, gate := range manifest.Items(manifest.Get(site.Value, "schedulingGates")) {

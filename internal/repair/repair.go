@@ -28,6 +28,8 @@ const (
 	Incomplete = schema.DuplicateKey + 1 + iota
 	// LegacyAnnotation is a scheduling block in a scheduler.alpha.kubernetes.io annotation.
 	LegacyAnnotation
+	// senseless is a part of a block that fits the schema and that no move can make right. It only ends a search.
+	senseless
 )
 
 // LegacyPrefix starts the keys of the annotations that held scheduling blocks before Kubernetes 1.6.
@@ -74,17 +76,4 @@ type Options struct {
 	// Accept is shown every repair in turn. If it returns true for one below Suggestion,
 	// the rest are planned on that repair's reading.
 	Accept func(*Repair) bool
-}
-
-// Plan gives every fault of a tree in exactly one Repair, and the tree with the accepted repairs made.
-func Plan(root *manifest.Node, t *schema.Type, opts Options) ([]Repair, *manifest.Node) {
-	var repairs []Repair
-	for _, m := range schema.Walk(root, t) {
-		r := Repair{Faults: []Fault{{Misfit: m, Scheduling: m.Block != nil}}, Before: root, Tier: Suggestion}
-		if opts.Accept != nil {
-			opts.Accept(&r)
-		}
-		repairs = append(repairs, r)
-	}
-	return repairs, root
 }

@@ -42,6 +42,20 @@ type Site struct {
 	Role  Role
 }
 
+// Blocks gives the scheduling blocks of a pod spec that are not empty, or the site itself if it is a block.
+func (s Site) Blocks() []Site {
+	if s.Role != PodSpec {
+		return []Site{s}
+	}
+	var blocks []Site
+	for _, role := range []Role{Affinity, NodeSelector, Tolerations, Spread} {
+		if value := manifest.Get(s.Value, role.Key()); !manifest.IsEmpty(value) {
+			blocks = append(blocks, Site{s.Path.Key(role.Key()), value, role})
+		}
+	}
+	return blocks
+}
+
 // Walk lists where a node does not fit a type. A null fits any type that does not reject it.
 func Walk(n *manifest.Node, t *Type) []Misfit {
 	misfits, _ := Survey(n, t)

@@ -1,0 +1,199 @@
+package repair
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+)
+
+// place is a field that has the name of a stray key.
+type place struct {
+	path manifest.Path
+	way
+	taken bool
+}
+
+// way is what it takes to get to a place.
+type way struct {
+	// hole is set once the way leads through something empty, or absent although it is expected.
+	hole bool
+	// created counts the optional parents to be made.
+	created int
+	// guesses is set if making them decides hard against soft, or OR against AND.
+	guesses bool
+}
+
+func (w way) fillsHole() bool { return w.hole && w.created == 0 }
+
+// placeFinder looks for the places of one stray key.
+type placeFinder struct {
+	*planner
+	root       *manifest.Node
+	stray      Fault
+	key        string
+	maxCreated int
+	found      []place
+}
+
+// placesOf gives the fields where a stray key could belong. Wrong indentation moves a key straight up or down,
+// so a scheduling key looks along that line first. Any other key has every place as a rival: the nearest
+// would win only by accident.
+func (p *planner) placesOf(root *manifest.Node, f Fault) []place {
+	s := placeFinder{planner: p, root: root, stray: f, key: f.Path.LastKey(), maxCreated: 1}
+	scheduling := isRuleWord(s.key) || f.Block != nil && isBlockWord(s.key)
+	if scheduling {
+		s.maxCreated = 4
+	}
+	parent := f.Path.Parent()
+	for depth := range len(parent) + 1 {
+		s.field(parent[:depth], valueAt(root, parent[:depth]), p.shape.At(parent[:depth]), way{})
+	}
+	s.below(parent, valueAt(root, parent), p.shape.At(parent), way{})
+	if !scheduling || len(s.found) == 0 && (f.Block == nil || namesBlock(s.key)) {
+		for depth := range parent {
+			s.below(parent[:depth], valueAt(root, parent[:depth]), p.shape.At(parent[:depth]), way{})
+		}
+	}
+	s.found = slices.DeleteFunc(s.found, s.isFarFetched)
+	slices.SortFunc(s.found, func(a, b place) int {
+		return cmp.Or(cmp.Compare(a.created, b.created), strings.Compare(a.path.String(), b.path.String()))
+	})
+	return s.found
+}
+
+func namesBlock(key string) bool {
+	for role := schema.Affinity; role <= schema.Spread; role++ {
+		if sameLetters(key, role.Key()) {
+			return true
+		}
+	}
+	return false
+}
+
+func sameLetters(a, b string) bool { return strings.EqualFold(a, b) }
+
+// isFarFetched rules out a place in a block for a common word such as "key" that stands outside it,
+// unless the block is right beside the word or lacks it.
+func (s *placeFinder) isFarFetched(at place) bool {
+	block := s.blockOf(at.path)
+	if block == nil || isRuleWord(s.key) || s.stray.Path.HasPrefix(block) {
+		return false
+	}
+	return at.created > 0 || !at.hole && !slices.Equal(block.Parent(), s.stray.Path.Parent())
+}
+
+// field notes the key's own field in a mapping, if it has one.
+func (s *placeFinder) field(path manifest.Path, n *manifest.Node, t *schema.Type, w way) {
+	if t == nil || t.Kind != schema.Object {
+		return
+	}
+	s.budget -= len(t.Fields)
+	for name, field := range t.Fields {
+		if field == nil || !sameLetters(name, s.key) || s.stray.Path.HasPrefix(path.Key(name)) {
+			continue
+		}
+		value := manifest.Get(n, name)
+		taken := !isVacant(name, value)
+		_, lacks, incomplete := s.gap(path, n, t)
+		needed := isExpected(t, name) || incomplete && lacks == name
+		w.hole = w.hole || !taken && (needed || value != nil && s.stray.Block != nil)
+		s.found = append(s.found, place{path.Key(name), w, taken})
+	}
+}
+
+// isExpected reports whether a mapping is of no use without a field.
+func isExpected(t *schema.Type, name string) bool {
+	return slices.Contains(t.Required, name) || name == "labelSelector" && t.Fields["topologyKey"] != nil
+}
+
+// below looks under each field of a mapping, except the one that holds the stray key.
+func (s *placeFinder) below(path manifest.Path, n *manifest.Node, t *schema.Type, w way) {
+	if t == nil || t.Kind != schema.Object || s.budget <= 0 {
+		return
+	}
+	for name, field := range t.Fields {
+		if field == nil || field.Kind != schema.Object && field.Kind != schema.List || len(path) == 0 && name == "status" {
+			continue
+		}
+		if child := path.Key(name); !s.stray.Path.HasPrefix(child) {
+			key, value := manifest.At(n, child[len(path):])
+			s.enter(child, value, field, s.step(w, child, t, key, value))
+		}
+	}
+}
+
+// step gives the way after it passes through the field at a path, which t declares.
+func (s *placeFinder) step(w way, path manifest.Path, t *schema.Type, key, value *manifest.Node) way {
+	name := path.LastKey()
+	// Outside a block, only an empty sibling is evidence: an empty field further off may be anyone's.
+	counts := s.stray.Block != nil || slices.Equal(path.Parent(), s.stray.Path.Parent())
+	switch {
+	case value == nil && !isExpected(t, name):
+		w.created++
+		w.guesses = w.guesses || name == schema.RequiredKey && !sameLetters(s.key, "nodeSelectorTerms")
+	case counts && (isVacant(name, value) || s.holes[key]):
+		w.hole = true
+	}
+	return w
+}
+
+func (s *placeFinder) enter(path manifest.Path, n *manifest.Node, t *schema.Type, w way) {
+	found := manifest.TypeOf(n)
+	switch {
+	case t == nil || w.created > s.maxCreated || len(path) > len(s.stray.Path)+2*maxTypeDepth:
+	case found != manifest.Null && !t.Kind.Takes(found):
+	case t.Kind == schema.Object:
+		s.field(path, n, t, w)
+		s.below(path, n, t, w)
+	case t.Kind == schema.List:
+		s.items(path, n, t, w)
+	}
+}
+
+// items looks in each item of a list, and failing that in a new one.
+func (s *placeFinder) items(path manifest.Path, n *manifest.Node, t *schema.Type, w way) {
+	items, before := manifest.Items(n), len(s.found)
+	for i, item := range items {
+		inner := w
+		inner.hole = w.hole || manifest.IsEmpty(item)
+		s.enter(path.Index(i), item, t.Elem, inner)
+	}
+	if slices.ContainsFunc(s.found[before:], func(at place) bool { return !at.taken }) || s.blockOf(path) == nil && !w.fillsHole() {
+		return
+	}
+	if len(items) > 0 {
+		w.created++
+	}
+	// Bare expressions among node terms may be alternatives, or parts of one term.
+	w.guesses = w.guesses || w.created > 0 && isAmongNodeTerms(s.root, path)
+	s.enter(path.Index(len(items)), nil, t.Elem, w)
+}
+
+// isAmongNodeTerms reports whether a path leads through one of several node selector terms.
+func isAmongNodeTerms(root *manifest.Node, path manifest.Path) bool {
+	term := itemOf(path)
+	return term.LastKey() == "nodeSelectorTerms" && len(manifest.Items(valueAt(root, term.Parent()))) > 1
+}
+
+// homesOf gives the paths where an unknown key could belong, the holes alone if there are any.
+func (p *planner) homesOf(root *manifest.Node, f Fault) []manifest.Path {
+	places := p.placesOf(root, f)
+	if slices.ContainsFunc(places, place.isOpenHole) {
+		places = slices.DeleteFunc(places, func(at place) bool { return !at.isOpenHole() })
+	}
+	var homes []manifest.Path
+	for _, at := range places {
+		if t := p.shape.At(at.path); t.Kind.Takes(manifest.TypeOf(f.Value)) || f.Scheduling || len(places) == 1 {
+			homes = append(homes, at.path)
+		}
+	}
+	for _, labels := range p.gatherLabels(root, f) {
+		homes = append(homes, labels.to.Key(f.Path.LastKey()))
+	}
+	return homes
+}
+
+func (at place) isOpenHole() bool { return at.fillsHole() && !at.taken }

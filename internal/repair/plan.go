@@ -1,0 +1,157 @@
+package repair
+
+import (
+	"cmp"
+	"hash/maphash"
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+)
+
+// Plan gives every fault of a tree in exactly one Repair, and the tree with the accepted repairs made.
+func Plan(root *manifest.Node, t *schema.Type, opts Options) ([]Repair, *manifest.Node) {
+	p := newPlanner(root, t, opts)
+	var repairs []Repair
+	done := map[faultID]bool{}
+	faults := p.faults(root)
+	for next := 0; next < len(faults); next++ {
+		if done[idOf(faults[next])] || faults[next].Problem == senseless {
+			continue
+		}
+		r := p.repair(root, faults, faults[next])
+		r.Faults = slices.DeleteFunc(r.Faults, func(f Fault) bool { return done[idOf(f)] || f.Problem == senseless })
+		for i, f := range r.Faults {
+			done[idOf(f)] = true
+			r.Faults[i] = p.explain(root, f)
+		}
+		accepted := opts.Accept != nil && opts.Accept(&r) && r.Tier != Suggestion
+		repairs = append(repairs, r)
+		if accepted {
+			root = r.Readings[0].Root
+			faults, next = p.faults(root), -1
+		}
+	}
+	return repairs, root
+}
+
+// planner is what the searches on one tree share.
+type planner struct {
+	Options
+	shape *schema.Type
+	// budget is the work left, in visits of a node or type; size is what one walk of the tree costs.
+	budget, size int
+	fingerprints map[*manifest.Node]uint64
+	seed         maphash.Seed
+	// holes are the keys that were empty or were made by a move: what belongs under them follows the first arrival.
+	holes, made map[*manifest.Node]bool
+	// lostSelector stands for a selector that a move emptied. It must be filled again, as {} selects every pod.
+	lostSelector *manifest.Node
+}
+
+func newPlanner(root *manifest.Node, t *schema.Type, opts Options) *planner {
+	const baseBudget, walksAllowed, maxBudget = 1_000_000, 300, 30_000_000
+	size := countNodes(root)
+	return &planner{
+		Options: opts, shape: t, size: size, budget: min(baseBudget+walksAllowed*size, maxBudget),
+		fingerprints: map[*manifest.Node]uint64{}, holes: map[*manifest.Node]bool{}, made: map[*manifest.Node]bool{},
+		lostSelector: manifest.NewPlain("null"), seed: maphash.MakeSeed(),
+	}
+}
+
+func countNodes(n *manifest.Node) int {
+	count := 1
+	for _, child := range manifest.Resolve(n).Content {
+		count += countNodes(child)
+	}
+	return count
+}
+
+// repair searches from one fault, and decides what may be done with the readings.
+func (p *planner) repair(root *manifest.Node, faults []Fault, seed Fault) Repair {
+	r := Repair{Before: root, Tier: Suggestion, Faults: []Fault{seed}}
+	if p.budget <= 0 {
+		return r
+	}
+	start := state{root: root, scope: []manifest.Path{p.unitOf(seed.Path)}}
+	s := search{planner: p, seen: map[visit]bool{}}
+	s.explore(start)
+	if p.budget > 0 {
+		r.Readings = s.readings
+	}
+	if len(r.Readings) == 1 {
+		start.scope = s.scope
+		r.Tier = r.Readings[0].tier
+		if !p.passesSecondOpinion(r.Readings[0]) {
+			r.Tier = Suggestion
+		}
+	}
+	r.Faults = p.within(start, faults)
+	return r
+}
+
+// passesSecondOpinion holds each changed block to its JSON Schema, with a validator that shares no code with the search.
+func (p *planner) passesSecondOpinion(reading Reading) bool {
+	return !slices.ContainsFunc(reading.Changed, func(path manifest.Path) bool {
+		_, value := manifest.At(reading.Root, path)
+		t := p.shape.At(path)
+		return value != nil && t != nil && t.Role.IsBlock() && schema.ValidateBlock(t.Role, manifest.Value(value)) != nil
+	})
+}
+
+// blockOf gives the path of the scheduling block that holds a path, or nil.
+func (p *planner) blockOf(path manifest.Path) manifest.Path {
+	t := p.shape
+	for depth := 0; t != nil; depth++ {
+		if t.Role.IsBlock() {
+			return append(manifest.Path{}, path[:depth]...)
+		}
+		if depth == len(path) {
+			break
+		}
+		t = t.Child(path[depth])
+	}
+	return nil
+}
+
+// unitOf gives what is repaired whole: the block that holds a path, or outside a block the path itself.
+func (p *planner) unitOf(path manifest.Path) manifest.Path {
+	if block := p.blockOf(path); block != nil {
+		return block
+	}
+	return path
+}
+
+// explain adds to a fault what a report needs to know about its cause.
+func (p *planner) explain(root *manifest.Node, f Fault) Fault {
+	switch {
+	case f.Problem == schema.NotInEnum:
+		f.Meant = meantValue(f)
+	case f.Problem == schema.UnknownKey && p.budget > 0 && !p.isPinned(f):
+		f.Homes = p.homesOf(root, f)
+		if meant := p.meantKey(f); len(f.Homes) == 0 || sameLetters(meant, f.Path.LastKey()) {
+			f.Meant, f.Homes = meant, nil
+		}
+		leadsOut := slices.ContainsFunc(f.Homes, func(home manifest.Path) bool { return p.blockOf(home) == nil })
+		f.Scheduling = f.Scheduling || isRuleWord(f.Meant) ||
+			f.Block != nil && (f.Meant != "" || len(f.Homes) > 0) || len(f.Homes) > 0 && !leadsOut
+	}
+	return f
+}
+
+func (p *planner) isPinned(f Fault) bool { return p.Pinned != nil && p.Pinned(f.Path) }
+
+// faultID knows a fault again after a repair elsewhere has shifted list indexes.
+type faultID struct {
+	problem      schema.Problem
+	line, column int
+	path         string
+}
+
+func idOf(f Fault) faultID {
+	head, path := cmp.Or(f.Key, f.Value), f.Path
+	if head.Line > 0 && head.Column > 0 {
+		path = slices.DeleteFunc(slices.Clone(path), manifest.Step.IsIndex)
+	}
+	return faultID{f.Problem, head.Line, head.Column, path.String()}
+}

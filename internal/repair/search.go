@@ -1,0 +1,153 @@
+package repair
+
+import (
+	"hash/maphash"
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// maxReadings is as many as are worth showing; two already forbid a fix.
+const maxReadings = 3
+
+// search finds the readings of one unit of repair.
+type search struct {
+	*planner
+	// seen says, for each state visited, whether it led to a reading.
+	seen     map[visit]bool
+	readings []Reading
+	// scope is that of the first reading.
+	scope []manifest.Path
+}
+
+type visit struct {
+	fingerprint uint64
+	tier        Tier
+}
+
+// state is a tree part of the way through a repair.
+type state struct {
+	root *manifest.Node
+	// scope is what must fit in the end. It grows with the places that moves touch.
+	scope, changed []manifest.Path
+	steps          []string
+	tier           Tier
+}
+
+// explore follows every proposal for the state's clearest fault, and reports whether any led to a reading.
+func (s *search) explore(st state) bool {
+	at := visit{s.fingerprint(st.root), st.tier}
+	if led, seen := s.seen[at]; seen || s.budget <= 0 || len(s.readings) >= maxReadings {
+		return led
+	}
+	s.seen[at] = false
+	faults := s.within(st, s.faults(st.root))
+	if len(faults) == 0 {
+		s.record(st)
+		s.seen[at] = true
+		return true
+	}
+	fault, proposals := s.clearest(st.root, faults)
+	// Filling a hole beats every other move, but only if it comes to a reading.
+	holes := slices.DeleteFunc(slices.Clone(proposals), func(p proposal) bool { return p.phase != fillsHole })
+	rest := slices.DeleteFunc(proposals, func(p proposal) bool { return p.phase == fillsHole })
+	s.seen[at] = s.follow(st, fault, holes) || s.follow(st, fault, rest)
+	return s.seen[at]
+}
+
+func (s *search) follow(st state, f Fault, proposals []proposal) (led bool) {
+	for _, p := range proposals {
+		root := p.apply()
+		if root == nil {
+			continue
+		}
+		to := f.Path
+		if p.to != nil {
+			to = p.to
+		}
+		next := state{
+			root:    root,
+			scope:   include(st.scope, s.unitOf(f.Path), s.unitOf(to), p.vacates),
+			changed: include(st.changed, s.unitOf(to), s.blockOf(f.Path)),
+			steps:   st.steps,
+			tier:    max(st.tier, p.tier),
+		}
+		if !slices.Contains(st.steps, p.says) {
+			next.steps = append(slices.Clip(st.steps), p.says)
+		}
+		if s.blockOf(to) == nil {
+			next.tier = max(next.tier, Unsafe)
+		}
+		led = s.explore(next) || led
+	}
+	return led
+}
+
+// include adds the paths that no earlier one leads to.
+func include(paths []manifest.Path, more ...manifest.Path) []manifest.Path {
+	for _, path := range more {
+		if path != nil && !slices.ContainsFunc(paths, path.HasPrefix) {
+			paths = append(slices.Clip(paths), path)
+		}
+	}
+	return paths
+}
+
+// clearest picks the fault with the best evidence, since mending it may show where the others belong.
+// It gives no proposals if the state is a dead end.
+func (s *search) clearest(root *manifest.Node, faults []Fault) (Fault, []proposal) {
+	if slices.ContainsFunc(faults, func(f Fault) bool { return f.Problem == senseless }) {
+		return Fault{}, nil
+	}
+	var chosen Fault
+	var best []proposal
+	for _, f := range faults {
+		if s.budget <= 0 || earliest(best) == respells {
+			break
+		}
+		if proposals := s.propose(root, f); earliest(proposals) < earliest(best) {
+			chosen, best = f, proposals
+		}
+	}
+	return chosen, best
+}
+
+func earliest(proposals []proposal) phase {
+	first := never
+	for _, p := range proposals {
+		first = min(first, p.phase)
+	}
+	return first
+}
+
+func (s *search) record(st state) {
+	reading := Reading{Root: st.root, Steps: st.steps, Changed: st.changed, tier: st.tier}
+	switch same := slices.IndexFunc(s.readings, func(r Reading) bool { return manifest.Equal(r.Root, st.root) }); {
+	case same < 0:
+		s.readings = append(s.readings, reading)
+		s.scope = st.scope
+	case st.tier < s.readings[same].tier:
+		s.readings[same] = reading
+	}
+}
+
+// fingerprint tells trees apart whatever the order of their keys. Unlike manifest.Equal, it sees duplicates.
+func (p *planner) fingerprint(n *manifest.Node) uint64 {
+	type part struct {
+		text string
+		sum  uint64
+	}
+	if sum, known := p.fingerprints[n]; known {
+		return sum
+	}
+	sum := uint64(manifest.TypeOf(n))
+	for _, item := range manifest.Items(n) {
+		sum = maphash.Comparable(p.seed, [2]uint64{sum, p.fingerprint(item)})
+	}
+	for _, e := range manifest.WrittenEntries(n) {
+		sum += maphash.Comparable(p.seed, part{e.Name, p.fingerprint(e.Value)})
+	}
+	sum = maphash.Comparable(p.seed, part{manifest.Text(n), sum})
+	p.fingerprints[n] = sum
+	return sum
+}
