@@ -1,0 +1,23 @@
+KUBECONFORM_VERSION := v0.8.0
+KUBECONFORM ?= $(TOOLS)/kubeconform-$(KUBECONFORM_VERSION)/kubeconform
+PEER_KUBERNETES := v1.34.4
+PEER_SCHEMAS ?= $(TOOLS)/kubeconform-schemas-$(PEER_KUBERNETES)
+FUZZTIME ?= 10m
+
+.PHONY: bench fuzz
+
+bench: build | $(KUBECONFORM) $(PEER_SCHEMAS) ## Time check beside kubeconform on the folder MANIFESTS
+	go run ./bench compare -kubeconform "$(KUBECONFORM)" -schemas "$(PEER_SCHEMAS)" $(BENCHFLAGS) $(or $(MANIFESTS),$(error name a folder: make bench MANIFESTS=DIR))
+
+fuzz: ## Run each fuzz target for FUZZTIME
+	@set -e; for package in $$(go list $(PACKAGES)); do \
+		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
+			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package; \
+		done; \
+	done
+
+$(TOOLS)/kubeconform-v%/kubeconform:
+	GOBIN="$(@D)" go install github.com/yannh/kubeconform/cmd/kubeconform@v$*
+
+$(TOOLS)/kubeconform-schemas-v%:
+	go run ./bench schemas v$* "$@"

@@ -1,0 +1,28 @@
+//go:build unix
+
+// Command bench times helm-affinity beside kubeconform. Run it with make bench.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+)
+
+func main() {
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(args []string) error {
+	switch {
+	case len(args) == 3 && args[0] == "schemas":
+		return writeSchemas(args[1], args[2])
+	case len(args) > 1 && args[0] == "compare":
+		return compare(args[1:])
+	default:
+		return errors.New("usage: bench schemas VERSION FOLDER | bench compare [FLAGS] FOLDER")
+	}
+}

@@ -1,0 +1,121 @@
+//go:build unix
+
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// definition is the part of a Swagger definition that kubeconform's standalone schemas keep.
+type definition struct {
+	Ref         string                 `json:"$ref"`
+	Description string                 `json:"description"`
+	Type        string                 `json:"type"`
+	Format      string                 `json:"format"`
+	Required    []string               `json:"required"`
+	Properties  map[string]*definition `json:"properties"`
+	Items       *definition            `json:"items"`
+	Additional  *definition            `json:"additionalProperties"`
+	Kinds       []struct {
+		Group, Version, Kind string
+	} `json:"x-kubernetes-group-version-kind"`
+}
+
+// strictSchema is a JSON Schema with no references, that refuses unknown keys.
+type strictSchema struct {
+	Description string                   `json:"description,omitempty"`
+	Type        []string                 `json:"type,omitempty"`
+	Required    []string                 `json:"required,omitempty"`
+	Properties  map[string]*strictSchema `json:"properties,omitempty"`
+	Items       *strictSchema            `json:"items,omitempty"`
+	Additional  json.RawMessage          `json:"additionalProperties,omitempty"`
+}
+
+type definitions map[string]*definition
+
+// writeSchemas makes what kubeconform would download for -strict, from the OpenAPI of a Kubernetes release.
+func writeSchemas(version, folder string) error {
+	all, err := readDefinitions(version)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(folder, 0o750); err != nil {
+		return err
+	}
+	for name, d := range all {
+		// A CRD's schema is recursive, so kubeconform has no standalone form of it either.
+		if len(d.Kinds) != 1 || strings.Contains(name, "CustomResourceDefinition") {
+			continue
+		}
+		kind := d.Kinds[0]
+		group, _, _ := strings.Cut(kind.Group, ".")
+		parts := slices.DeleteFunc([]string{kind.Kind, group, kind.Version}, func(part string) bool { return part == "" })
+		file := filepath.Join(folder, strings.ToLower(strings.Join(parts, "-"))+".json")
+		if err := os.WriteFile(file, encode(all.inline(d, true)), 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func readDefinitions(version string) (definitions, error) {
+	download := exec.Command("go", "mod", "download", "-json", "k8s.io/kubernetes@"+version)
+	download.Dir = os.TempDir()
+	out, err := download.Output()
+	if err != nil {
+		return nil, fmt.Errorf("downloading Kubernetes %s: %w", version, err)
+	}
+	var module struct{ Dir string }
+	if err := json.Unmarshal(out, &module); err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(filepath.Join(module.Dir, "api", "openapi-spec", "swagger.json"))
+	if err != nil {
+		return nil, err
+	}
+	var swagger struct{ Definitions definitions }
+	err = json.Unmarshal(data, &swagger)
+	return swagger.Definitions, err
+}
+
+func (all definitions) inline(d *definition, required bool) *strictSchema {
+	s := &strictSchema{Description: d.Description}
+	name := strings.TrimPrefix(d.Ref, "#/definitions/")
+	if name != "" {
+		d = all[name]
+	}
+	s.Type, s.Required = []string{d.Type}, d.Required
+	if d.Format == "int-or-string" || strings.HasSuffix(name, ".Quantity") {
+		s.Type = []string{"string", "number"}
+	}
+	if !required {
+		s.Type = append(s.Type, "null")
+	}
+	if d.Items != nil {
+		s.Items = all.inline(d.Items, false)
+	}
+	if d.Additional != nil {
+		s.Additional = encode(all.inline(d.Additional, false))
+	}
+	if len(d.Properties) > 0 {
+		s.Properties, s.Additional = map[string]*strictSchema{}, json.RawMessage("false")
+	}
+	for key, property := range d.Properties {
+		s.Properties[key] = all.inline(property, slices.Contains(d.Required, key))
+	}
+	return s
+}
+
+func encode(s *strictSchema) []byte {
+	data, err := json.Marshal(s)
+	if err != nil {
+		panic(err) // Every field has a JSON form.
+	}
+	return data
+}
