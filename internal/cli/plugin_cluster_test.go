@@ -81,12 +81,12 @@ func buildArchives(t *testing.T) string {
 // snapshotRepository commits the work tree to a new repository, so that uncommitted work is tested too.
 func snapshotRepository(t *testing.T) string {
 	t.Helper()
-	repository := filepath.Join(t.TempDir(), "helm-affinity.git")
+	repository := filepath.Join(t.TempDir(), "helm-affinity")
 	git := func(args ...string) {
-		common := []string{"--git-dir", repository, "--work-tree", ".", "-c", "user.name=test", "-c", "user.email=test@example.com"}
+		common := []string{"--git-dir", filepath.Join(repository, ".git"), "--work-tree", ".", "-c", "user.name=test", "-c", "user.email=test@example.com"}
 		runIn(t, repositoryRoot(t), "git", append(common, args...)...)
 	}
-	runIn(t, ".", "git", "init", "--quiet", "--bare", repository)
+	runIn(t, ".", "git", "init", "--quiet", repository)
 	git("add", "--all")
 	git("commit", "--quiet", "--no-gpg-sign", "--no-verify", "--message", "Snapshot")
 	git("tag", "--no-sign", "v"+version)
