@@ -18,7 +18,7 @@ import (
 // Get one from ReadCluster or LiveCluster.
 type Cluster struct {
 	snapshot *cluster.Snapshot
-	crds     []*crd.Set
+	crds     *crd.Set
 }
 
 // ReadCluster reads what `kubectl get nodes,namespaces,pods -A` prints as YAML or JSON.
@@ -50,22 +50,20 @@ func newCluster(snapshot *cluster.Snapshot, err error) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{snapshot: snapshot}
-	for _, definition := range snapshot.CRDs {
-		file, err := manifest.Decode("the cluster", definition)
-		if err != nil {
+	files := make([]*manifest.File, len(snapshot.CRDs))
+	for i, definition := range snapshot.CRDs {
+		if files[i], err = manifest.Decode("the cluster", definition); err != nil {
 			return nil, fmt.Errorf("a CustomResourceDefinition of the cluster: %w", err)
 		}
-		c.crds = append(c.crds, crd.NewSet(file))
 	}
-	return c, nil
+	return &Cluster{snapshot, crd.NewSet(files...)}, nil
 }
 
 // Configure sets the options' Cluster and adds the snapshot's CRDs to theirs. A live cluster also
 // supplies KubeVersion and Namespace, where they are empty.
 func (c *Cluster) Configure(opts *Options) {
 	opts.Cluster = c
-	opts.CRDs = &CRDs{sets: slices.Concat(cmp.Or(opts.CRDs, &CRDs{}).sets, c.crds)}
+	opts.CRDs = &CRDs{sets: append(slices.Clip(cmp.Or(opts.CRDs, &CRDs{}).sets), c.crds)}
 	opts.Namespace = cmp.Or(opts.Namespace, c.snapshot.Namespace)
 	if _, err := schema.ParseVersion(c.snapshot.Version); err == nil {
 		opts.KubeVersion = cmp.Or(opts.KubeVersion, c.snapshot.Version)

@@ -45,9 +45,9 @@ func checkPlacements(r *release, rule *Rule) {
 	}
 }
 
-// severity is that of a prediction which, if sure, holds whatever the scheduler chooses.
-func (p *placed) severity(sure bool) Severity {
-	if sure && p.object.Schedule {
+// severity is that of pods for which no node was found. Clusters autoscale, so only schedule makes it an error.
+func (p *placed) severity() Severity {
+	if p.object.Schedule {
 		return Error
 	}
 	return Warning
@@ -60,7 +60,7 @@ func (p *placed) reportPending(rule *Rule, fitting int) {
 	}
 	obstacle := p.Obstacle()
 	f := Finding{
-		Severity: p.severity(true),
+		Severity: p.severity(),
 		Message:  fmt.Sprintf("%d of %d pods would stay Pending: %s", pending, p.Replicas, obstacle.Reason),
 		Advice:   pendingAdvice(obstacle.Cause),
 	}
@@ -68,7 +68,7 @@ func (p *placed) reportPending(rule *Rule, fitting int) {
 		f.Message = "the pod would stay Pending: " + obstacle.Reason
 	}
 	if !p.object.Schedule { // Otherwise the workload's picture says all this.
-		f.Effect = summarize(p.Rejections)
+		f.Effect = summarize(p.Rejections, obstacle)
 	}
 	p.report(rule, obstacle.Field.Path(), f)
 }
@@ -81,7 +81,7 @@ func (p *placed) reportChance(rule *Rule) {
 }
 
 // summarize counts the rejected nodes by filter, as the scheduler's event does.
-func summarize(rejections []schedule.Rejection) string {
+func summarize(rejections []schedule.Rejection, obstacle schedule.Rejection) string {
 	var causes []schedule.Cause
 	counts := map[schedule.Cause]int{}
 	for _, r := range rejections {
@@ -94,7 +94,11 @@ func summarize(rejections []schedule.Rejection) string {
 	for i, cause := range causes {
 		parts[i] = fmt.Sprintf("%d by %s", counts[cause], cause)
 	}
-	return "Nodes rejected: " + strings.Join(parts, ", ") + ". The schedule command shows each."
+	text := "Nodes rejected: " + strings.Join(parts, ", ") + "."
+	if len(obstacle.Nodes) > 0 && obstacle.Nodes[0].Obstacle != "" {
+		text += fmt.Sprintf(" In the way on %s: %s.", obstacle.Nodes[0].Name, obstacle.Nodes[0].Obstacle)
+	}
+	return text + " The schedule command shows more."
 }
 
 func pendingAdvice(cause schedule.Cause) string {

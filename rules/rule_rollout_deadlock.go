@@ -92,7 +92,7 @@ func (p *placed) reportDeadlock() {
 		f.Advice = fmt.Sprintf(setMaxUnavailable, d.MaxUnavailable)
 	}
 	if !d.Future {
-		f.Severity = p.severity(p.Most < d.Unblocked)
+		f.Severity = p.severity()
 		f.Message = fmt.Sprintf("this rolling update deadlocks with %d of %d new pods placed: %s", p.Scheduled, p.Replicas, d.Obstacle.Reason)
 		f.Effect = "If the upgrade changes the pod template, a new pod waits for an old one to stop, " +
 			"and no more old ones stop until it runs."

@@ -59,7 +59,7 @@ func outcome(w *rules.Workload) (style, string) {
 	case w.Scheduled == nil || w.Replicas == 0:
 		return plain, counted(w.Replicas, "pod")
 	case w.Pending > 0:
-		return red, fmt.Sprintf("%d of %s placed, %d not", *w.Scheduled, counted(w.Replicas, "pod"), w.Pending)
+		return red, fmt.Sprintf("only %d of %s placed", *w.Scheduled, counted(w.Replicas, "pod"))
 	default:
 		return green, fmt.Sprintf("%d of %s placed", *w.Scheduled, counted(w.Replicas, "pod"))
 	}

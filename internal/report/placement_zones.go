@@ -35,7 +35,7 @@ func (p *printer) zones(all []rules.Zone) {
 		for _, zone := range hidden {
 			nodes = append(nodes, zone.Nodes...)
 		}
-		p.line(dim, fmt.Sprintf("  %s: %s", counted(len(hidden), "more zone"), sumUp(nodes)))
+		p.line(dim, fmt.Sprintf("  and %s in %s: %s", counted(len(nodes), "node"), counted(len(hidden), "more zone"), sumUp(nodes)))
 	}
 }
 
@@ -55,7 +55,7 @@ func (p *printer) zone(zone rules.Zone, nameWidth int) {
 	}
 	p.painted(row...)
 	if len(hidden) > 0 {
-		p.line(dim, fmt.Sprintf("%s  and %s", margin, sumUp(hidden)))
+		p.line(dim, fmt.Sprintf("%s  and %s: %s", margin, counted(len(hidden), "more node"), sumUp(hidden)))
 	}
 }
 
@@ -88,10 +88,10 @@ func busiest[T any](all []T, limit int, pods func(T) int) (shown, hidden []T) {
 }
 
 // nodeSum stands for nodes that are not drawn.
-type nodeSum struct{ nodes, pods, old, rejected, open int }
+type nodeSum struct{ pods, old, rejected, open int }
 
 func sumUp(nodes []rules.Node) nodeSum {
-	sum := nodeSum{nodes: len(nodes)}
+	var sum nodeSum
 	for _, node := range nodes {
 		sum.pods, sum.old = sum.pods+node.Replicas, sum.old+node.Old
 		switch {
@@ -106,11 +106,11 @@ func sumUp(nodes []rules.Node) nodeSum {
 }
 
 func (s nodeSum) String() string {
-	text := counted(s.nodes, "node") + " with"
+	var parts []string
 	for i, count := range []int{s.pods, s.old, s.rejected, s.open} {
 		if count > 0 {
-			text += fmt.Sprintf(" %d %s,", count, []string{"●", "○", "×", "·"}[i])
+			parts = append(parts, fmt.Sprint(count, " ", []string{"●", "○", "×", "·"}[i]))
 		}
 	}
-	return strings.TrimSuffix(text, ",")
+	return strings.Join(parts, ", ")
 }

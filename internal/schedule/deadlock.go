@@ -61,18 +61,12 @@ func diagnoseNextRollout(c *controller) *Deadlock {
 	return d
 }
 
-// obstacle picks the rejection by the last filter. Those nodes came closest, so it is the rule worth changing.
+// obstacle picks the rejection of the nodes that came closest to passing, since that is the rule worth changing.
 func obstacle(rejections []Rejection) Rejection {
-	order := []Cause{
-		CauseNodeName, CauseCordon, CauseTaint, CauseNodeRules, CauseResources, CauseHostPort,
-		CauseSpread, CauseAffinity, CauseRepelled, CauseAntiAffinity, CauseRanking,
-	}
 	if len(rejections) == 0 {
 		return Rejection{}
 	}
-	return slices.MaxFunc(rejections, func(a, b Rejection) int {
-		return slices.Index(order, a.Cause) - slices.Index(order, b.Cause)
-	})
+	return slices.MaxFunc(rejections, func(a, b Rejection) int { return a.closeness - b.closeness })
 }
 
 // Obstacle is the rejection that is most worth acting on.

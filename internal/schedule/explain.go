@@ -17,6 +17,8 @@ type Rejection struct {
 	Field  Field
 	Reason string
 	Nodes  []RejectedNode
+
+	closeness int
 }
 
 // RejectedNode is a node and the pod, label or amount that is in the way there.
@@ -56,9 +58,27 @@ func explain(c *controller, f *filter, nodes []int) []Rejection {
 			rejections = append(rejections, Rejection{Cause: cmp.Or(v.cause, CauseRanking), Field: field, Reason: reason})
 		}
 		rejections[i].Nodes = append(rejections[i].Nodes, RejectedNode{f.state.nodes[node].Name, obstacle})
+		rejections[i].closeness = max(rejections[i].closeness, f.closeness(v, node))
 	}
 	slices.SortStableFunc(rejections, func(a, b Rejection) int { return len(b.Nodes) - len(a.Nodes) })
 	return rejections
+}
+
+// closeness ranks a rejected node by how little stands between the pod and it.
+// A taint, say, matters only on a node that the pod asks for.
+func (f *filter) closeness(v verdict, node int) int {
+	if !f.fits[node].selected && v.cause != CauseNodeRules {
+		return 0
+	}
+	order := []Cause{
+		CauseNodeName, CauseNodeRules, CauseCordon, CauseTaint, CauseResources, CauseHostPort,
+		CauseSpread, CauseAffinity, CauseRepelled, CauseAntiAffinity, accepted,
+	}
+	rank := 2 * slices.Index(order, v.cause)
+	if v.cause == CauseSpread && f.skews[v.rule].lacks(node) || v.cause == CauseAffinity && f.affinity[v.rule].lacks(node) {
+		rank-- // A node without the key was never a candidate.
+	}
+	return rank
 }
 
 func (e *explainer) describe(v verdict, node int) (field Field, reason, obstacle string) {
@@ -147,13 +167,16 @@ func (e *explainer) describeSpread(rule, node int) (field Field, reason, obstacl
 	if measured.lacks(node) {
 		return field, "the spread constraint needs the node label " + s.key, ""
 	}
+	holding := func(node int) string {
+		return fmt.Sprintf("%s %s holds %d", domainNoun(s.key), e.state.nodes[node].Labels[s.key], measured.at(node))
+	}
 	reason = fmt.Sprintf("one more pod would exceed maxSkew %d, as ", s.maxSkew)
 	if measured.domains < s.minDomains {
 		reason += fmt.Sprintf("minDomains is %d and the pod can use %s", s.minDomains, countDomains(measured.domains, s.key))
 	} else {
-		reason += fmt.Sprintf("%s holds %d", e.labelText(measured.emptiest, s.key), measured.at(measured.emptiest))
+		reason += holding(measured.emptiest)
 	}
-	return field, reason, fmt.Sprintf("%s holds %d", e.labelText(node, s.key), measured.at(node))
+	return field, reason, holding(node)
 }
 
 func (e *explainer) describeAffinity(rule, node int) (field Field, reason, obstacle string) {
@@ -209,7 +232,7 @@ func explainAdmission(f *filter) string {
 	if !f.firstOfGroup {
 		return ""
 	}
-	const admitted = "The first replica is excused from its pod affinity as the first of its group: "
+	const admitted = "The first pod is excused from its affinity by the first-pod rule: "
 	for p := range f.state.matching(queriesOf(f.replica.affinity...)) {
 		return fmt.Sprintf(admitted+"pod %s matches, but its node %s has none of the topology keys.", p, f.state.nodes[p.node].Name)
 	}
@@ -225,7 +248,7 @@ func explainRefusal(f *filter, rejections []Rejection) string {
 	}
 	for p := range f.state.matching(queries) {
 		if i := slices.IndexFunc(f.affinity, func(t tally) bool { return !t.lacks(p.node) }); i >= 0 {
-			return fmt.Sprintf("The Pending replica is not the first of its group: pod %s matches, and its node %s has the key %s.",
+			return fmt.Sprintf("The first-pod rule does not excuse the Pending pod: pod %s matches, and its node %s has the key %s.",
 				p, f.state.nodes[p.node].Name, f.affinity[i].key)
 		}
 	}

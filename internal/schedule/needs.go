@@ -82,10 +82,13 @@ func (p *prover) affinityNeeds() []string {
 	excused := !slices.ContainsFunc(p.first.affinity, func(t *term) bool { return !surelyMatches(t, p.first) })
 	var needs []string
 	for _, t := range p.first.affinity {
-		if excused {
-			needs = append(needs, fmt.Sprintf("one %s with room for every replica", domainNoun(t.key)))
-		} else {
+		switch {
+		case !excused:
 			needs = append(needs, fmt.Sprintf("a %s that runs %s", domainNoun(t.key), t.text))
+		case p.Count() > 1:
+			needs = append(needs, fmt.Sprintf("one %s with room for every replica", domainNoun(t.key)))
+		case t.key != corev1.LabelHostname:
+			needs = append(needs, "nodes with the label "+t.key)
 		}
 	}
 	return needs

@@ -124,7 +124,7 @@ func (q *query) describe() string {
 	}
 	text := "any pods"
 	if !q.selector.Empty() {
-		text = "pods with " + q.selector.String()
+		text = "pods with " + conditionsOf(q.selector).String()
 	}
 	var scopes []string
 	if named := strings.Join(q.namespaces, " or "); named != "" {
@@ -134,7 +134,7 @@ func (q *query) describe() string {
 	case q.namespaceSelector.Empty():
 		scopes = []string{"any namespace"}
 	case !labels.MatchesNothing(q.namespaceSelector):
-		scopes = append(scopes, "namespaces with "+q.namespaceSelector.String())
+		scopes = append(scopes, "namespaces with "+conditionsOf(q.namespaceSelector).String())
 	}
 	if len(scopes) == 0 {
 		return text

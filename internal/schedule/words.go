@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -45,9 +46,11 @@ func equals(key, value string) condition {
 func requirementText(r condition) string {
 	switch {
 	case r.Operator == corev1.NodeSelectorOpIn && len(r.Values) == 1:
-		return r.Key + "=" + r.Values[0]
+		return r.Key + "=" + cmp.Or(r.Values[0], `""`)
 	case len(r.Values) == 0:
 		return fmt.Sprintf("%s %s", r.Key, r.Operator)
+	case r.Operator == corev1.NodeSelectorOpGt || r.Operator == corev1.NodeSelectorOpLt:
+		return fmt.Sprintf("%s %s %s", r.Key, r.Operator, r.Values[0])
 	default:
 		return fmt.Sprintf("%s %s [%s]", r.Key, r.Operator, strings.Join(r.Values, ", "))
 	}

@@ -105,8 +105,8 @@ func (w *Workload) RunsToCompletion() bool { return w.Kind == Job || w.Kind == C
 type revision string
 
 const (
-	thisRevision revision = "this-revision"
-	nextRevision revision = "next-revision"
+	thisRevision revision = "new"
+	nextRevision revision = "next"
 )
 
 const (
