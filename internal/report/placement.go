@@ -58,11 +58,12 @@ func outcome(w *rules.Workload) (style, string) {
 		return plain, "a pod on each node"
 	case w.Scheduled == nil || w.Replicas == 0:
 		return plain, counted(w.Replicas, "pod")
-	case w.Pending > 0:
-		return red, fmt.Sprintf("only %d of %s placed", *w.Scheduled, counted(w.Replicas, "pod"))
-	default:
-		return green, fmt.Sprintf("%d of %s placed", *w.Scheduled, counted(w.Replicas, "pod"))
 	}
+	text := fmt.Sprintf("%d of %s placed", *w.Scheduled, counted(w.Replicas, "pod"))
+	if w.Pending > 0 {
+		return red, text
+	}
+	return green, text
 }
 
 func (p *printer) rejections(w *rules.Workload) {

@@ -24,7 +24,7 @@ func TestLargeClusterFitsAScreen(t *testing.T) {
 	p.placements([]rules.Workload{w})
 	text := p.out.String()
 	for _, want := range []string{
-		`Deployment shop/web\x1b[2J: only 1000 of 1001 pods placed`,
+		`Deployment shop/web\x1b[2J: 1000 of 1001 pods placed`,
 		"zone-0  [node-0-200 ●]",
 		"and 244 more nodes: 44 ●, 200 ×",
 		"and 3000 nodes in 12 more zones: 600 ●, 2400 ×",
