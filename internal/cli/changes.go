@@ -36,14 +36,19 @@ func joinChanges(changes []rules.Change) ([]rules.Change, error) {
 	return joined, nil
 }
 
+// mergeEdits refuses edits that so much as touch, since each was proved without the other.
 func mergeEdits(a, b rules.Change) (after []byte, ok bool) {
 	before := string(a.Before)
-	edits, ok := udiff.Merge(udiff.Lines(before, string(a.After)), udiff.Lines(before, string(b.After)))
-	if !ok || !bytes.Equal(a.Before, b.Before) {
-		return nil, false
+	edits := slices.Concat(udiff.Lines(before, string(a.After)), udiff.Lines(before, string(b.After)))
+	udiff.SortEdits(edits)
+	edits = slices.Compact(edits)
+	for i := 1; i < len(edits); i++ {
+		if edits[i].Start <= edits[i-1].End {
+			return nil, false
+		}
 	}
 	after, err := udiff.ApplyBytes(a.Before, edits)
-	return after, err == nil
+	return after, err == nil && bytes.Equal(a.Before, b.Before)
 }
 
 // applyChanges writes the repaired files. What came from stdin goes to stdout, whole or not at all.

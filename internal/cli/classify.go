@@ -57,14 +57,21 @@ func isKustomizationName(name string) bool {
 
 // isTemplate recognises a Go or Jinja template by an action that opens a line, where no YAML value can stand.
 func isTemplate(text []byte) bool {
-	return slices.ContainsFunc([]string{"{{", "{%"}, func(open string) bool {
-		return bytes.HasPrefix(text, []byte(open)) || bytes.Contains(text, []byte("\n"+open))
-	})
+	for at := 0; ; at++ {
+		// Braces are rarer than line breaks, so the search is for them.
+		next := bytes.IndexByte(text[at:], '{')
+		if at += next; next < 0 || at+1 == len(text) {
+			return false
+		}
+		if (at == 0 || text[at-1] == '\n') && (text[at+1] == '{' || text[at+1] == '%') {
+			return true
+		}
+	}
 }
 
 func mentionsScheduling(text []byte) bool {
-	return slices.ContainsFunc([]string{"ffinity:", "nodeSelector:", "tolerations:", "topologySpreadConstraints:"}, func(key string) bool {
-		return bytes.Contains(text, []byte(key))
+	return slices.ContainsFunc([]string{"ffinity", "nodeSelector", "tolerations", "topologySpreadConstraints"}, func(key string) bool {
+		return bytes.Contains(text, []byte(key+":")) || bytes.Contains(text, []byte(key+`":`))
 	})
 }
 
@@ -99,6 +106,9 @@ func (k *topKeys) add(key []byte) {
 
 // topKeysOf stops reading as soon as it has seen an object.
 func topKeysOf(text []byte) *topKeys {
+	if bytes.IndexByte(text, '\n') < 0 {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
 	keys := new(topKeys)
 	margin, offset := -1, 0
 	for line := range bytes.Lines(text) {
@@ -136,6 +146,10 @@ func (k *topKeys) addFlow(text []byte) {
 		case c == '"':
 			quoted = !quoted
 		case quoted:
+		case c == '#' && text[i-1] <= ' ':
+			comment, _, _ := bytes.Cut(text[i:], []byte("\n"))
+			i += len(comment)
+			keyStart = i
 		case c == '{' || c == '[':
 			depth++
 		case c == '}' || c == ']':
