@@ -79,3 +79,14 @@ func override(in any, path manifest.Path, value any) any {
 	changed[step.Key] = override(entries[step.Key], path[1:], value)
 	return changed
 }
+
+// remove gives the values without the key at a path of keys.
+func remove(values helm.Values, path manifest.Path) helm.Values {
+	changed := maps.Clone(values)
+	if len(path) == 1 {
+		delete(changed, path[0].Key)
+	} else if inner, ok := values[path[0].Key].(helm.Values); ok {
+		changed[path[0].Key] = remove(inner, path[1:])
+	}
+	return changed
+}

@@ -28,6 +28,29 @@ func (s *Stack) Replace(part Part, value *manifest.Node) (*Stack, error) {
 	return s.rewrite(l, manifest.Replace(l.inner.root, part.Node, value))
 }
 
+// Spread gives the stack with entries in place of a part's own key, which may be among them.
+func (s *Stack) Spread(part Part, entries []manifest.Entry) (*Stack, error) {
+	if len(entries) == 1 && entries[0].Name == part.Path.LastKey() {
+		return s.Replace(part, entries[0].Value)
+	}
+	l := part.layer
+	path, ok := l.written(part.Path)
+	if !ok || len(path) == len(l.base) {
+		return nil, ErrReadOnly
+	}
+	root := l.inner.root
+	if manifest.Find(entries, path.LastKey()) < 0 {
+		root = manifest.Without(root, path)
+	}
+	for _, entry := range entries {
+		if entry.Name != path.LastKey() && !isVacant(s.Tree, part.Path.Parent().Key(entry.Name)) {
+			return nil, ErrOccupied
+		}
+		root = manifest.With(root, path.Parent().Key(entry.Name), entry.Value)
+	}
+	return s.rewrite(l, root)
+}
+
 // quoteAssignment makes the one edit that an assignment allows: it has Flux read the text as a string.
 func (s *Stack) quoteAssignment(part Part, value *manifest.Node) (*Stack, error) {
 	l := part.layer
@@ -44,6 +67,7 @@ func (p Part) IsAssignment() bool { return p.layer.Form.isAssignment() }
 // Move gives the stack with one of its parts under other keys of the same source. Mappings that it empties go.
 func (s *Stack) Move(part Part, to manifest.Path) (*Stack, error) {
 	l := part.layer
+	vacant := isVacant(manifest.Without(s.Tree, part.Path), to)
 	from, fromOK := l.written(part.Path)
 	to, toOK := l.written(to)
 	if !fromOK || !toOK || len(from) == len(l.base) {
@@ -58,7 +82,7 @@ func (s *Stack) Move(part Part, to manifest.Path) (*Stack, error) {
 		gone = gone.Parent()
 		root = manifest.Without(root, gone)
 	}
-	if !isVacant(root, to) {
+	if !isVacant(root, to) || !vacant {
 		return nil, ErrOccupied
 	}
 	root = manifest.With(root, to, part.Node)
@@ -170,8 +194,6 @@ func (l *layer) edited(edits []manifest.Edit) (_ *manifest.Document, err error) 
 type Change struct {
 	File  *manifest.File
 	Edits []manifest.Edit
-	// ReadOnly is set when the document may not be written, and was edited only in order to read it.
-	ReadOnly bool
 }
 
 // Changes gives the edits that lead from the sources to the stack.
@@ -184,7 +206,7 @@ func (s *Stack) Changes() []Change {
 			continue
 		}
 		seen[idOf(now)] = true
-		change := Change{File: l.Document.File, ReadOnly: l.Secret || l.ReadOnly}
+		change := Change{File: l.Document.File}
 		for _, edit := range udiff.Lines(string(l.Document.Text), string(now.Text)) {
 			change.Edits = append(change.Edits, manifest.Edit{Start: now.Offset + edit.Start, End: now.Offset + edit.End, Text: edit.New})
 		}
@@ -203,4 +225,15 @@ func (s *Stack) Readings() map[ID]string {
 		}
 	}
 	return readings
+}
+
+// Edited lists the sources whose documents were edited.
+func (s *Stack) Edited() []ID {
+	var ids []ID
+	for _, l := range s.layers {
+		if s.current(l.Source) != l.Document {
+			ids = append(ids, l.id())
+		}
+	}
+	return ids
 }

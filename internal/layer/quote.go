@@ -44,6 +44,18 @@ func (s *Stack) readQuoted(l *layer, invalid error) (*layer, error) {
 	return nil, invalid
 }
 
+// Quoted gives the stack with the quotes around its Unquoted expressions taken as an edit.
+func (s *Stack) Quoted() (*Stack, error) {
+	for _, l := range s.layers {
+		if s.current(l.Source) != l.Document && !l.editable() {
+			return nil, ErrReadOnly
+		}
+	}
+	quoted := *s
+	quoted.Unquoted = nil
+	return &quoted, nil
+}
+
 // quoteExpression quotes the scalar that starts with {{ on the line of a syntax error.
 func quoteExpression(file *manifest.File, syntax *manifest.SyntaxError) (manifest.Edit, bool) {
 	line, lineStart := file.Line(syntax.Line), file.Offset(syntax.Line, 1)

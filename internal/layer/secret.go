@@ -57,4 +57,3 @@ func (s *Stack) Redactor() *strings.Replacer {
 func (s *Stack) HasSecrets() bool {
 	return slices.ContainsFunc(s.layers, func(l *layer) bool { return l.Secret })
 }
-

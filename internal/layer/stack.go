@@ -84,6 +84,19 @@ func (s *Stack) withDocument(id documentID, document *manifest.Document) (*Stack
 	return next, next.merge()
 }
 
+// Without gives the stack as if no source had a value at the paths, to see what a render does without them.
+func (s *Stack) Without(paths []manifest.Path) *Stack {
+	if len(paths) == 0 {
+		return s
+	}
+	less := *s
+	for _, path := range paths {
+		less.Values = remove(less.Values, path)
+	}
+	less.Tree = Tree(less.Values)
+	return &less
+}
+
 // Part is what one source says at a path.
 type Part struct {
 	// Node is the value as it is written.
@@ -152,4 +165,43 @@ func (s *Stack) Unread() []Source {
 		}
 	}
 	return sources
+}
+
+// Repeat is a value that its source hides by writing the same key again.
+type Repeat struct {
+	Place
+	Lost, Kept *manifest.Node
+	// KeptLine is the line of the key that counts.
+	KeptLine int
+}
+
+// Repeats lists the keys that are written twice in a mapping. Helm takes the last, and says nothing.
+func (s *Stack) Repeats() []Repeat {
+	var repeats []Repeat
+	for _, l := range s.layers {
+		if l.Text == nil && l.Document != nil {
+			repeats = l.appendRepeats(repeats, l.root, nil)
+		}
+	}
+	return repeats
+}
+
+func (l *layer) appendRepeats(repeats []Repeat, n *manifest.Node, path manifest.Path) []Repeat {
+	entries := manifest.WrittenEntries(n)
+	last := make(map[string]manifest.Entry, len(entries))
+	for _, entry := range entries {
+		last[entry.Name] = entry
+	}
+	for _, entry := range entries {
+		switch kept := last[entry.Name]; {
+		case entry.IsMerge() || entry.Value.Alias != nil:
+		case kept.Key != entry.Key:
+			place := l.placeAt(entry.Key.Line, entry.Key.Column)
+			place.Path = path.Key(entry.Name)
+			repeats = append(repeats, Repeat{place, entry.Value, kept.Value, l.placeAt(kept.Key.Line, kept.Key.Column).Line})
+		case len(entry.Value.Content) > 0:
+			repeats = l.appendRepeats(repeats, entry.Value, path.Key(entry.Name))
+		}
+	}
+	return repeats
 }

@@ -1,0 +1,115 @@
+package chartcheck
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+// diagnoseAlone checks values with no chart. It takes each setting in Kubernetes' format as a chart would most likely
+// pass it on. A chart may do otherwise, so all findings are warnings, and none has a fix that is made.
+func (c *checker) diagnoseAlone(stack *layer.Stack) (*diagnosis, error) {
+	d := &diagnosis{verdict: &verdict{rendering: &rendering{}, stack: stack, settings: setting.Find(stack.Tree)}}
+	for _, place := range stack.Unquoted {
+		d.issues = append(d.issues, unquotedIssue(place, rules.Warning))
+	}
+	for _, s := range d.settings {
+		if !s.IsNative() || s.IsEmpty() {
+			continue
+		}
+		if isDotted(s.Path[len(s.Path)-1]) {
+			i := newIssue(ruleUnreadValue, rules.Warning, placeOf(stack, s.Path), fmt.Sprintf("%s is one key: a dot separates keys for --set, but not in YAML", s.Path.LastKey()))
+			i.Effect, i.Advice = "A chart is unlikely to read it.", "Write each key on a line of its own."
+			d.issues = append(d.issues, i)
+		}
+		if !hasKubernetesKey(s) {
+			continue
+		}
+		issues, err := c.checkAlone(stack, s)
+		if err != nil {
+			return nil, err
+		}
+		d.issues = append(d.issues, issues...)
+	}
+	d.issues = joinRepeats(append(d.issues, neverLoaded(stack)...))
+	for n := range d.issues {
+		if d.issues[n].Severity == rules.Error {
+			d.issues[n].Severity = rules.Warning
+		}
+	}
+	d.issues = c.applyPolicy(d.issues)
+	return d, nil
+}
+
+// hasKubernetesKey leaves out the settings that may well be in another format: a chart's own, or that of a volume.
+func hasKubernetesKey(s setting.Setting) bool {
+	has := func(key string) bool { return holdsText(s.Shape, `"`+key+`"`) }
+	switch {
+	case exactRole(s.Path.LastKey()) != s.Role:
+		return false
+	case s.Role == schema.NodeSelector:
+		return manifest.TypeOf(s.Shape) == manifest.Mapping && !slices.ContainsFunc(manifest.Entries(s.Shape), func(e manifest.Entry) bool { return setting.IsCollection(e.Value) })
+	case s.Role == schema.Tolerations || s.Role == schema.Spread:
+		// A mapping of named items is a common format of a chart's own.
+		return !slices.ContainsFunc(manifest.Entries(s.Shape), func(e manifest.Entry) bool {
+			return e.Name == "enabled" || manifest.TypeOf(e.Value) == manifest.Mapping && e.Name != "labelSelector"
+		})
+	default:
+		return has(schema.RequiredKey) || has(schema.PreferredKey)
+	}
+}
+
+// checkAlone holds a setting to the rules, in a pod of our own making.
+func (c *checker) checkAlone(stack *layer.Stack, s setting.Setting) ([]issue, error) {
+	at := manifest.Keys("spec", s.Role.Key())
+	if s.Role >= schema.NodeAffinity && s.Role <= schema.PodAntiAffinity {
+		at = manifest.Keys("spec", "affinity", s.Role.Key())
+	}
+	pod, err := parseDocument([]byte("{apiVersion: v1, kind: Pod, metadata: {name: pod}, spec: {containers: [{name: main, image: main}]}}"))
+	if err != nil {
+		return nil, err
+	}
+	pod = manifest.With(pod, at, s.Shape)
+	result, err := rules.Check([]rules.Source{{Data: manifest.JSON(pod)}}, rules.Options{KubeVersion: c.opts.KubeVersion})
+	if err != nil {
+		return nil, err
+	}
+	var issues []issue
+	for _, f := range result.Findings {
+		path, _ := manifest.ParsePath(f.Path)
+		if !path.HasPrefix(at) || !holdsWithoutChart(f, pod, path) {
+			continue
+		}
+		i := issue{Finding: f}
+		place := placeInside(stack, s, s.Path.Join(path[len(at):]))
+		i.moveTo(place)
+		i.Object, i.Effect = rules.Object{}, "If the chart passes this on as it is, the rule is refused or lost. Name the chart to be sure, and to fix it."
+		if i.Fix = asSuggestion(f.Fix); i.Fix != nil {
+			i.Fix.Candidates = nil // They are made from what Helm read, not from what was written.
+		}
+		if place.Secret {
+			i.conceal()
+		}
+		issues = append(issues, i)
+	}
+	return issues, nil
+}
+
+// holdsWithoutChart leaves out what a chart commonly puts right: an expression, or a selector that it adds.
+func holdsWithoutChart(f rules.Finding, pod *manifest.Node, path manifest.Path) bool {
+	_, n := manifest.At(pod, path)
+	isOpen := func(text string) bool { return setting.HasExpression(text) || setting.IsUnknown(text) }
+	switch {
+	case isOpen(f.Path) || isOpen(manifest.Text(n)) && f.Rule != ruleMisplacedKey:
+		return false
+	case isStructural(f.Rule):
+		return true
+	default:
+		return f.Severity == rules.Error && !isOpen(string(manifest.JSON(n)))
+	}
+}

@@ -1,0 +1,142 @@
+// Package chartcheck judges values by what their chart makes of them. It renders the chart, traces each fault
+// in the render to the value that caused it, finds the values that go nowhere, and proves each fix with a new render.
+package chartcheck
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+// Release is a chart with the values that it is installed with.
+type Release struct {
+	// Chart may be nil: then the values are checked alone, with warnings only.
+	Chart *helm.Chart
+	// Name is the release name. With none, no {{ }} is evaluated into a fix.
+	Name        string
+	APIVersions []string
+	// Sources are in order of priority, lowest first.
+	Sources []layer.Source
+	// PostRender, if set, changes the manifests of each render before they are checked. It must keep their Template.
+	PostRender func([]helm.Manifest) ([]helm.Manifest, error)
+	// Unknowns makes a scalar that holds ${var} or ENC[...] cause no finding.
+	Unknowns bool
+	// SkipSchema leaves values.schema.json out, as Helm's --skip-schema-validation does.
+	SkipSchema bool
+}
+
+// checker holds what stays the same over the renders of one check.
+type checker struct {
+	Release
+	opts    rules.Options
+	install helm.Install
+	chart   *outline
+	markers setting.Markers
+	// verdicts keeps a fix's proof, which is also the next round's first render.
+	verdicts map[*layer.Stack]*verdict
+	// probing is set while the values are our own samples, which need no remedy.
+	probing bool
+}
+
+// issue is a finding with what it takes to act on it.
+type issue struct {
+	rules.Finding
+	remedy *remedy
+	// blamed is the document at fault, when the fault is the chart's own.
+	blamed *document
+}
+
+// diagnosis is all that is wrong with one state of the values.
+type diagnosis struct {
+	*verdict
+	issues []issue
+}
+
+// Check is safe for concurrent use. A fault in the values is a finding; an error means that the release
+// could not be checked.
+func Check(release Release, opts rules.Options) (*Outcome, error) {
+	c, err := newChecker(release, opts)
+	if err != nil {
+		return nil, err
+	}
+	stack, err := layer.Open(release.Sources)
+	if syntax, ok := errors.AsType[*layer.SyntaxError](err); ok {
+		return c.conclude(&diagnosis{&verdict{}, []issue{c.unparsable(syntax)}}, nil), nil
+	} else if err != nil {
+		return nil, err
+	}
+	first, err := c.diagnose(stack)
+	if err != nil {
+		return nil, errors.New(stack.Redactor().Replace(err.Error()))
+	}
+	return c.conclude(c.fix(first)), nil
+}
+
+func newChecker(release Release, opts rules.Options) (*checker, error) {
+	if _, err := schema.ParseVersion(opts.KubeVersion); opts.KubeVersion != "" && err != nil {
+		return nil, err
+	}
+	c := &checker{Release: release, opts: opts, verdicts: map[*layer.Stack]*verdict{}}
+	c.install = helm.Install{
+		Name:           release.Name,
+		Namespace:      opts.Namespace,
+		KubeVersion:    cmp.Or(opts.KubeVersion, fmt.Sprintf("v1.%d.0", int(schema.Newest))),
+		AssumedVersion: opts.KubeVersion == "",
+		APIVersions:    release.APIVersions,
+	}
+	if release.Chart != nil {
+		c.chart = newOutline(release.Chart)
+	}
+	return c, nil
+}
+
+func (c *checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
+	if c.Chart == nil {
+		return c.diagnoseAlone(stack)
+	}
+	v, err := c.judge(stack)
+	if err != nil {
+		return nil, err
+	}
+	d := &diagnosis{verdict: v}
+	switch {
+	case len(stack.Unquoted) > 0:
+		d.issues = c.unquoted(v)
+	case v.failed():
+		if d.issues, err = c.explainFailure(v); err != nil {
+			return nil, err
+		}
+	default:
+		d.issues = c.inspect(v)
+	}
+	d.issues = c.applyPolicy(d.issues)
+	return d, nil
+}
+
+// inspect finds what is wrong with a render that succeeded.
+func (c *checker) inspect(v *verdict) []issue {
+	traced, faulty := c.trace(v)
+	sound := slices.DeleteFunc(slices.Clone(v.settings), func(s setting.Setting) bool { return faulty[s.Path.String()] })
+	lost, overwritten := c.followSettings(v, sound)
+	// The duplicate key is the same fault, seen from the chart's side.
+	traced = slices.DeleteFunc(traced, func(i issue) bool { return i.Rule == ruleDuplicateKey && overwritten[i.blamed.id()] })
+	return slices.Concat(traced, lost, c.retyped(v, sound), c.keptDefaults(v), neverLoaded(v.stack))
+}
+
+func (c *checker) applyPolicy(issues []issue) []issue {
+	var kept []issue
+	for _, i := range issues {
+		var keep bool
+		if i.Finding, keep = c.opts.Policy.Judge(i.Finding); keep {
+			kept = append(kept, i)
+		}
+	}
+	return kept
+}

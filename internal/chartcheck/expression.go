@@ -1,0 +1,132 @@
+package chartcheck
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+var errUnsettled = errors.New("the chart and the release do not settle what the {{ }} stands for")
+
+// evaluate gives a value with what its {{ }} stand for in their place.
+func (c *checker) evaluate(stack *layer.Stack, path manifest.Path, value *manifest.Node) (*manifest.Node, error) {
+	var scalars []*manifest.Node
+	var texts []string
+	collect := func(n *manifest.Node) {
+		if n = manifest.Resolve(n); strings.Contains(manifest.Text(n), "{{") && !slices.Contains(scalars, n) {
+			scalars, texts = append(scalars, n), append(texts, manifest.Text(n))
+		}
+	}
+	walk(value, nil, func(n *manifest.Node, _ manifest.Path) {
+		collect(n)
+		for _, entry := range manifest.Entries(n) {
+			collect(entry.Key)
+		}
+	})
+	results, err := c.settle(stack, path, texts)
+	if err != nil {
+		return nil, err
+	}
+	for i, scalar := range scalars {
+		value = manifest.Replace(value, scalar, withText(scalar, results[i]))
+	}
+	return value, nil
+}
+
+// settle evaluates texts whose result is the same at every install of the release.
+func (c *checker) settle(stack *layer.Stack, path manifest.Path, texts []string) ([]string, error) {
+	all := strings.Join(texts, "\n")
+	varies := func(word string) bool { return strings.Contains(all, word) }
+	if c.Name == "" || setting.IsUnknown(c.Name) || slices.ContainsFunc([]string{"lookup ", "now", ".Release.Revision", ".Release.Is", ".Capabilities", ".Template"}, varies) {
+		return nil, errUnsettled
+	}
+	scope := c.chart.scopeOf(path).Keys
+	results, err := c.Chart.Evaluate(texts, scope, stack.Values, c.install)
+	if err != nil {
+		return nil, err
+	}
+	// A second run shows up what is random, and what rests on a namespace that nobody named.
+	other := c.install
+	if other.Namespace == "" {
+		other.Namespace = "another"
+	}
+	again, err := c.Chart.Evaluate(texts, scope, stack.Values, other)
+	redactor := stack.Redactor()
+	unfit := func(text string) bool {
+		return strings.TrimSpace(text) == "" || strings.Contains(text, "{{") || redactor.Replace(text) != text
+	}
+	if err != nil || !slices.Equal(results, again) || slices.ContainsFunc(results, unfit) {
+		return nil, errUnsettled
+	}
+	return results, nil
+}
+
+// unquoted reports the {{ }} that keep Helm from loading the values. The verdict is that of the quoted values.
+func (c *checker) unquoted(v *verdict) []issue {
+	r := c.quotingRemedy(v)
+	var issues []issue
+	for _, place := range v.stack.Unquoted {
+		i := unquotedIssue(place, rules.Error)
+		if c.reachesOutput(v, place.Path) {
+			i.Advice = sentences("This chart does not evaluate {{ }} here, so quotes are not enough: write out what it stands for.", c.evaluationHint(r))
+		}
+		i.offer(r)
+		issues = append(issues, i)
+	}
+	return issues
+}
+
+func unquotedIssue(place layer.Place, severity rules.Severity) issue {
+	i := newIssue(ruleUnquotedTemplate, severity, place, fmt.Sprintf("the {{ }} in %s is not quoted, so YAML reads it as a mapping", place.Path))
+	i.Effect = "Helm cannot load the values: it evaluates no template in them."
+	i.Advice = "Put it in quotes, if the chart passes this value to tpl."
+	if place.Secret {
+		i.conceal()
+	}
+	return i
+}
+
+// reachesOutput reports whether the expression at a path is printed with its braces.
+func (c *checker) reachesOutput(v *verdict, path manifest.Path) bool {
+	_, n := manifest.At(v.stack.Tree, path)
+	text := manifest.Text(n)
+	if key := path.LastKey(); strings.Contains(key, "{{") {
+		text = key
+	}
+	// Quotes inside it may have been escaped on the way.
+	text, _, _ = strings.Cut(strings.ReplaceAll(text, "'", `"`), `"`)
+	return text != "" && slices.ContainsFunc(v.documents, func(d *document) bool { return strings.Contains(d.Text, text) })
+}
+
+// quotingRemedy quotes every expression, and writes out those that the chart would not evaluate.
+func (c *checker) quotingRemedy(v *verdict) *remedy {
+	safety := rules.Safe
+	var literal []manifest.Path
+	for _, place := range v.stack.Unquoted {
+		s, inSetting := v.settingAt(place.Path)
+		switch printed := c.reachesOutput(v, place.Path); {
+		case printed && !inSetting:
+			return nil // The braces may be meant for the application.
+		case printed && !slices.ContainsFunc(literal, s.Path.HasPrefix):
+			literal = append(literal, s.Path)
+		case !inSetting:
+			safety = rules.Unsafe
+		}
+	}
+	try := attempt(func(stack *layer.Stack) (proposal, error) {
+		quoted, err := stack.Quoted()
+		return proposal{stack: quoted, safety: safety, description: "put each {{ }} in quotes"}, err
+	})
+	for _, path := range literal {
+		try = try.then(c.reshape(path, keepForm, true))
+	}
+	return c.prove(v, func(after *verdict) bool {
+		return !after.failed() && !slices.ContainsFunc(literal, func(path manifest.Path) bool { return !c.delivers(after, path) })
+	}, try)
+}

@@ -1,0 +1,178 @@
+package chartcheck
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+// proposal is the values after an edit, with what to tell the user of it.
+type proposal struct {
+	stack       *layer.Stack
+	safety      rules.Safety
+	description string
+	// candidate is what was written, as YAML.
+	candidate string
+}
+
+// attempt makes one kind of edit. It works on any state of the values, so that fixes can follow each other.
+type attempt func(*layer.Stack) (proposal, error)
+
+var errNoChange = errors.New("nothing to change")
+
+// then gives the attempt that makes both edits.
+func (first attempt) then(second attempt) attempt {
+	return func(stack *layer.Stack) (proposal, error) {
+		a, err := first(stack)
+		if err != nil {
+			return a, err
+		}
+		b, err := second(a.stack)
+		if a.safety != rules.Safe {
+			b.safety = a.safety
+		}
+		b.description = a.description + ", and " + b.description
+		return b, err
+	}
+}
+
+// remedy is an attempt that a render has proved.
+type remedy struct {
+	attempt attempt
+	proposal
+}
+
+// prove gives the first attempt whose render passes a test and has no error that the render before lacked.
+func (c *checker) prove(before *verdict, passes func(after *verdict) bool, attempts ...attempt) *remedy {
+	if c.probing {
+		return nil
+	}
+	for _, try := range attempts {
+		p, err := try(before.stack)
+		if err != nil {
+			continue
+		}
+		if after, err := c.judge(p.stack); err == nil && !after.isWorseThan(before) && passes(after) {
+			return &remedy{try, p}
+		}
+	}
+	return nil
+}
+
+func (v *verdict) isWorseThan(before *verdict) bool {
+	if v.failed() {
+		return !before.failed()
+	}
+	return before.failure == nil && before.broken == nil && slices.ContainsFunc(v.faults, func(f fault) bool {
+		return f.Severity == rules.Error && !before.has(f.id())
+	})
+}
+
+// delivers reports whether the value at a path arrives whole, in blocks that have no error.
+func (c *checker) delivers(v *verdict, path manifest.Path) bool {
+	s, ok := v.settingAt(path)
+	if !ok || v.failed() {
+		return false
+	}
+	_, n := manifest.At(v.stack.Tree, path)
+	s = setting.New(path, setting.RoleOf(path.LastKey()), n)
+	blocks := v.holding(s)
+	if len(blocks) == 0 && !s.IsNative() {
+		// A chart's own format arrives in another shape.
+		trails := c.follow(v.stack.Values, []setting.Setting{s})
+		return len(trails) == 1 && len(trails[0].lost) == 0
+	}
+	return len(blocks) > 0 && !slices.ContainsFunc(v.faults, func(f fault) bool {
+		return f.Severity == rules.Error && slices.ContainsFunc(blocks, func(b block) bool {
+			return b.document == f.document && f.path.HasPrefix(b.path)
+		})
+	})
+}
+
+// offer gives a finding its fix.
+func (i *issue) offer(r *remedy) {
+	if r == nil {
+		i.Fix = asSuggestion(i.Fix)
+		return
+	}
+	i.remedy = r
+	i.Fix = &rules.Fix{Safety: r.safety, Description: r.description}
+	if r.candidate != "" && !layer.MentionsSecret(r.candidate) {
+		i.Fix.Candidates = []string{r.candidate}
+	}
+	for _, change := range r.stack.Changes() {
+		if change.File.Name == i.File {
+			i.Fix.Edits = append(i.Fix.Edits, positioned(change)...)
+		}
+	}
+	if slices.ContainsFunc(i.Fix.Edits, func(e rules.Edit) bool { return layer.MentionsSecret(e.Text) }) {
+		i.Fix.Edits = nil
+	}
+}
+
+func positioned(change layer.Change) []rules.Edit {
+	edits := make([]rules.Edit, len(change.Edits))
+	for i, edit := range change.Edits {
+		edits[i].Text = edit.Text
+		edits[i].Line, edits[i].Column = change.File.Position(edit.Start)
+		edits[i].EndLine, edits[i].EndColumn = change.File.Position(edit.End)
+	}
+	return edits
+}
+
+// fix applies the fixes that the options allow. One may uncover the next, so it goes in rounds.
+func (c *checker) fix(first *diagnosis) (last *diagnosis, fixed []issue) {
+	const mostRounds = 5
+	last = first
+	for range mostRounds {
+		stack, applied := c.applyRemedies(last)
+		if len(applied) == 0 {
+			break
+		}
+		next, err := c.diagnose(stack)
+		if err != nil || next.failed() || next.isWorseThan(last.verdict) {
+			break
+		}
+		last, fixed = next, append(fixed, applied...)
+	}
+	// Findings give positions in the files as they were read.
+	for n := range last.issues {
+		left := &last.issues[n]
+		if at := slices.IndexFunc(first.issues, func(i issue) bool { return i.Rule == left.Rule && i.Path == left.Path && i.File == left.File }); at >= 0 && last != first {
+			left.Line, left.Column, left.Excerpt = first.issues[at].Line, first.issues[at].Column, first.issues[at].Excerpt
+		}
+	}
+	return last, fixed
+}
+
+func (c *checker) applyRemedies(d *diagnosis) (stack *layer.Stack, applied []issue) {
+	stack = d.stack
+	made := map[*remedy]bool{}
+	for _, i := range d.issues {
+		if i.remedy == nil || !c.opts.Fix.Allows(i.remedy.safety) {
+			continue
+		}
+		if !made[i.remedy] {
+			p, err := i.remedy.proposal, error(nil)
+			if len(made) > 0 {
+				p, err = i.remedy.attempt(stack)
+			}
+			switch {
+			case err == nil:
+				stack = p.stack
+			case !errors.Is(err, errNoChange): // With no change, an alias has carried an earlier fix here.
+				continue
+			}
+			made[i.remedy] = true
+		}
+		fix := *i.Fix
+		fix.Applied = true
+		i.Fix = &fix
+		applied = append(applied, i)
+	}
+	return stack, applied
+}

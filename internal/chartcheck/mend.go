@@ -1,0 +1,227 @@
+package chartcheck
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/repair"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+var errNoReading = errors.New("the value has no single repair")
+
+// mend looks for the edit of the value at a path that ends all the faults charged to it.
+func (c *checker) mend(v *verdict, path manifest.Path, charges []charge) *remedy {
+	var own []fault
+	evaluate := false
+	for _, ch := range charges {
+		if ch.culprit != nil && ch.culprit.path.HasPrefix(path) {
+			own = append(own, ch.fault)
+			evaluate = evaluate || strings.Contains(ch.Path+string(manifest.JSON(ch.document.at(ch.path))), "{{")
+		}
+	}
+	if !evaluate && !slices.ContainsFunc(own, func(f fault) bool { return f.Fix != nil || isStructural(f.Rule) }) {
+		return nil
+	}
+	ends := func(after *verdict) bool {
+		return !after.failed() && !slices.ContainsFunc(own, func(f fault) bool { return isStructural(f.Rule) && after.has(f.id()) })
+	}
+	s, inSetting := v.settingAt(path)
+	if !inSetting {
+		return c.prove(v, ends, retype(path))
+	}
+	attempts := []attempt{c.reshape(path, keepForm, evaluate)}
+	if slices.ContainsFunc(own, func(f fault) bool { return isPrintedAsText(s, f) }) {
+		attempts = []attempt{c.reshape(path, asStructure, true)}
+	} else if !s.IsText() && !evaluate {
+		attempts = append(attempts, c.reshape(path, asText, false))
+	}
+	return c.prove(v, func(after *verdict) bool { return ends(after) && c.delivers(after, path) }, attempts...)
+}
+
+// form says whether a setting is to be given as YAML or as a string of YAML.
+type form int
+
+const (
+	keepForm form = iota
+	asStructure
+	asText
+)
+
+// rewriting is one part of a setting on its way to a new value.
+type rewriting struct {
+	// entries holds the value under its key, and any part of it that belongs beside it.
+	entries []manifest.Entry
+	steps   []string
+	unsafe  bool
+}
+
+// reshape gives the attempt that makes each part of a setting fit its schema.
+func (c *checker) reshape(path manifest.Path, to form, evaluate bool) attempt {
+	return func(stack *layer.Stack) (proposal, error) {
+		p := proposal{stack: stack, safety: rules.Safe}
+		var steps []string
+		for n := range stack.Parts(path) {
+			parts := p.stack.Parts(path)
+			if n >= len(parts) {
+				break
+			}
+			next, r, err := c.reshapePart(p.stack, parts[n], to, evaluate)
+			if errors.Is(err, errNoChange) {
+				continue
+			} else if err != nil {
+				return p, err
+			}
+			p.stack, steps = next, append(steps, r.steps...)
+			p.candidate += manifest.Format(manifest.NewMapping(r.entries...))
+			if r.unsafe {
+				p.safety = rules.Unsafe
+			}
+		}
+		if len(steps) == 0 {
+			return p, errNoChange
+		}
+		p.description = strings.Join(slices.Compact(steps), "; ")
+		return p, nil
+	}
+}
+
+func (c *checker) reshapePart(stack *layer.Stack, part layer.Part, to form, evaluate bool) (*layer.Stack, rewriting, error) {
+	role := setting.RoleOf(part.Path.LastKey())
+	if part.IsAssignment() {
+		return quoteAssignment(stack, part, role)
+	}
+	var r rewriting
+	var err error
+	value := manifest.Resolve(part.Node)
+	if evaluate && strings.Contains(string(manifest.JSON(value)), "{{") {
+		if value, err = c.evaluate(stack, part.Path, value); err != nil {
+			return nil, r, err
+		}
+		r.steps = append(r.steps, "write out what the {{ }} stands for in release "+c.Name)
+	}
+	isText := manifest.TypeOf(value) == manifest.String
+	switch {
+	case isText && to == asStructure:
+		r.parse(value, role)
+	case isText:
+		err = r.fitInside(value, role)
+	case to == asText:
+		err = r.stringify(part, role)
+	default:
+		r.fit(value, role)
+	}
+	if err != nil {
+		return nil, r, err
+	}
+	if len(r.steps) == 0 {
+		return nil, r, errNoChange
+	}
+	for i := range r.entries {
+		if r.entries[i].Name == role.Key() {
+			r.entries[i].Name = part.Path.LastKey()
+		}
+	}
+	stack, err = stack.Spread(part, r.entries)
+	return stack, r, err
+}
+
+// fit repairs a value as if it stood in a pod spec, so that a block indented under its neighbour can move out.
+func (r *rewriting) fit(value *manifest.Node, role schema.Role) {
+	fields := map[string]*schema.Type{role.Key(): schema.Block(role)}
+	if podRoles := []schema.Role{schema.Affinity, schema.NodeSelector, schema.Tolerations, schema.Spread}; slices.Contains(podRoles, role) {
+		for _, other := range podRoles {
+			fields[other.Key()] = schema.Block(other)
+		}
+	}
+	accept := func(found *repair.Repair) bool {
+		if found.Tier == repair.Suggestion || len(found.Readings) != 1 {
+			return false // It may be a variable or the chart's own format: the render decides.
+		}
+		r.steps, r.unsafe = append(r.steps, found.Readings[0].Steps...), r.unsafe || found.Tier == repair.Unsafe
+		return true
+	}
+	holder := manifest.NewMapping(manifest.Entry{Name: role.Key(), Value: value})
+	_, holder = repair.Plan(holder, schema.Corridor(fields), repair.Options{Values: true, Accept: accept})
+	for _, entry := range manifest.Entries(holder) {
+		r.entries = append(r.entries, manifest.Entry{Name: entry.Name, Value: entry.Value})
+	}
+}
+
+func (r *rewriting) parse(text *manifest.Node, role schema.Role) {
+	// What is not YAML may be something else that the repair engine reads.
+	if value, err := manifest.ParseString(text); err == nil && setting.IsCollection(value) {
+		r.steps, text = append(r.steps, "write the string as "+manifest.TypeOf(value).String()), value
+	}
+	r.fit(text, role)
+}
+
+// fitInside repairs the YAML in a string, and leaves it a string with its expressions.
+func (r *rewriting) fitInside(text *manifest.Node, role schema.Role) error {
+	mask := setting.NewMask(manifest.Text(text))
+	document, root := mask.Parse()
+	if !setting.IsCollection(root) {
+		return errNoReading
+	}
+	r.fit(root, role)
+	if len(r.entries) != 1 || r.entries[0].Name != role.Key() {
+		return errNoReading
+	}
+	edits, err := document.Splice(root, r.entries[0].Value)
+	if err != nil {
+		return err
+	}
+	changed, err := document.File.Apply(edits)
+	r.entries[0].Value = withText(text, mask.Restore(string(changed)))
+	return err
+}
+
+func (r *rewriting) stringify(part layer.Part, role schema.Role) error {
+	err := r.fitInside(manifest.NewLiteral(part.Block()), role)
+	r.steps = append(r.steps, `write it as a string, with "|"`)
+	return err
+}
+
+// withText gives a string with other content, in the same style where that can hold it.
+func withText(old *manifest.Node, text string) *manifest.Node {
+	if strings.Contains(text, "\n") {
+		return manifest.PlacedAt(manifest.NewLiteral(text), old)
+	}
+	return manifest.PlacedAt(manifest.NewString(text), old)
+}
+
+// quoteAssignment makes a label of a value that an assignment typed as a number or a boolean.
+func quoteAssignment(stack *layer.Stack, part layer.Part, role schema.Role) (*layer.Stack, rewriting, error) {
+	for _, leaf := range setting.New(nil, role, part.Node).Labels() {
+		if _, n := manifest.At(part.Node, leaf); manifest.TypeOf(n) != manifest.String {
+			next, err := stack.Replace(part, manifest.NewString(manifest.Text(n)))
+			return next, rewriting{steps: []string{"put quotes inside the value, so that Flux takes it as a string"}}, err
+		}
+	}
+	return nil, rewriting{}, errNoChange
+}
+
+// retype gives the attempt for a value outside scheduling: it quotes a scalar, or reads the YAML in a string.
+func retype(path manifest.Path) attempt {
+	return func(stack *layer.Stack) (p proposal, err error) {
+		part, ok := stack.Origin(path)
+		if !ok || !manifest.TypeOf(part.Node).IsScalar() {
+			return p, errNoReading
+		}
+		value := manifest.NewString(manifest.Text(part.Node))
+		p.safety, p.description = rules.Unsafe, "put the value in quotes"
+		if manifest.TypeOf(part.Node) == manifest.String {
+			if value, _ = manifest.ParseString(part.Node); value == nil || manifest.TypeOf(value) == manifest.String {
+				return p, errNoReading
+			}
+			p.description = "write the string as " + manifest.TypeOf(value).String()
+		}
+		p.stack, err = stack.Replace(part, value)
+		return p, err
+	}
+}

@@ -1,0 +1,244 @@
+package chartcheck
+
+import (
+	"bytes"
+	"encoding/base64"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+// rendering is the outcome of one render.
+type rendering struct {
+	*helm.Output
+	documents []*document
+	// failure is the template that failed, if one did.
+	failure *helm.TemplateError
+}
+
+// document is a rendered manifest, parsed when first needed.
+type document struct {
+	helm.Manifest
+	// ordinal counts the documents of the same template before it.
+	ordinal int
+
+	parsed bool
+	root   *manifest.Node
+	err    error
+	found  []block
+}
+
+// documentID finds a document again in another render, where its name may differ.
+type documentID struct {
+	template string
+	ordinal  int
+}
+
+// block is what a document has under a scheduling key, in its right place or not.
+type block struct {
+	document *document
+	path     manifest.Path
+	role     schema.Role
+	node     *manifest.Node
+}
+
+// render renders the chart and post-renders the result.
+func (c *checker) render(values helm.Values) (*rendering, error) {
+	return c.renderWith(values, c.PostRender)
+}
+
+// experiment renders values of our own making. It gives nil if the chart does not take them.
+func (c *checker) experiment(values helm.Values) *rendering {
+	// No post-renderer: one that overrides a value does so on purpose.
+	r, err := c.renderWith(values, nil)
+	if err != nil || r.failure != nil {
+		return nil
+	}
+	return r
+}
+
+func (c *checker) renderWith(values helm.Values, postRender func([]helm.Manifest) ([]helm.Manifest, error)) (*rendering, error) {
+	out, err := c.Chart.Render(values, c.install)
+	if failure, ok := errors.AsType[*helm.TemplateError](err); ok {
+		return &rendering{Output: out, failure: failure}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	r := newRendering(out, out.Manifests)
+	if postRender == nil {
+		return r, nil
+	}
+	manifests, err := postRender(slices.Clone(out.Manifests))
+	switch {
+	case err == nil:
+		return newRendering(out, manifests), nil
+	case slices.ContainsFunc(r.documents, func(d *document) bool { return d.parse().err != nil }):
+		return r, nil // Helm would have stopped before the post-renderer.
+	default:
+		return nil, err
+	}
+}
+
+func newRendering(out *helm.Output, manifests []helm.Manifest) *rendering {
+	r := &rendering{Output: out}
+	counts := map[string]int{}
+	for _, m := range manifests {
+		r.documents = append(r.documents, &document{Manifest: m, ordinal: counts[m.Template]})
+		counts[m.Template]++
+	}
+	return r
+}
+
+func (r *rendering) document(id documentID) *document {
+	for _, d := range r.documents {
+		if d.id() == id {
+			return d
+		}
+	}
+	return nil
+}
+
+func (r *rendering) blocks() []block {
+	var blocks []block
+	for _, d := range r.documents {
+		blocks = append(blocks, d.blocks()...)
+	}
+	return blocks
+}
+
+// holding gives the blocks in which a setting arrives whole.
+func (r *rendering) holding(s setting.Setting) []block {
+	return slices.DeleteFunc(r.blocks(), func(b block) bool {
+		return s.Shape == nil || b.role != s.Role || !setting.Holds(b.node, s.Shape)
+	})
+}
+
+// workloads gives the documents that describe pods which stay: no hooks and no tests.
+func (r *rendering) workloads() []*document {
+	return slices.DeleteFunc(slices.Clone(r.documents), func(d *document) bool {
+		return d.Hook || !d.mayHoldPods() || !strings.Contains(d.Text, " containers:") && len(d.blocks()) == 0
+	})
+}
+
+// scheduling gives all scheduling fields as one text. Unlike the rest, they are the same in every render of the same values.
+func (r *rendering) scheduling() string {
+	var text strings.Builder
+	for _, b := range r.blocks() {
+		text.Write(manifest.JSON(b.node))
+	}
+	return text.String()
+}
+
+// locate looks for a marker. It is overwritten in a document that prints it under a key which a later duplicate hides.
+func (r *rendering) locate(marker string) (arrived bool, overwritten *document) {
+	for _, d := range r.documents {
+		switch {
+		case !strings.Contains(d.Text, marker):
+			arrived = arrived || d.encodes(marker)
+		case d.parse().err != nil || holdsText(d.root, marker):
+			arrived = true
+		case overwritten == nil:
+			overwritten = d
+		}
+	}
+	return arrived, overwritten
+}
+
+func holdsText(n *manifest.Node, text string) bool {
+	return n != nil && bytes.Contains(manifest.JSON(n), []byte(text))
+}
+
+func (d *document) id() documentID {
+	if d == nil {
+		return documentID{}
+	}
+	return documentID{d.Template, d.ordinal}
+}
+
+func (d *document) parse() *document {
+	if !d.parsed {
+		d.parsed = true
+		d.root, d.err = parseDocument([]byte(d.Text))
+	}
+	return d
+}
+
+func parseDocument(text []byte) (*manifest.Node, error) {
+	file, err := manifest.Decode("", text)
+	if err != nil {
+		return nil, err
+	}
+	return manifest.Document{File: file, Text: file.Text, Line: 1}.Parse()
+}
+
+func (d *document) at(path manifest.Path) *manifest.Node {
+	_, n := manifest.At(d.parse().root, path)
+	return n
+}
+
+func (d *document) isKind(kind string) bool {
+	return strings.HasPrefix(d.Text, "kind: "+kind+"\n") || strings.Contains(d.Text, "\nkind: "+kind+"\n")
+}
+
+// mayHoldPods keeps the largest documents from being parsed.
+func (d *document) mayHoldPods() bool {
+	return !slices.ContainsFunc([]string{"CustomResourceDefinition", "ConfigMap", "Secret", "Service"}, d.isKind)
+}
+
+func (d *document) object() rules.Object {
+	text := func(keys ...string) string { return manifest.Text(manifest.Get(d.parse().root, keys...)) }
+	return rules.Object{APIVersion: text("apiVersion"), Kind: text("kind"), Namespace: text("metadata", "namespace"), Name: text("metadata", "name")}
+}
+
+// encodes reports whether the document is a Secret with a text in its data.
+func (d *document) encodes(text string) bool {
+	return d.isKind("Secret") && slices.ContainsFunc(manifest.Entries(manifest.Get(d.parse().root, "data")), func(e manifest.Entry) bool {
+		data, _ := base64.StdEncoding.DecodeString(manifest.Text(e.Value))
+		return bytes.Contains(data, []byte(text))
+	})
+}
+
+func (d *document) blocks() []block {
+	if d.found == nil {
+		d.found = []block{}
+		if d.mayHoldPods() && mentionsScheduling(d.Text) {
+			d.found = d.appendBlocks(d.found, d.parse().root, nil)
+		}
+	}
+	return d.found
+}
+
+func mentionsScheduling(text string) bool {
+	return slices.ContainsFunc([]string{"ffinity", "odeSelector", "olerations", "opologySpread"}, func(word string) bool { return strings.Contains(text, word) })
+}
+
+func (d *document) appendBlocks(blocks []block, n *manifest.Node, path manifest.Path) []block {
+	for _, entry := range manifest.Entries(n) {
+		if role := exactRole(entry.Name); role != schema.NoRole {
+			blocks = append(blocks, block{d, path.Key(entry.Name), role, entry.Value})
+		}
+		if setting.IsCollection(entry.Value) && entry.Name != "containers" && entry.Name != "metadata" {
+			blocks = d.appendBlocks(blocks, entry.Value, path.Key(entry.Name))
+		}
+	}
+	for i, item := range manifest.Items(n) {
+		blocks = d.appendBlocks(blocks, item, path.Index(i))
+	}
+	return blocks
+}
+
+// exactRole gives the block that Kubernetes keeps under a key.
+func exactRole(key string) schema.Role {
+	for role := schema.Affinity; role <= schema.Spread; role++ {
+		if role.Key() == key {
+			return role
+		}
+	}
+	return schema.NoRole
+}

@@ -1,0 +1,64 @@
+package setting
+
+import (
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// Leaves gives the path to each scalar in a tree that is neither null nor empty.
+func Leaves(n *manifest.Node) []manifest.Path { return appendLeaves(nil, n, nil) }
+
+func appendLeaves(leaves []manifest.Path, n *manifest.Node, path manifest.Path) []manifest.Path {
+	if manifest.Text(n) != "" {
+		return append(leaves, path)
+	}
+	for _, entry := range manifest.Entries(n) {
+		leaves = appendLeaves(leaves, entry.Value, path.Key(entry.Name))
+	}
+	for i, item := range manifest.Items(n) {
+		leaves = appendLeaves(leaves, item, path.Index(i))
+	}
+	return leaves
+}
+
+// Holds reports whether got has every leaf of want.
+func Holds(got, want *manifest.Node) bool { return len(Missing(got, want)) == 0 }
+
+// Missing gives the leaves of want that got lacks. A chart may add keys and items, order a list anew,
+// quote a scalar and evaluate an expression without losing any.
+func Missing(got, want *manifest.Node) []manifest.Path { return missing(got, want, nil) }
+
+func missing(got, want *manifest.Node, path manifest.Path) []manifest.Path {
+	if text := manifest.Text(want); text != "" {
+		if text == manifest.Text(got) || manifest.Equal(got, want) || HasExpression(text) && manifest.TypeOf(got) != manifest.Null {
+			return nil
+		}
+		return []manifest.Path{path}
+	}
+	var lost []manifest.Path
+	for _, entry := range manifest.Entries(want) {
+		if !HasExpression(entry.Name) || manifest.IsEmpty(got) {
+			lost = append(lost, missing(manifest.Get(got, entry.Name), entry.Value, path.Key(entry.Name))...)
+		}
+	}
+	for i, item := range manifest.Items(want) {
+		lost = append(lost, missingItem(manifest.Items(got), item, path.Index(i))...)
+	}
+	return lost
+}
+
+// missingItem compares an item with the one in a list that is most like it.
+func missingItem(items []*manifest.Node, want *manifest.Node, path manifest.Path) []manifest.Path {
+	own := min(path[len(path)-1].Index, len(items))
+	least := appendLeaves(nil, want, path)
+	for _, item := range slices.Concat(items[own:], items[:own]) {
+		if len(least) == 0 {
+			break
+		}
+		if lost := missing(item, want, path); len(lost) < len(least) {
+			least = lost
+		}
+	}
+	return least
+}
