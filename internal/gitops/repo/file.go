@@ -167,6 +167,11 @@ func within(path, dir string) bool {
 	return ok && (rest == "" || rest[0] == filepath.Separator)
 }
 
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
 func isDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()

@@ -24,10 +24,10 @@ func (r *Repo) targetOf(k *Object) (string, bool) {
 func (s *scanner) follow(k *Object) {
 	at := k.Written(manifest.Keys("spec", "path"))
 	dir, ok := s.targetOf(k)
-	if !ok {
+	if !ok || !exists(k.File().Path) { // What was piped in must not lead to files, which a fix would change.
 		s.report(at, rules.Finding{
 			Rule: RulePartial, Severity: rules.Note, Object: k.Object,
-			Message: fmt.Sprintf("%s deploys a folder that is not in this repository, which was not checked", k.Object),
+			Message: fmt.Sprintf("what %s deploys was not checked, since it is not among these files or in their repository", k.Object),
 		})
 		return
 	}

@@ -43,10 +43,10 @@ func (s *scanner) scan(ctx context.Context, start *start) error {
 	return ctx.Err()
 }
 
-// NearKustomization reports whether the folder of a file, or the one above, has a kustomization.
+// NearKustomization reports whether a file is on disk, with a kustomization in its folder or the one above.
 func NearKustomization(file string) bool {
 	dir := filepath.Dir(file)
-	return kustomize.FileIn(dir) != "" || kustomize.FileIn(filepath.Join(dir, "..")) != ""
+	return exists(file) && (kustomize.FileIn(dir) != "" || kustomize.FileIn(filepath.Join(dir, "..")) != "")
 }
 
 func (s *scanner) isNew(key string) bool {

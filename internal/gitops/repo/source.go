@@ -114,7 +114,7 @@ func copyPath(step *manifest.Node, field string) string {
 func (r *Repo) gitRoot(dir string) string {
 	root, known := r.gitRoots[dir]
 	if !known {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		if exists(filepath.Join(dir, ".git")) {
 			root = dir
 		} else if parent := filepath.Dir(dir); parent != dir {
 			root = r.gitRoot(parent)
@@ -125,7 +125,4 @@ func (r *Repo) gitRoot(dir string) string {
 }
 
 // IsChart reports whether a folder is a Helm chart.
-func IsChart(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, "Chart.yaml"))
-	return err == nil
-}
+func IsChart(dir string) bool { return exists(filepath.Join(dir, "Chart.yaml")) }

@@ -1,0 +1,10 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../base
+generatorOptions:
+  disableNameSuffixHash: true
+configMapGenerator:
+  - name: front-values
+    files:
+      - values.yaml=front-values.yaml

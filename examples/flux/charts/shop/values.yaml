@@ -1,0 +1,4 @@
+replicas: 1
+affinity: {}
+nodeSelector: {}
+tolerations: []

@@ -1,0 +1,184 @@
+package gitops
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/chartcheck"
+	"github.com/helm-affinity/helm-affinity/internal/gitops/kustomize"
+	"github.com/helm-affinity/helm-affinity/internal/gitops/release"
+	"github.com/helm-affinity/helm-affinity/internal/gitops/repo"
+	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+const ruleUnchecked = "unchecked-release"
+
+// check is the check of one release.
+type check struct {
+	*release.Release
+	policy  rules.Policy
+	outcome *chartcheck.Outcome
+	// findings say what stood in the way.
+	findings []rules.Finding
+	// unfetched is set when only --fetch was lacking to get the chart.
+	unfetched bool
+}
+
+func checkRelease(ctx context.Context, r *release.Release, charts *charts, opts rules.Options) *check {
+	opts.Policy.Ignore = slices.Concat(opts.Policy.Ignore, annotatedIgnores(r.Object))
+	c := &check{Release: r, policy: opts.Policy, findings: r.Findings}
+	opts.Namespace, opts.KubeVersion = r.Namespace, cmp.Or(opts.KubeVersion, r.KubeVersion)
+	if chart := c.chart(ctx, charts); chart != nil {
+		if err := c.run(chart, opts); err == nil {
+			return c
+		} else if c.Incomplete || c.hasUnknowns() {
+			c.report(repo.RulePartial, rules.Note, "its chart does not render without the values that only the cluster has", err)
+		} else {
+			c.report(ruleUnchecked, rules.Warning, "its chart does not render", err)
+		}
+	}
+	if err := c.run(nil, opts); err != nil {
+		c.outcome = &chartcheck.Outcome{}
+		c.findings = append(c.findings, r.Object.Finding(manifest.Keys("spec"), rules.Finding{
+			Rule: ruleUnchecked, Severity: rules.Error, Message: fmt.Sprintf("%s cannot be checked: %s", r.Object, oneLine(err)),
+		}))
+	}
+	return c
+}
+
+// annotatedIgnores extends the annotation of a release to all that it installs.
+func annotatedIgnores(object *repo.Object) []rules.Ignore {
+	var ignores []rules.Ignore
+	for id := range strings.SplitSeq(object.Text("metadata", "annotations", rules.IgnoreAnnotation), ",") {
+		if id = strings.TrimSpace(id); id == "all" {
+			return []rules.Ignore{{Object: "*"}}
+		} else if id != "" {
+			ignores = append(ignores, rules.Ignore{Rule: id})
+		}
+	}
+	return ignores
+}
+
+// chart gives the release's chart, or reports why there is none.
+func (c *check) chart(ctx context.Context, charts *charts) *helm.Chart {
+	if chart := charts.given(c.Release); chart != nil {
+		return chart
+	}
+	switch {
+	case c.Chart.Unknown != "":
+		c.report(repo.RulePartial, rules.Note, c.Chart.Unknown, nil)
+	case c.Chart.Dir != "":
+		chart, err := charts.local(c.Chart.Dir)
+		if err != nil {
+			c.report(ruleUnchecked, rules.Warning, "its chart does not load", err)
+		}
+		return chart
+	case charts.fetcher == nil:
+		c.unfetched = true
+	default:
+		chart, err := charts.remote(ctx, c.Chart.Remote)
+		if err != nil {
+			c.report(ruleUnchecked, rules.Error, "its chart cannot be fetched", err)
+		}
+		return chart
+	}
+	return nil
+}
+
+func (c *check) report(rule string, severity rules.Severity, reason string, cause error) {
+	finding := rules.Finding{
+		Rule: rule, Severity: severity,
+		Message: fmt.Sprintf("only the values of %s were checked, since %s", c.Object, reason),
+		Advice:  "For a full check, name the chart with --chart.",
+	}
+	if cause != nil {
+		finding.Message, finding.Advice = finding.Message+": "+oneLine(cause), ""
+	}
+	c.findings = append(c.findings, c.Object.Finding(c.Chart.At, finding))
+}
+
+func oneLine(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }
+
+func (c *check) run(chart *helm.Chart, opts rules.Options) (err error) {
+	sources, err := c.sources(chart)
+	if err == nil && chart != nil && c.Chart.NoDefaults {
+		chart, err = chart.WithDefaults()
+	}
+	if err != nil {
+		return err
+	}
+	target := chartcheck.Release{Chart: chart, Name: c.Name, APIVersions: c.APIVersions, Sources: sources, Unknowns: true}
+	if len(c.PostRenderers) > 0 {
+		target.PostRender = c.postRender
+	}
+	c.outcome, err = chartcheck.Check(target, opts)
+	return err
+}
+
+func (c *check) sources(chart *helm.Chart) ([]layer.Source, error) {
+	var sources []layer.Source
+	for _, values := range c.Values {
+		if values.InChart == "" {
+			sources = append(sources, values.Source)
+		} else if chart == nil {
+			continue
+		} else if data, found := chart.File(values.InChart); found {
+			source := layer.File(chart.String()+"/"+values.InChart, data)
+			source.ReadOnly = true
+			sources = append(sources, source)
+		} else if !values.Optional {
+			return nil, fmt.Errorf("chart %s has no file %s", chart, values.InChart)
+		}
+	}
+	return sources, nil
+}
+
+func (c *check) postRender(manifests []helm.Manifest) ([]helm.Manifest, error) {
+	texts := make([]string, len(manifests))
+	for i, m := range manifests {
+		texts[i] = m.Text
+	}
+	for _, patches := range c.PostRenderers {
+		var err error
+		if texts, err = kustomize.Apply(patches, texts); err != nil {
+			return nil, fmt.Errorf("postRenderers: %w", err)
+		}
+	}
+	var patched []helm.Manifest
+	for i, m := range manifests {
+		if m.Text = texts[i]; m.Text != "" {
+			patched = append(patched, m)
+		}
+	}
+	return patched, nil
+}
+
+func (c *check) hasUnknowns() bool {
+	return release.IsUnknown(c.Name) || slices.ContainsFunc(c.Values, func(v release.Values) bool {
+		return release.IsUnknown(string(v.Text)) || v.Document != nil && release.IsUnknown(string(v.Document.Text))
+	})
+}
+
+// unfetchedNote says once, not for every release, that charts were not at hand.
+func unfetchedNote(checks []*check) []rules.Finding {
+	unfetched := slices.DeleteFunc(slices.Clone(checks), func(c *check) bool { return !c.unfetched })
+	if len(unfetched) == 0 {
+		return nil
+	}
+	first := unfetched[0]
+	message := fmt.Sprintf("only the values of %s were checked, without its chart", first.Object)
+	if len(unfetched) > 1 {
+		message = fmt.Sprintf("only the values of %d releases, this one among them, were checked, without their charts", len(unfetched))
+	}
+	return []rules.Finding{first.Object.Finding(first.Chart.At, rules.Finding{
+		Rule: repo.RulePartial, Severity: rules.Note, Message: message,
+		Effect: "The check is partial: whether a value is read, and in which form, depends on the chart.",
+		Advice: "For a full check, add --fetch, or name a chart with --chart.",
+	})}
+}
