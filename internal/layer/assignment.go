@@ -2,6 +2,7 @@ package layer
 
 import (
 	"fmt"
+	"os"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/strvals"
@@ -11,7 +12,7 @@ import (
 )
 
 func (l *layer) readAssignment() error {
-	l.text = string(l.Text)
+	l.text, l.files = string(l.Text), map[string]string{}
 	if l.Text == nil {
 		_, scalar := manifest.At(l.outer.root, l.Path)
 		l.text = manifest.Text(scalar)
@@ -32,6 +33,8 @@ func (l *layer) assign(values helm.Values) error {
 		parse = strvals.ParseIntoString
 	case SetJSON:
 		parse = strvals.ParseJSON
+	case SetFile:
+		parse = func(text string, values helm.Values) error { return strvals.ParseIntoFile(text, values, l.readFile) }
 	case SetLiteral:
 		parse = strvals.ParseLiteralInto
 		if l.Key != "" {
@@ -51,12 +54,26 @@ func (l *layer) assign(values helm.Values) error {
 	switch {
 	case err == nil:
 		return nil
-	case l.Secret || MentionsSecret(text):
+	case l.Form != SetFile && (l.Secret || MentionsSecret(text)):
 		// The parser quotes what follows a stray comma.
 		return fmt.Errorf("%s: not an assignment that Helm can parse; write a comma in a value as \\,", l.place(nil))
 	default:
 		return fmt.Errorf("%s: %w", l.place(nil), err)
 	}
+}
+
+// readFile reads each file once, since it may be a pipe.
+func (l *layer) readFile(name []rune) (any, error) {
+	text, seen := l.files[string(name)]
+	if !seen {
+		data, err := os.ReadFile(string(name))
+		if err != nil {
+			return nil, err
+		}
+		text = string(data)
+		l.files[string(name)] = text
+	}
+	return text, nil
 }
 
 func isQuoted(text, quote string) bool {

@@ -14,6 +14,8 @@ type layer struct {
 	root *manifest.Node
 	// text is the right side of an assignment.
 	text string
+	// files holds what a SetFile assignment read.
+	files map[string]string
 
 	// outer is the source's document. inner is where the values are written: outer, or the YAML embedded in it.
 	outer, inner parsed

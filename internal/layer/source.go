@@ -26,6 +26,8 @@ const (
 	SetLiteral
 	// SetJSON is read as --set-json reads it.
 	SetJSON
+	// SetFile is read as --set-file reads it: the text names a file on disk.
+	SetFile
 	// TargetPath is Flux's: as Set, but quotes around the text make it a string.
 	TargetPath
 )

@@ -1,0 +1,84 @@
+// Package values checks Helm values by what their chart makes of them.
+//
+// It renders the chart in process, as `helm template` does, and holds the result to the rules of package rules.
+// Each fault is reported at the line of the values that caused it, or at the template if the chart is at fault.
+// It also reports scheduling values that the chart ignores or overwrites. A fix is offered only after a new render
+// has proved it.
+//
+// Helm's libraries write warnings, which may quote values, to the standard logger of package log.
+package values
+
+import (
+	"errors"
+
+	"github.com/helm-affinity/helm-affinity/internal/chartcheck"
+	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+// Release is a chart with its values, as Helm's command line names them. The namespace and the Kubernetes version
+// are those of rules.Options.
+type Release struct {
+	// Chart is the path of a chart's folder or archive. With none, the values are checked alone, with warnings only.
+	Chart string
+	// ChartName is what findings call the chart, if not its path.
+	ChartName string
+	// Name is the release name. With none, no {{ }} in the values is evaluated into a fix.
+	Name string
+
+	// Files are the values files, as for -f: later ones win.
+	Files []rules.Source
+	// Set, SetString, SetJSON and SetLiteral hold the arguments of Helm's flags of those names, such as "a.b=1,c=2".
+	Set, SetString, SetJSON, SetLiteral []string
+	// SetFile holds the arguments of --set-file, such as "a.b=rule.yaml". The files are read from disk.
+	SetFile []string
+
+	// APIVersions are added to .Capabilities.APIVersions.
+	APIVersions []string
+	// SkipSchemaValidation leaves the chart's values.schema.json out.
+	SkipSchemaValidation bool
+}
+
+// Check finds the faults in a release, and makes the fixes that the options ask for in Result.Changes. It writes no file.
+// An error means that the release could not be checked: a chart that does not load, say, or a `required` that fails.
+func Check(release Release, opts rules.Options) (*rules.Result, error) {
+	target, err := release.load()
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := chartcheck.Check(target, opts)
+	if err != nil {
+		return nil, err
+	}
+	return chartcheck.Combine(outcome)
+}
+
+// Probe is Check for chart authors. It also gives a valid value to each scheduling key in the chart's values.yaml,
+// alone and with its component switched on, and reports those that do not arrive whole in the right pods.
+// It calls progress, unless that is nil, before each key.
+func Probe(release Release, opts rules.Options, progress func(done, total int)) (*rules.Result, error) {
+	if release.Chart == "" {
+		return nil, errors.New("a probe needs a chart")
+	}
+	target, err := release.load()
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := chartcheck.Probe(target, opts, progress)
+	if err != nil {
+		return nil, err
+	}
+	return chartcheck.Combine(outcome)
+}
+
+func (r *Release) load() (chartcheck.Release, error) {
+	target := chartcheck.Release{Name: r.Name, Sources: r.sources(), APIVersions: r.APIVersions, SkipSchema: r.SkipSchemaValidation}
+	if r.Chart == "" {
+		return target, nil
+	}
+	var err error
+	if target.Chart, err = helm.Load(r.Chart); err == nil && r.ChartName != "" {
+		target.Chart = target.Chart.Named(r.ChartName)
+	}
+	return target, err
+}
