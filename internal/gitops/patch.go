@@ -102,11 +102,18 @@ func (o offer) attach(agreed bool, level rules.FixLevel) {
 			o.outcome.Edit(&origin.Document.Document, edits)
 		}
 	}
+	patched := map[rules.Object]bool{}
 	for _, i := range o.findings {
 		finding := &o.outcome.Findings[i]
+		rendered := finding.Path
 		*finding = origin.Place(*finding)
-		finding.Fix, finding.Advice = fix, patchAdvice
+		finding.Path, finding.Fix, finding.Advice = rendered, fix, patchAdvice
+		patched[finding.Object] = true
 	}
+	// That a valid value arrives damaged is the same fault, and the patch now stands for it.
+	o.outcome.Findings = slices.DeleteFunc(o.outcome.Findings, func(f rules.Finding) bool {
+		return f.Rule == "misdirected-value" && patched[f.Object] && strings.Contains(fix.Candidates[0], pathOf(f).LastKey())
+	})
 }
 
 // edits writes the post-renderer at an origin, which is the list of them or the spec. It gives nil where it cannot.

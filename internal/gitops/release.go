@@ -34,20 +34,22 @@ func checkRelease(ctx context.Context, r *release.Release, charts *charts, opts 
 	opts.Policy.Ignore = slices.Concat(opts.Policy.Ignore, annotatedIgnores(r.Object))
 	c := &check{Release: r, policy: opts.Policy, findings: r.Findings}
 	opts.Namespace, opts.KubeVersion = r.Namespace, cmp.Or(opts.KubeVersion, r.KubeVersion)
+	var renderErr error
 	if chart := c.chart(ctx, charts); chart != nil {
-		if err := c.run(chart, opts); err == nil {
+		if renderErr = c.run(chart, opts); renderErr == nil {
 			return c
-		} else if c.Incomplete || c.hasUnknowns() {
-			c.report(repo.RulePartial, rules.Note, "its chart does not render without the values that only the cluster has", err)
-		} else {
-			c.report(ruleUnchecked, rules.Warning, "its chart does not render", err)
 		}
 	}
-	if err := c.run(nil, opts); err != nil {
+	switch err := c.run(nil, opts); {
+	case err != nil:
 		c.outcome = &chartcheck.Outcome{}
 		c.findings = append(c.findings, r.Object.Finding(manifest.Keys("spec"), rules.Finding{
 			Rule: ruleUnchecked, Severity: rules.Error, Message: fmt.Sprintf("%s cannot be checked: %s", r.Object, oneLine(err)),
 		}))
+	case renderErr != nil && (c.Incomplete || c.hasUnknowns()):
+		c.report(repo.RulePartial, rules.Note, "its chart does not render without the values that only the cluster has", renderErr)
+	case renderErr != nil:
+		c.report(ruleUnchecked, rules.Warning, "its chart does not render", renderErr)
 	}
 	return c
 }
