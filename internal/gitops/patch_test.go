@@ -1,0 +1,78 @@
+package gitops
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/helm-affinity/helm-affinity/rules"
+)
+
+const mendedTemplate = "      affinity: {{- toYaml .Values.affinity | nindent 8 }}"
+
+// faultyTemplates gives last lines for a Deployment's template.
+func faultyTemplates() map[string]string {
+	return map[string]string{
+		"string":           "      affinity: {{ toYaml .Values.affinity | quote }}",
+		"stray key":        "      affinity: {{- toYaml .Values.affinity | nindent 6 }}",
+		"above the pod":    "  affinity: {{- toYaml .Values.affinity | nindent 4 }}",
+		"in the container": "          affinity: {{- toYaml .Values.affinity | nindent 12 }}",
+	}
+}
+
+// faultyChart gives the example's release of the chart queue, with another end to that chart's template.
+func faultyChart(t *testing.T, ending string) Input {
+	t.Helper()
+	read := func(name string) string {
+		data, err := os.ReadFile(filepath.Join("../../examples/flux", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(data)
+	}
+	chart := t.TempDir()
+	if err := os.CopyFS(chart, os.DirFS("../../examples/flux/charts/queue")); err != nil {
+		t.Fatal(err)
+	}
+	start, _, _ := strings.Cut(read("charts/queue/templates/deployment.yaml"), "      {{- with")
+	write(t, filepath.Join(chart, "templates", "deployment.yaml"), start+ending+"\n")
+	return Input{Manifests: manifests(read("apps/prod/queue.yaml")), Charts: []string{chart}}
+}
+
+func TestPatchRepairsTheChartAndOutlivesTheFault(t *testing.T) {
+	for name, template := range faultyTemplates() {
+		t.Run(name, func(t *testing.T) {
+			in := faultyChart(t, template)
+			if safe := mustCheck(t, in, rules.Options{Fix: rules.FixSafe}); len(safe.Changes) > 0 || safe.Count(rules.Error) == 0 {
+				t.Fatalf("a safe fix gives %+v", safe)
+			}
+			fixed := mustCheck(t, in, rules.Options{Fix: rules.FixUnsafe})
+			if len(fixed.Changes) != 1 || fixed.Count(rules.Error)+fixed.Count(rules.Warning) > 0 {
+				t.Fatalf("an unsafe fix gives %+v", fixed.Findings)
+			}
+			for _, next := range []Input{in, faultyChart(t, mendedTemplate)} {
+				next.Manifests = manifests(string(fixed.Changes[0].After))
+				if again := mustCheck(t, next, rules.Options{Fix: rules.FixUnsafe}); len(again.Findings)+len(again.Changes) > 0 {
+					t.Errorf("with the patch\n%s\nthere is still %+v", fixed.Changes[0].After, again.Findings)
+				}
+			}
+		})
+	}
+}
+
+func TestPatchIsOnlyShownWhereItCouldBeWrong(t *testing.T) {
+	for name, more := range map[string]string{
+		"unseen values": "  valuesFrom: [{kind: Secret, name: absent}]\n",
+		"SOPS":          "sops: {version: 3.9.0}\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			in := faultyChart(t, faultyTemplates()["string"])
+			in.Manifests[0].Data = append(in.Manifests[0].Data, more...)
+			result := mustCheck(t, in, rules.Options{Fix: rules.FixUnsafe})
+			if fix := result.Findings[0].Fix; len(result.Changes) > 0 || fix.Safety != rules.Suggestion || !strings.HasPrefix(fix.Candidates[0], "postRenderers:") {
+				t.Errorf("changes %d, fix %+v", len(result.Changes), fix)
+			}
+		})
+	}
+}
