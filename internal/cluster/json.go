@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,24 +14,26 @@ import (
 type jsonSplitter struct {
 	*json.Decoder
 	yield func(batch) bool
+	// read counts the objects so far.
+	read int
 }
 
 var errStopped = errors.New("stopped")
 
 func splitJSON(r io.Reader) iter.Seq[batch] {
 	return func(yield func(batch) bool) {
-		s := jsonSplitter{json.NewDecoder(r), yield}
+		s := &jsonSplitter{Decoder: json.NewDecoder(unindenter{r}), yield: yield}
 		switch err := s.stream(); {
 		case err == nil || errors.Is(err, errStopped):
 		case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 			yield(failure(errCutOff))
 		default:
-			yield(failure(fmt.Errorf("after byte %d: %w", s.InputOffset(), err)))
+			yield(failure(fmt.Errorf("object %d: %w", s.read+1, err)))
 		}
 	}
 }
 
-func (s jsonSplitter) stream() error {
+func (s *jsonSplitter) stream() error {
 	for {
 		token, err := s.Token()
 		switch {
@@ -48,7 +51,7 @@ func (s jsonSplitter) stream() error {
 }
 
 // object reads from just after the opening brace.
-func (s jsonSplitter) object() error {
+func (s *jsonSplitter) object() error {
 	fields, isList := map[string]json.RawMessage{}, false
 	for s.More() {
 		token, err := s.Token()
@@ -73,10 +76,11 @@ func (s jsonSplitter) object() error {
 	if err != nil {
 		return err
 	}
+	s.read++
 	return s.emit([]json.RawMessage{whole}, "")
 }
 
-func (s jsonSplitter) items(kind string) error {
+func (s *jsonSplitter) items(kind string) error {
 	if token, err := s.Token(); err != nil || token == nil {
 		return err
 	} else if token != json.Delim('[') {
@@ -88,6 +92,7 @@ func (s jsonSplitter) items(kind string) error {
 		if err := s.Decode(&item); err != nil {
 			return err
 		}
+		s.read++
 		if run = append(run, item); s.InputOffset()-start > batchBytes {
 			if err := s.emit(run, kind); err != nil {
 				return err
@@ -101,7 +106,7 @@ func (s jsonSplitter) items(kind string) error {
 	return s.emit(run, kind)
 }
 
-func (s jsonSplitter) emit(items []json.RawMessage, kind string) error {
+func (s *jsonSplitter) emit(items []json.RawMessage, kind string) error {
 	if !s.yield(jsonItems(items, kind)) {
 		return errStopped
 	}
@@ -119,4 +124,20 @@ func jsonItems(items []json.RawMessage, kind string) batch {
 		}
 		return objects, nil
 	}
+}
+
+// unindenter drops the spaces that start a line. They are most of kubectl's JSON, which the decoder scans
+// several times over, and they cannot be part of a string.
+type unindenter struct{ io.Reader }
+
+func (u unindenter) Read(p []byte) (int, error) {
+	n, err := u.Reader.Read(p)
+	kept := 0
+	for line := range bytes.Lines(p[:n]) {
+		if kept > 0 { // The first may be the rest of a line.
+			line = bytes.TrimLeft(line, " ")
+		}
+		kept += copy(p[kept:], line)
+	}
+	return kept, err
 }

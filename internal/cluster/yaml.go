@@ -90,7 +90,7 @@ func (s *yamlSplitter) flushOuter(nextLine int) bool {
 
 func (s *yamlSplitter) flushRun(nextLine int) bool {
 	text, line := s.run, s.runLine
-	s.run, s.runLine = nil, nextLine
+	s.run, s.runLine = make([]byte, 0, len(text)+len(text)/8), nextLine
 	return s.yield(func() ([]object, error) {
 		if objects, err := documents(withoutBulk(text), line)(); err == nil {
 			return objects, nil

@@ -3,6 +3,7 @@ package schedule
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -12,7 +13,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/version"
 )
 
 // Cluster is what the scheduler knows of a cluster. It never changes, so predictions may share it.
@@ -55,7 +55,7 @@ type owner struct {
 
 // Builder collects the objects of a Cluster, in any order, and keeps little of each. The zero value is ready.
 type Builder struct {
-	// Version is the cluster's Kubernetes version, where it is known.
+	// Version is the cluster's version as its API server gives it, such as v1.34.3, where that is known.
 	Version string
 	// HasAllPods says that a lack of pods is a fact, and not a gap in the snapshot.
 	HasAllPods bool
@@ -207,11 +207,11 @@ func (c *Cluster) index(p boundPod) {
 // hasNamespaceLeak reports whether the scheduler tests a new pod's namespaceSelector against no labels
 // at all, so that one of only NotIn and DoesNotExist selects every namespace.
 func hasNamespaceLeak(kubeVersion string) bool {
-	v, err := version.ParseGeneric(kubeVersion)
-	if err != nil || v.Major() != 1 {
+	var minor, patch int
+	if _, err := fmt.Sscanf(kubeVersion, "v1.%d.%d", &minor, &patch); err != nil {
 		return false
 	}
-	return v.Minor() == 34 || v.Minor() == 35 && v.Patch() < 10 || v.Minor() == 36 && v.Patch() < 6
+	return minor == 34 || minor == 35 && patch < 10 || minor == 36 && patch < 6
 }
 
 func (c *Cluster) namespaceLabels(name string) labels.Set {
