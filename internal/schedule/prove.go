@@ -48,7 +48,7 @@ func Prove(w *Workload) []Proof {
 	}
 	choices, proofs := proveNodeRules(w.Spec)
 	proofs = append(proofs, provePreferences(w.Spec)...)
-	if !HasPodRules(w.Spec) {
+	if len(Selectors(w.Spec)) == 0 {
 		return proofs
 	}
 	p, ok := newProver(w, choices)
@@ -68,14 +68,6 @@ func Prove(w *Workload) []Proof {
 	default:
 		return slices.Concat(proofs, p.proveKeys(), p.proveAntiAffinityLimits(), p.proveSpreadLimits())
 	}
-}
-
-// HasPodRules reports whether a spec has a hard rule about other pods.
-func HasPodRules(spec *corev1.PodSpec) bool {
-	return len(requiredAffinity(spec))+len(requiredAntiAffinity(spec)) > 0 ||
-		slices.ContainsFunc(spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool {
-			return c.WhenUnsatisfiable == corev1.DoNotSchedule
-		})
 }
 
 // prover reasons about a replica, its sibling, and its successor in the next rollout.

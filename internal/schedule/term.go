@@ -142,6 +142,20 @@ func (q *query) describe() string {
 	return text + " in " + strings.Join(scopes, " or ")
 }
 
+// Selectors gives the label selector, which may be nil, of each hard rule about other pods.
+func Selectors(spec *corev1.PodSpec) []*metav1.LabelSelector {
+	var selectors []*metav1.LabelSelector
+	for _, t := range slices.Concat(requiredAffinity(spec), requiredAntiAffinity(spec)) {
+		selectors = append(selectors, t.LabelSelector)
+	}
+	for _, c := range spec.TopologySpreadConstraints {
+		if c.WhenUnsatisfiable == corev1.DoNotSchedule {
+			selectors = append(selectors, c.LabelSelector)
+		}
+	}
+	return selectors
+}
+
 func requiredAffinity(spec *corev1.PodSpec) []corev1.PodAffinityTerm {
 	if spec.Affinity == nil || spec.Affinity.PodAffinity == nil {
 		return nil
