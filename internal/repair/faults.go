@@ -58,11 +58,24 @@ func (p *planner) appendGaps(faults []Fault, block, path manifest.Path, n *manif
 		}
 	}
 	for _, e := range manifest.Entries(n) {
-		if t.Kind == schema.Object && (e.Value == p.lostSelector || !manifest.IsEmpty(e.Value)) {
+		switch {
+		case t.Kind == schema.Object && (e.Value == p.lostSelector || !manifest.IsEmpty(e.Value)):
 			faults = p.appendGaps(faults, block, path.Key(e.Name), e.Value, t.Fields[e.Name])
+		case t.Kind == schema.Map && isNoLabel(path.LastKey(), e):
+			m := schema.Misfit{Problem: schema.UnknownKey, Path: path.Key(e.Name), Key: e.Key, Value: e.Value, Block: block}
+			faults = append(faults, Fault{Misfit: m, Scheduling: true})
 		}
 	}
 	return faults
+}
+
+// isNoLabel reports whether an entry among labels has a label's type and is evidently none:
+// a scheduling field written as a string, or the map's own key again.
+func isNoLabel(mapKey string, e manifest.Entry) bool {
+	if manifest.TypeOf(e.Value) == manifest.Null {
+		return sameLetters(e.Name, mapKey)
+	}
+	return LooksLikeStructure(manifest.Text(e.Value)) && isBlockWord(e.Name)
 }
 
 func (p *planner) gap(path manifest.Path, n *manifest.Node, t *schema.Type) (problem schema.Problem, key string, found bool) {

@@ -67,7 +67,10 @@ func (p *planner) relocate(root *manifest.Node, f Fault) []proposal {
 		return nil
 	}
 	places := p.placesOf(root, f)
-	contested := slices.ContainsFunc(places, func(at place) bool { return at.taken })
+	contested := slices.ContainsFunc(places, func(at place) bool {
+		// A word such as "operator" is taken all over a block, and that says nothing.
+		return at.taken && (f.Block != nil || isRuleWord(f.Path.LastKey()) || p.blockOf(at.path) == nil)
+	})
 	var proposals []proposal
 	for _, at := range places {
 		if at.taken {
@@ -118,13 +121,18 @@ func direction(from, into manifest.Path) string {
 // unwrapKey replaces a surplus wrapper by what it holds.
 func (p *planner) unwrapKey(root *manifest.Node, f Fault) []proposal {
 	key, parent := f.Path.LastKey(), f.Path.Parent()
-	if !isSurplus(key, parent, f.Block != nil) || manifest.IsEmpty(f.Value) {
+	if !isSurplus(key, parent, f.Block != nil) {
 		return nil
+	}
+	if parsed, err := manifest.ParseString(f.Value); err == nil && parsed != nil && !strings.Contains(manifest.Text(f.Value), "{{") {
+		f.Value = parsed
 	}
 	unwrapped := proposal{says: "remove the surplus " + key, phase: relocates, to: parent}
 	items, alone := manifest.Items(f.Value), len(manifest.WrittenEntries(valueAt(root, parent))) == 1
 	switch {
-	case manifest.TypeOf(f.Value) == manifest.Mapping:
+	case manifest.IsEmpty(f.Value) && (alone || !sameLetters(key, parent.LastKey())):
+		return nil
+	case manifest.TypeOf(f.Value) == manifest.Mapping || manifest.IsEmpty(f.Value):
 		unwrapped.apply = func() *manifest.Node { return p.replaceEntry(root, f.Path, manifest.WrittenEntries(f.Value)...) }
 	case len(items) > 0 && alone && endsInIndex(parent):
 		at := parent[len(parent)-1].Index
@@ -159,7 +167,7 @@ func (p *planner) freeFromMap(root *manifest.Node, f Fault) []proposal {
 		return p.relocate(root, f)
 	}
 	proposals := append(p.relocate(root, f), p.unwrapKey(root, f)...)
-	if labels := dottedLabels(f.Path.LastKey(), f.Value); len(labels) > 0 {
+	if labels := dottedLabels(f.Path.LastKey(), f.Value); len(labels) > 0 && !isBlockWord(f.Path.LastKey()) {
 		proposals = append(proposals, proposal{
 			says: "write the label key " + labels[0].Name + " whole", tier: Unsafe, phase: relocates, to: f.Path.Parent(),
 			apply: func() *manifest.Node { return p.replaceEntry(root, f.Path, labels...) },

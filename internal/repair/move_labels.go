@@ -14,18 +14,16 @@ func (p *planner) gatherLabels(root *manifest.Node, f Fault) []proposal {
 	parent := f.Path.Parent()
 	mapping, t := valueAt(root, parent), p.shape.At(parent)
 	var proposals []proposal
-	for _, name := range fieldNames(t) {
-		field, value := t.Fields[name], manifest.Get(mapping, name)
-		if field.Kind != schema.Map || field.Elem == nil || !field.Elem.Kind.Takes(manifest.String) ||
-			f.Block == nil && (value == nil || manifest.TypeOf(value) != manifest.Null) {
-			continue
-		}
+	for _, name := range labelMaps(t, mapping, f.Block != nil) {
+		value := manifest.Get(mapping, name)
 		labels, tier := p.strayLabels(root, f, name)
 		if manifest.Find(labels, f.Path.LastKey()) < 0 {
 			continue
 		}
 		gathered := proposal{says: "move " + namesOf(labels) + " under " + name, tier: tier, phase: fillsHole, to: parent.Key(name)}
 		switch {
+		case t.Fields[name] == nil:
+			gathered.phase = reshapes // Before the empty key is moved away from its children.
 		case value == nil && len(labels) == len(manifest.Entries(mapping)):
 			gathered.tier, gathered.phase = max(tier, Unsafe), relocates
 		case value == nil || !manifest.IsEmpty(value):
@@ -46,6 +44,22 @@ func (p *planner) gatherLabels(root *manifest.Node, f Fault) []proposal {
 		proposals = append(proposals, gathered)
 	}
 	return proposals
+}
+
+// labelMaps names the open maps of a mapping that may take stray keys. Outside a block that is only a null one.
+func labelMaps(t *schema.Type, mapping *manifest.Node, inBlock bool) []string {
+	isNull := func(name string) bool {
+		value := manifest.Get(mapping, name)
+		return value != nil && manifest.TypeOf(value) == manifest.Null
+	}
+	names := slices.DeleteFunc(fieldNames(t), func(name string) bool {
+		field := t.Fields[name]
+		return field.Kind != schema.Map || field.Elem == nil || !field.Elem.Kind.Takes(manifest.String) || !inBlock && !isNull(name)
+	})
+	if inBlock && t.Kind == schema.Object && t.Fields["matchLabels"] == nil && isNull("matchLabels") {
+		names = append(names, "matchLabels")
+	}
+	return names
 }
 
 // strayLabels gives the unknown keys beside a fault that look like labels of the named map, and how sure that is.

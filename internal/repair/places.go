@@ -22,7 +22,7 @@ type way struct {
 	hole bool
 	// created counts the optional parents to be made.
 	created int
-	// guesses is set if making them decides hard against soft, or OR against AND.
+	// guesses is set if making them decides attracting against repelling, hard against soft, or OR against AND.
 	guesses bool
 }
 
@@ -106,7 +106,8 @@ func (s *placeFinder) field(path manifest.Path, n *manifest.Node, t *schema.Type
 
 // isExpected reports whether a mapping is of no use without a field.
 func isExpected(t *schema.Type, name string) bool {
-	return slices.Contains(t.Required, name) || name == "labelSelector" && t.Fields["topologyKey"] != nil
+	return slices.Contains(t.Required, name) || name == "labelSelector" && t.Fields["topologyKey"] != nil ||
+		name == "preference" && t.Fields["weight"] != nil
 }
 
 // below looks under each field of a mapping, except the one that holds the stray key.
@@ -118,8 +119,9 @@ func (s *placeFinder) below(path manifest.Path, n *manifest.Node, t *schema.Type
 		if field == nil || field.Kind != schema.Object && field.Kind != schema.List || len(path) == 0 && name == "status" {
 			continue
 		}
-		if child := path.Key(name); !s.stray.Path.HasPrefix(child) {
-			key, value := manifest.At(n, child[len(path):])
+		child := path.Key(name)
+		// A selector's keys are never for a namespaceSelector that nobody wrote.
+		if key, value := manifest.At(n, child[len(path):]); !s.stray.Path.HasPrefix(child) && (key != nil || name != "namespaceSelector") {
 			s.enter(child, value, field, s.step(w, child, t, key, value))
 		}
 	}
@@ -133,7 +135,8 @@ func (s *placeFinder) step(w way, path manifest.Path, t *schema.Type, key, value
 	switch {
 	case value == nil && !isExpected(t, name):
 		w.created++
-		w.guesses = w.guesses || name == schema.RequiredKey && !sameLetters(s.key, "nodeSelectorTerms")
+		w.guesses = w.guesses || name == schema.PodAffinity.Key() || name == schema.PodAntiAffinity.Key() ||
+			name == schema.RequiredKey && !sameLetters(s.key, "nodeSelectorTerms")
 	case counts && (isVacant(name, value) || s.holes[key]):
 		w.hole = true
 	}

@@ -11,8 +11,11 @@ import (
 
 // Plan gives every fault of a tree in exactly one Repair, and the tree with the accepted repairs made.
 func Plan(root *manifest.Node, t *schema.Type, opts Options) ([]Repair, *manifest.Node) {
+	if opts.Accept == nil {
+		opts.Accept = func(*Repair) bool { return false }
+	}
 	p := newPlanner(root, t, opts)
-	var repairs []Repair
+	var settled, stuck []Repair
 	done := map[faultID]bool{}
 	faults := p.faults(root)
 	for next := 0; next < len(faults); next++ {
@@ -24,15 +27,31 @@ func Plan(root *manifest.Node, t *schema.Type, opts Options) ([]Repair, *manifes
 		for i, f := range r.Faults {
 			done[idOf(f)] = true
 			r.Faults[i] = p.explain(root, f)
+			r.Faults[i].Scheduling = r.Faults[i].Scheduling || f.Block != nil && len(r.Readings) > 0
 		}
-		accepted := opts.Accept != nil && opts.Accept(&r) && r.Tier != Suggestion
-		repairs = append(repairs, r)
-		if accepted {
-			root = r.Readings[0].Root
-			faults, next = p.faults(root), -1
+		if r.Tier == Suggestion {
+			stuck = append(stuck, r)
+			continue
 		}
+		accepted := opts.Accept(&r)
+		settled = append(settled, r)
+		if !accepted {
+			continue
+		}
+		root = r.Readings[0].Root
+		faults, next = p.faults(root), -1
+		// The repair may have removed a rival reading of another, which a second run would then find.
+		for _, r := range stuck {
+			for _, f := range r.Faults {
+				delete(done, idOf(f))
+			}
+		}
+		stuck = nil
 	}
-	return repairs, root
+	for i := range stuck {
+		opts.Accept(&stuck[i])
+	}
+	return append(settled, stuck...), root
 }
 
 // planner is what the searches on one tree share.

@@ -61,7 +61,8 @@ func IsAboutScheduling(m schema.Misfit) bool {
 	if isRuleWord(key) || HoldsScheduling(m.Value) {
 		return true
 	}
-	return m.Block != nil && (isBlockWord(key) || slices.ContainsFunc(manifest.Entries(m.Value), func(e manifest.Entry) bool { return isBlockWord(e.Name) }))
+	return m.Block != nil && (isBlockWord(key) || strings.Contains(key, "/") ||
+		slices.ContainsFunc(manifest.Entries(m.Value), func(e manifest.Entry) bool { return isBlockWord(e.Name) }))
 }
 
 // LooksLikeStructure reports whether a string is a mapping or a list written out, rather than a word.

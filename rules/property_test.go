@@ -1,0 +1,132 @@
+package rules
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+var trials = flag.Int("trials", 1500, "how many damaged blocks TestFixRestoresOrRefuses tries")
+
+// trial is one valid Deployment and its damaged form.
+type trial struct {
+	original, damaged *manifest.Node
+	faults            []string
+}
+
+func mustCheck(tb testing.TB, data []byte, opts Options) *Result {
+	tb.Helper()
+	result, err := Check([]Source{{Name: "input.yaml", Data: data}}, opts)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return result
+}
+
+func firstRoot(data []byte) *manifest.Node {
+	file, err := manifest.Decode("", data)
+	if err != nil {
+		return nil
+	}
+	for d := range file.Documents() {
+		root, _ := d.Parse()
+		return root
+	}
+	return nil
+}
+
+// newTrial makes one to three faults. Each is one that shows: a change that leaves the block valid,
+// such as a toleration split into two valid ones, is another block and no damage.
+func newTrial(seed int) trial {
+	r := rand.New(rand.NewPCG(uint64(seed), 1))
+	tr := trial{original: (&blockMaker{Rand: r}).deployment()}
+	tr.damaged = tr.original
+	for kinds := damages(); len(tr.faults) < 1+seed%3; {
+		kind, places := kinds[r.IntN(len(kinds))], spots(tr.damaged, nil, false, r)
+		if len(places) == 0 {
+			break
+		}
+		for range 20 {
+			at := places[r.IntN(len(places))]
+			if next := kind.apply(at); next != nil && shows(kind, at, next) {
+				tr.damaged, tr.faults = next, append(tr.faults, kind.name)
+				break
+			}
+		}
+	}
+	return tr
+}
+
+// shows reports whether a change makes an error of its own, whatever else is wrong already.
+func shows(kind damage, at spot, next *manifest.Node) bool {
+	if kind.name != "split item" || !strings.EqualFold(at.path.LastKey(), "tolerations") {
+		return true
+	}
+	_, list := manifest.At(next, at.path.Parent())
+	index := at.path[len(at.path)-1].Index
+	for _, half := range manifest.Items(list)[index : index+2] {
+		if manifest.Get(half, "key") == nil && manifest.Text(manifest.Get(half, "operator")) != "Exists" {
+			return true
+		}
+	}
+	return false
+}
+
+// run reports whether the fix restored the original. It may also refuse, whole blocks at a time.
+func (tr trial) run(t *testing.T) (restored bool, wrong string) {
+	t.Helper()
+	input := []byte(manifest.Format(tr.damaged))
+	result := mustCheck(t, input, Options{Fix: FixSafe})
+	output := input
+	if len(result.Changes) > 0 {
+		output = result.Changes[0].After
+	}
+	if again := mustCheck(t, output, Options{Fix: FixSafe}); len(again.Changes) > 0 {
+		return false, fmt.Sprintf("a second run changes\n%s\nto\n%s", output, again.Changes[0].After)
+	}
+	fixed := firstRoot(output)
+	if manifest.Equal(fixed, tr.original) {
+		return true, ""
+	}
+	for _, key := range []string{"affinity", "nodeSelector", "tolerations", "topologySpreadConstraints"} {
+		block := func(root *manifest.Node) *manifest.Node { return manifest.Get(root, "spec", "template", "spec", key) }
+		if !manifest.Equal(block(fixed), block(tr.original)) && !manifest.Equal(block(fixed), block(tr.damaged)) {
+			return false, fmt.Sprintf("%s was\n%s\nand the fix of\n%s\ngives\n%s", key, manifest.Format(block(tr.original)), input, manifest.Format(block(fixed)))
+		}
+	}
+	if result.Count(Error) == 0 {
+		return false, fmt.Sprintf("no error remains in\n%s", output)
+	}
+	return false, ""
+}
+
+func TestFixRestoresOrRefuses(t *testing.T) {
+	var mutex sync.Mutex
+	var tried, restored [4]int
+	inParallel(*trials, func(seed int) {
+		tr := newTrial(seed)
+		ok, wrong := tr.run(t)
+		if wrong != "" {
+			t.Errorf("seed %d, %q: %s", seed, tr.faults, wrong)
+		} else if !ok && len(tr.faults) < 3 && *verboseTrials {
+			t.Logf("REFUSED seed %d, %q:\n%s", seed, tr.faults, manifest.Format(manifest.Get(tr.damaged, "spec", "template")))
+		}
+		mutex.Lock()
+		defer mutex.Unlock()
+		tried[len(tr.faults)]++
+		if ok {
+			restored[len(tr.faults)]++
+		}
+	})
+	t.Logf("restored with one, two and three faults: %v of %v", restored[1:], tried[1:])
+	if share := float64(restored[1]+restored[2]) / float64(tried[1]+tried[2]); share < 0.95 {
+		t.Errorf("restored %.1f%% of one- and two-fault damage, want 95%%", 100*share)
+	}
+}
+
+var verboseTrials = flag.Bool("refusals", false, "log the damage of one or two faults that the fix refuses")
