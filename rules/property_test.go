@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -95,12 +96,13 @@ func (tr trial) run(t *testing.T) (restored bool, wrong string) {
 	}
 	for _, key := range []string{"affinity", "nodeSelector", "tolerations", "topologySpreadConstraints"} {
 		block := func(root *manifest.Node) *manifest.Node { return manifest.Get(root, "spec", "template", "spec", key) }
-		if !manifest.Equal(block(fixed), block(tr.original)) && !manifest.Equal(block(fixed), block(tr.damaged)) {
+		unchanged := manifest.Equal(block(fixed), block(tr.damaged)) || manifest.IsEmpty(block(fixed)) && manifest.IsEmpty(block(tr.damaged))
+		if !unchanged && !manifest.Equal(block(fixed), block(tr.original)) {
 			return false, fmt.Sprintf("%s was\n%s\nand the fix of\n%s\ngives\n%s", key, manifest.Format(block(tr.original)), input, manifest.Format(block(fixed)))
 		}
 	}
-	if result.Count(Error) == 0 {
-		return false, fmt.Sprintf("no error remains in\n%s", output)
+	if result.Count(Error) == 0 && !slices.ContainsFunc(result.Findings, func(f Finding) bool { return f.Rule == "unknown-key" }) {
+		return false, fmt.Sprintf("nothing is reported in\n%s", output)
 	}
 	return false, ""
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
+	"unicode"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
@@ -97,8 +98,17 @@ func leadingSpace(line []byte) string {
 
 // inline writes a node on one line.
 func inline(n *Node) string {
+	if n.Kind == yaml.ScalarNode && n.Style == 0 && n.Anchor == "" && isBareWord(n.Value) {
+		return n.Value // The encoder costs more to set up than all the rest of a splice.
+	}
 	text, _ := yaml.Marshal(oneLine(n)) // On an error, the empty text fails Splice's comparison.
 	return strings.TrimSuffix(string(text), "\n")
+}
+
+func isBareWord(text string) bool {
+	return text != "" && text[0] >= '0' && !strings.ContainsFunc(text, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("./-_", r)
+	})
 }
 
 func oneLine(n *Node) *Node {

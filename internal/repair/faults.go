@@ -3,6 +3,7 @@ package repair
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
@@ -61,7 +62,7 @@ func (p *planner) appendGaps(faults []Fault, block, path manifest.Path, n *manif
 		switch {
 		case t.Kind == schema.Object && (e.Value == p.lostSelector || !manifest.IsEmpty(e.Value)):
 			faults = p.appendGaps(faults, block, path.Key(e.Name), e.Value, t.Fields[e.Name])
-		case t.Kind == schema.Map && isNoLabel(path.LastKey(), e):
+		case t.Kind == schema.Map && isNoLabel(e):
 			m := schema.Misfit{Problem: schema.UnknownKey, Path: path.Key(e.Name), Key: e.Key, Value: e.Value, Block: block}
 			faults = append(faults, Fault{Misfit: m, Scheduling: true})
 		}
@@ -70,10 +71,10 @@ func (p *planner) appendGaps(faults []Fault, block, path manifest.Path, n *manif
 }
 
 // isNoLabel reports whether an entry among labels has a label's type and is evidently none:
-// a scheduling field written as a string, or the map's own key again.
-func isNoLabel(mapKey string, e manifest.Entry) bool {
+// a scheduling field that is null, or written as a string.
+func isNoLabel(e manifest.Entry) bool {
 	if manifest.TypeOf(e.Value) == manifest.Null {
-		return sameLetters(e.Name, mapKey)
+		return isRuleWord(e.Name) || isBlockWord(e.Name) && strings.ToLower(e.Name) != e.Name
 	}
 	return LooksLikeStructure(manifest.Text(e.Value)) && isBlockWord(e.Name)
 }

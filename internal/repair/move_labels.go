@@ -80,6 +80,10 @@ func (p *planner) strayLabels(root *manifest.Node, f Fault, name string) (labels
 		case prefixed || f.Block != nil:
 		case !follows:
 			// Among the many fields of a pod spec, an unknown key further off is more likely a new field.
+			// If it is a label after all, the rest would be half a selector.
+			if strings.ToLower(e.Name) == e.Name {
+				tier = max(tier, Unsafe)
+			}
 			continue
 		case p.isPinned(stray) || len(p.placesOf(root, stray)) > 0:
 			tier = Suggestion

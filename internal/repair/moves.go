@@ -23,8 +23,8 @@ const (
 	respells phase = iota
 	reshapes
 	fillsHole
-	relocates
 	joins
+	relocates
 	drops
 	never
 )

@@ -130,8 +130,8 @@ func (s *placeFinder) below(path manifest.Path, n *manifest.Node, t *schema.Type
 // step gives the way after it passes through the field at a path, which t declares.
 func (s *placeFinder) step(w way, path manifest.Path, t *schema.Type, key, value *manifest.Node) way {
 	name := path.LastKey()
-	// Outside a block, only an empty sibling is evidence: an empty field further off may be anyone's.
-	counts := s.stray.Block != nil || slices.Equal(path.Parent(), s.stray.Path.Parent())
+	// Only an empty sibling is evidence: an empty field further off may be anyone's.
+	counts := slices.Equal(path.Parent(), s.stray.Path.Parent())
 	switch {
 	case value == nil && !isExpected(t, name):
 		w.created++
