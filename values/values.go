@@ -40,6 +40,7 @@ type Release struct {
 }
 
 // Check finds the faults in a release, and makes the fixes that the options ask for in Result.Changes. It writes no file.
+// Fixes go to the values files; with no values given, to the values.yaml of a chart in a folder.
 // An error means that the release could not be checked: a chart that does not load, say, or a `required` that fails.
 func Check(release Release, opts rules.Options) (*rules.Result, error) {
 	target, err := release.load()
@@ -76,6 +77,7 @@ func (r *Release) load() (chartcheck.Release, error) {
 	if r.Chart == "" {
 		return target, nil
 	}
+	target.OwnChart = true
 	var err error
 	if target.Chart, err = helm.Load(r.Chart); err == nil && r.ChartName != "" {
 		target.Chart = target.Chart.Named(r.ChartName)

@@ -30,6 +30,11 @@ func (c *checker) diagnoseAlone(stack *layer.Stack) (*diagnosis, error) {
 		if !hasKubernetesKey(s) {
 			continue
 		}
+		if s.IsText() {
+			i := newIssue(ruleStringified, rules.Note, placeOf(stack, s.Path), fmt.Sprintf("%s is a string: right for a chart that passes it to tpl, wrong for one that passes it to toYaml", s.Path))
+			i.Advice = "Name the chart to be sure."
+			d.issues = append(d.issues, i)
+		}
 		issues, err := c.checkAlone(stack, s)
 		if err != nil {
 			return nil, err
@@ -67,7 +72,7 @@ func hasKubernetesKey(s setting.Setting) bool {
 // checkAlone holds a setting to the rules, in a pod of our own making.
 func (c *checker) checkAlone(stack *layer.Stack, s setting.Setting) ([]issue, error) {
 	at := manifest.Keys("spec", s.Role.Key())
-	if s.Role >= schema.NodeAffinity && s.Role <= schema.PodAntiAffinity {
+	if setting.IsKindOfAffinity(s.Role) {
 		at = manifest.Keys("spec", "affinity", s.Role.Key())
 	}
 	pod, err := parseDocument([]byte("{apiVersion: v1, kind: Pod, metadata: {name: pod}, spec: {containers: [{name: main, image: main}]}}"))

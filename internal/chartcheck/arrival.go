@@ -105,7 +105,7 @@ func (c *checker) partlyRead(v *verdict, t *trail) []issue {
 	var issues []issue
 	for _, root := range t.lostRoots() {
 		path := t.Path.Join(root)
-		i := newIssue(ruleUnreadValue, rules.Error, placeInside(v.stack, t.Setting, path), fmt.Sprintf("the chart reads %s only in part: it drops %s", t.Path, root))
+		i := newIssue(ruleUnreadValue, rules.Error, placeInside(v.stack, t.Setting, path), fmt.Sprintf("the chart reads %s only in part: it drops %s", t.Path, spell(path)))
 		if len(t.blocks) > 0 {
 			i.about(t.blocks[0].document)
 		}

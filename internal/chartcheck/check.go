@@ -30,6 +30,8 @@ type Release struct {
 	Unknowns bool
 	// SkipSchema leaves values.schema.json out, as Helm's --skip-schema-validation does.
 	SkipSchema bool
+	// OwnChart says that a chart in a folder is the user's to edit. With no Sources, its values.yaml is then fixed.
+	OwnChart bool
 }
 
 // checker holds what stays the same over the renders of one check.
@@ -43,6 +45,8 @@ type checker struct {
 	verdicts map[*layer.Stack]*verdict
 	// probing is set while the values are our own samples, which need no remedy.
 	probing bool
+	// inDefaults is set while the values are the chart's own, of which most are unread on purpose.
+	inDefaults bool
 }
 
 // issue is a finding with what it takes to act on it.
@@ -76,7 +80,28 @@ func Check(release Release, opts rules.Options) (*Outcome, error) {
 	if err != nil {
 		return nil, errors.New(stack.Redactor().Replace(err.Error()))
 	}
+	if c.OwnChart && c.Chart.IsFolder() && len(c.Sources) == 0 && len(first.issues) > 0 {
+		if own, again := c.withDefaultsAsValues(); again != nil {
+			c, first = own, again
+		}
+	}
 	return c.conclude(c.fix(first)), nil
+}
+
+// withDefaultsAsValues diagnoses the chart with its values.yaml given as a source, which can be edited.
+func (c *checker) withDefaultsAsValues() (*checker, *diagnosis) {
+	file := c.chart.scopes[0].ValuesFile
+	stack, err := layer.Open([]layer.Source{layer.File(file.Name, file.Data)})
+	if err != nil {
+		return nil, nil
+	}
+	own := *c
+	if own.Chart, err = c.Chart.WithDefaults(); err != nil {
+		return nil, nil
+	}
+	own.chart, own.inDefaults = newOutline(own.Chart), true
+	d, _ := own.diagnose(stack)
+	return &own, d
 }
 
 func newChecker(release Release, opts rules.Options) (*checker, error) {
@@ -123,6 +148,9 @@ func (c *checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
 // inspect finds what is wrong with a render that succeeded.
 func (c *checker) inspect(v *verdict) []issue {
 	traced, faulty := c.trace(v)
+	if c.inDefaults {
+		return traced
+	}
 	sound := slices.DeleteFunc(slices.Clone(v.settings), func(s setting.Setting) bool { return faulty[s.Path.String()] })
 	lost, overwritten := c.followSettings(v, sound)
 	// The duplicate key is the same fault, seen from the chart's side.

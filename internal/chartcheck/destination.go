@@ -104,7 +104,7 @@ func (c *checker) destinations(s setting.Setting) []destination {
 		add(path, respelt)
 	}
 	for _, path := range c.chart.schedulingKeys() {
-		if setting.RoleOf(path.LastKey()) == schema.Affinity && s.Role != schema.Affinity && s.IsNative() {
+		if setting.RoleOf(path.LastKey()) == schema.Affinity && setting.IsKindOfAffinity(s.Role) && s.IsNative() {
 			path = path.Key(s.Role.Key())
 		}
 		add(path, unrelated)

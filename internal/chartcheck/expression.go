@@ -83,7 +83,7 @@ func (c *checker) unquoted(v *verdict) []issue {
 }
 
 func unquotedIssue(place layer.Place, severity rules.Severity) issue {
-	i := newIssue(ruleUnquotedTemplate, severity, place, fmt.Sprintf("the {{ }} in %s is not quoted, so YAML reads it as a mapping", place.Path))
+	i := newIssue(ruleUnquotedTemplate, severity, place, fmt.Sprintf("the {{ }} in %s is not quoted, so YAML reads it as a mapping", place.Path.LastKey()))
 	i.Effect = "Helm cannot load the values: it evaluates no template in them."
 	i.Advice = "Put it in quotes, if the chart passes this value to tpl."
 	if place.Secret {

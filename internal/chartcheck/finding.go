@@ -26,13 +26,19 @@ const (
 const (
 	ruleDuplicateKey = "duplicate-key"
 	ruleMisplacedKey = "misplaced-key"
+	ruleStringified  = "stringified"
 	ruleMissingField = "missing-field"
 	ruleWrongType    = "wrong-type"
 )
 
 // isStructural reports whether a rule is about the shape of a manifest, rather than about what it says.
 func isStructural(rule string) bool {
-	return slices.Contains([]string{ruleMisplacedKey, ruleDuplicateKey, ruleMissingField, ruleWrongType, "stringified", "unknown-key", "misspelt-key"}, rule)
+	return slices.Contains([]string{ruleMisplacedKey, ruleDuplicateKey, ruleMissingField, ruleWrongType, ruleStringified, "unknown-key", "misspelt-key"}, rule)
+}
+
+// isAboutRoom reports whether a rule says that a cluster has no place for some pods.
+func isAboutRoom(rule string) bool {
+	return slices.Contains([]string{"pods-pending", "no-node-matches", "too-few-domains"}, rule)
 }
 
 func newIssue(rule string, severity rules.Severity, place layer.Place, message string) issue {
@@ -111,6 +117,11 @@ func enumerate(names []string, conjunction string) string {
 		return strings.Join(names, "")
 	}
 	return strings.Join(names[:len(names)-1], ", ") + " " + conjunction + " " + names[len(names)-1]
+}
+
+// spell writes a path for a message. A key with dots in it is quoted, which is how a values file could have it.
+func spell(path manifest.Path) string {
+	return strings.TrimPrefix(strings.NewReplacer(`["`, `."`, `"]`, `"`).Replace(path.String()), ".")
 }
 
 func names(paths []manifest.Path) []string {

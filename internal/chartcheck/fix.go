@@ -6,6 +6,7 @@ import (
 
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 	"github.com/helm-affinity/helm-affinity/rules"
 )
@@ -57,10 +58,41 @@ func (c *checker) prove(before *verdict, passes func(after *verdict) bool, attem
 			continue
 		}
 		if after, err := c.judge(p.stack); err == nil && !after.isWorseThan(before) && passes(after) {
+			c.weigh(&p, before, after)
 			return &remedy{try, p}
 		}
 	}
 	return nil
+}
+
+// weigh says so when a fix switches on a hard rule, and makes it unsafe if the given cluster then has no room.
+func (c *checker) weigh(p *proposal, before, after *verdict) {
+	leavesPending := func(f fault) bool { return isAboutRoom(f.Rule) && !before.has(f.id()) }
+	switch {
+	case c.opts.Cluster != nil && slices.ContainsFunc(after.faults, leavesPending):
+		p.safety = rules.Unsafe
+		p.description += " (unsafe here: pods would stay Pending on this cluster)"
+	case after.hardRules() > before.hardRules():
+		p.description += " (this switches on a hard rule, so pods that cannot meet it stay Pending)"
+	}
+}
+
+// hardRules counts the blocks that can keep a pod off a node, and that Kubernetes takes as they are.
+func (v *verdict) hardRules() int {
+	count := 0
+	for _, b := range v.blocks() {
+		hard := b.role == schema.NodeSelector || holdsText(b.node, "DoNotSchedule") || !manifest.IsEmpty(manifest.Get(b.node, schema.RequiredKey))
+		if hard && !v.failed() && !manifest.IsEmpty(b.node) && !v.hasErrorIn(b) {
+			count++
+		}
+	}
+	return count
+}
+
+func (v *verdict) hasErrorIn(b block) bool {
+	return slices.ContainsFunc(v.faults, func(f fault) bool {
+		return f.Severity == rules.Error && b.document == f.document && (f.path.HasPrefix(b.path) || b.path.HasPrefix(f.path) && isStructural(f.Rule))
+	})
 }
 
 func (v *verdict) isWorseThan(before *verdict) bool {
@@ -72,7 +104,7 @@ func (v *verdict) isWorseThan(before *verdict) bool {
 	})
 }
 
-// delivers reports whether the value at a path arrives whole, in blocks that have no error.
+// delivers reports whether the value at a path arrives whole, in a block that has no error.
 func (c *checker) delivers(v *verdict, path manifest.Path) bool {
 	s, ok := v.settingAt(path)
 	if !ok || v.failed() {
@@ -86,11 +118,8 @@ func (c *checker) delivers(v *verdict, path manifest.Path) bool {
 		trails := c.follow(v.stack.Values, []setting.Setting{s})
 		return len(trails) == 1 && len(trails[0].lost) == 0
 	}
-	return len(blocks) > 0 && !slices.ContainsFunc(v.faults, func(f fault) bool {
-		return f.Severity == rules.Error && slices.ContainsFunc(blocks, func(b block) bool {
-			return b.document == f.document && f.path.HasPrefix(b.path)
-		})
-	})
+	// Another block may have the same content from a faulty twin.
+	return slices.ContainsFunc(blocks, func(b block) bool { return !v.hasErrorIn(b) })
 }
 
 // offer gives a finding its fix.

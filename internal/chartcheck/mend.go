@@ -72,13 +72,16 @@ func (c *checker) reshape(path manifest.Path, to form, evaluate bool) attempt {
 				break
 			}
 			next, r, err := c.reshapePart(p.stack, parts[n], to, evaluate)
-			if errors.Is(err, errNoChange) {
+			// The fault may be in another part, and a part that later sources hide is best left alone. The render decides.
+			if errors.Is(err, errNoChange) || errors.Is(err, layer.ErrReadOnly) || err == nil && manifest.Equal(next.Tree, p.stack.Tree) {
 				continue
 			} else if err != nil {
 				return p, err
 			}
 			p.stack, steps = next, append(steps, r.steps...)
-			p.candidate += manifest.Format(manifest.NewMapping(r.entries...))
+			if len(r.entries) > 0 {
+				p.candidate += manifest.Format(manifest.NewMapping(r.entries...))
+			}
 			if r.unsafe {
 				p.safety = rules.Unsafe
 			}

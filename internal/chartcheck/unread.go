@@ -28,7 +28,7 @@ func (c *checker) unread(v *verdict, s setting.Setting) []issue {
 		return c.idle(v, s, "no object that could take it is rendered")
 	default:
 		i, misspelt := c.neverRead(v, s)
-		if !misspelt && (part.Shared() || isScratchKey(s.Path[0].Key)) {
+		if !misspelt && (part.Shared() || isScratchKey(s.Path[0].Key)) && len(v.holding(s)) > 0 {
 			return nil // It is there for its aliases.
 		}
 		issues = []issue{i}
@@ -37,7 +37,7 @@ func (c *checker) unread(v *verdict, s setting.Setting) []issue {
 	reached := v.holding(s)
 	for n := range issues {
 		if i := &issues[n]; len(reached) > 0 && i.Severity != rules.Note {
-			i.Severity, i.Effect = rules.Warning, reached[0].document.object().String()+" gets the same rule from another key."
+			i.Severity, i.Effect = rules.Warning, "Only some pods, such as those of "+reached[0].document.object().String()+", get the same rule from another key."
 			if !slices.ContainsFunc(v.workloads(), func(d *document) bool {
 				return !slices.ContainsFunc(reached, func(b block) bool { return b.document == d })
 			}) {
@@ -212,7 +212,7 @@ func (c *checker) isRendered(v *verdict, component manifest.Path) bool {
 
 // neverRead reports a setting under a key that the chart does not have, and whether that key is evidently a slip.
 func (c *checker) neverRead(v *verdict, s setting.Setting) (i issue, misspelt bool) {
-	i = newIssue(ruleUnreadValue, rules.Error, placeOf(v.stack, s.Path), fmt.Sprintf("the chart never reads %s", s.Path))
+	i = newIssue(ruleUnreadValue, rules.Error, placeOf(v.stack, s.Path), fmt.Sprintf("the chart never reads %s", spell(s.Path)))
 	i.Effect = scheduledWithout
 	if slices.ContainsFunc(s.Path, isDotted) {
 		i.Message += ": a dot separates keys for --set, but not in YAML"

@@ -19,6 +19,9 @@ var (
 // Replace gives the stack with another value written in place of one of its parts. Aliases of it follow.
 func (s *Stack) Replace(part Part, value *manifest.Node) (*Stack, error) {
 	l := part.layer
+	if !l.editable() {
+		return nil, ErrReadOnly
+	}
 	if l.Form.isAssignment() {
 		return s.quoteAssignment(part, value)
 	}
@@ -35,7 +38,7 @@ func (s *Stack) Spread(part Part, entries []manifest.Entry) (*Stack, error) {
 	}
 	l := part.layer
 	path, ok := l.written(part.Path)
-	if !ok || len(path) == len(l.base) {
+	if !ok || !l.editable() || len(path) == len(l.base) {
 		return nil, ErrReadOnly
 	}
 	root := l.inner.root
@@ -70,7 +73,7 @@ func (s *Stack) Move(part Part, to manifest.Path) (*Stack, error) {
 	vacant := isVacant(manifest.Without(s.Tree, part.Path), to)
 	from, fromOK := l.written(part.Path)
 	to, toOK := l.written(to)
-	if !fromOK || !toOK || len(from) == len(l.base) {
+	if !fromOK || !toOK || !l.editable() || len(from) == len(l.base) {
 		return nil, ErrReadOnly
 	}
 	root := manifest.Without(l.inner.root, from)
@@ -156,9 +159,6 @@ func lastLine(n *manifest.Node) int {
 
 // rewrite gives the stack with the inner document of a layer changed to read as root.
 func (s *Stack) rewrite(l *layer, root *manifest.Node) (*Stack, error) {
-	if !l.editable() {
-		return nil, ErrReadOnly
-	}
 	edits, err := l.inner.Splice(l.inner.root, root)
 	if err != nil {
 		return nil, err

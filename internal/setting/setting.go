@@ -73,6 +73,11 @@ func IsCollection(n *manifest.Node) bool {
 	return manifest.TypeOf(n) == manifest.Mapping || manifest.TypeOf(n) == manifest.List
 }
 
+// IsKindOfAffinity reports whether Kubernetes keeps a block under affinity, rather than in the pod spec.
+func IsKindOfAffinity(role schema.Role) bool {
+	return role == schema.NodeAffinity || role == schema.PodAffinity || role == schema.PodAntiAffinity
+}
+
 // IsText reports whether the value is given as a string.
 func (s Setting) IsText() bool { return manifest.TypeOf(s.Node) == manifest.String }
 
