@@ -74,11 +74,17 @@ func (j *job) dispatch(ctx context.Context, args []string) error {
 	if err != nil {
 		return cmd.usageError(explainFlagError(err, set))
 	}
+	if err := j.flags.validate(); err != nil {
+		return err
+	}
 	return cmd.run(j, ctx, set.Args())
 }
 
 // chooseCommand takes the command's name out of the arguments. Flags may stand before it.
 func chooseCommand(args []string) (command, []string) {
+	if slices.Equal(args, []string{"--version"}) {
+		return versionCommand(), nil
+	}
 	known := allFlags()
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		flag, isFlag := lookupFlag(known, args[i])

@@ -7,7 +7,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/helm-affinity/helm-affinity/internal/config"
 	"github.com/helm-affinity/helm-affinity/internal/report"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/suggest"
 	"github.com/helm-affinity/helm-affinity/rules"
 )
@@ -63,6 +65,19 @@ func (f *flags) registerUnsafeFixes(set *pflag.FlagSet) {
 	set.BoolVar(&f.unsafeFixes, "unsafe-fixes", false, "also make the repairs that interpret what was meant")
 }
 
+// validate finds the mistakes that parsing lets through.
+func (f *flags) validate() error {
+	for _, id := range f.ignore {
+		if _, err := config.RuleNamed(id); err != nil {
+			return fmt.Errorf("--ignore: %w", err)
+		}
+	}
+	if _, err := schema.ParseVersion(f.kubeVersion); err != nil && f.kubeVersion != "" {
+		return fmt.Errorf("--kube-version: %w", err)
+	}
+	return nil
+}
+
 func (f *flags) fixLevel() rules.FixLevel {
 	switch {
 	case !f.fix && !f.diff:
@@ -111,14 +126,11 @@ func explainFlagError(err error, set *pflag.FlagSet) error {
 	if !ok || unknown.GetSpecifiedShortnames() != "" {
 		return err
 	}
-	switch typed := unknown.GetSpecifiedName(); {
-	case typed == "fix" && set.Name() != "fix":
+	typed := "--" + unknown.GetSpecifiedName()
+	if typed == "--fix" && set.Name() != "fix" {
 		return fmt.Errorf("%w; to edit files, run `%s fix`", err, programName())
-	case typed == "version":
-		return fmt.Errorf("%w; run `%s version`", err, programName())
-	default:
-		var names []string
-		set.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
-		return fmt.Errorf("%w%s", err, suggest.DidYouMean("--"+typed, names))
 	}
+	var names []string
+	set.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+	return fmt.Errorf("%w%s", err, suggest.DidYouMean(typed, names))
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"github.com/spf13/pflag"
 )
 
 const helpWidth = 110
@@ -48,6 +50,8 @@ func (c command) help() []byte {
 	}
 	fmt.Fprintf(&page, "\nExamples:\n  %s\n", strings.ReplaceAll(withName.Replace(c.examples), "\n", "\n  "))
 	if set := c.flagSet(new(flags)); set.HasAvailableFlags() {
+		// Without this, pflag writes "[=true|false]" after each switch.
+		set.VisitAll(func(flag *pflag.Flag) { flag.NoOptDefVal = "" })
 		fmt.Fprintf(&page, "\nFlags:\n%s", set.FlagUsagesWrapped(helpWidth))
 	}
 	return page.Bytes()

@@ -3,12 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"slices"
 
 	"github.com/helm-affinity/helm-affinity/internal/config"
-	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // prepare turns the flags and the settings file into the options of a check. Flags win.
@@ -28,16 +27,11 @@ func (j *job) loadSettings() (config.Config, error) {
 }
 
 func (j *job) prepareWith(ctx context.Context, settings config.Config) error {
-	if err := settings.IgnoreRules(j.flags.ignore); err != nil {
-		return fmt.Errorf("--ignore: %w", err)
-	}
-	if j.flags.kubeVersion != "" {
-		if _, err := schema.ParseVersion(j.flags.kubeVersion); err != nil {
-			return fmt.Errorf("--kube-version: %w", err)
-		}
-	}
 	j.flags.strict = j.flags.strict || settings.Strict
 	j.options.Policy = settings.Policy
+	for _, id := range j.flags.ignore {
+		j.options.Policy.Ignore = append(j.options.Policy.Ignore, rules.Ignore{Rule: id})
+	}
 	j.options.Fix = j.flags.fixLevel()
 	j.options.KubeVersion = j.flags.kubeVersion
 	// Helm takes -n out of a plugin's arguments and passes it in the environment.

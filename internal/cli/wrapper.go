@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,6 +44,15 @@ func (j *job) wrapHelm(ctx context.Context, verb string, args []string) error {
 	if split.help {
 		return j.print(cmd.help())
 	}
+	// The post-renderer would find these mistakes too, but Helm would turn its exit code into 1.
+	_, err = j.loadSettings()
+	if err := cmp.Or(j.flags.validate(), err); err != nil {
+		return err
+	}
+	return j.runHelm(ctx, verb, split)
+}
+
+func (j *job) runHelm(ctx context.Context, verb string, split helmArguments) error {
 	helm3, err := isHelm3(ctx)
 	if err != nil {
 		return err

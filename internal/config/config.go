@@ -101,17 +101,6 @@ func ForFunction(functionConfig *manifest.Node) (Function, error) {
 	return f, r.err()
 }
 
-// IgnoreRules switches rules off everywhere.
-func (c *Config) IgnoreRules(ids []string) error {
-	for _, id := range ids {
-		if _, err := RuleNamed(id); err != nil {
-			return err
-		}
-		c.Policy.Ignore = append(c.Policy.Ignore, rules.Ignore{Rule: id})
-	}
-	return nil
-}
-
 // RuleNamed gives the rule with an ID, or an error that suggests the nearest.
 func RuleNamed(id string) (rules.Rule, error) {
 	var ids []string
