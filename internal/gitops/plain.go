@@ -91,7 +91,7 @@ func (p *plain) isGuess(finding rules.Finding) bool {
 	if object := p.built[finding.File]; object != nil {
 		root, mayBePatched = object.Node, object.Partial
 	} else if file := p.written[finding.File]; file != nil && file.DocumentAt(finding.Line) != nil {
-		root, mayBePatched = file.DocumentAt(finding.Line).Root(), file.Unlisted
+		root, mayBePatched = file.DocumentAt(finding.Line).Root(), file.Unbuilt
 	}
 	path := pathOf(finding)
 	return mayBePatched && !isInBlock(path) && !isAboutShape(finding) || isUnknown(root, path)

@@ -64,6 +64,6 @@ func (r *reader) chartInGit(url, name string) {
 	if dir, found := r.repo.InRepository(r.Object.File(), url, name); found && repo.IsChart(dir) {
 		r.Chart.Dir = dir
 	} else {
-		r.Chart.Unknown = name + " is not in this repository"
+		r.Chart.Unknown = "its chart is in another Git repository"
 	}
 }

@@ -44,7 +44,7 @@ func (r *reader) referenced(ref reference) []layer.Source {
 	switch {
 	case object == nil && ref.optional:
 		return nil
-	case object == nil && ref.kind == "ConfigMap" && r.opts.Whole && !r.Object.Partial && !IsUnknown(ref.name):
+	case object == nil && r.expectsInFiles(ref):
 		r.missing(ref.at, rules.Warning, ref.String()+" is not among the checked files",
 			"Add it, correct its name or namespace, or set optional: true. If it is made in the cluster, ignore this rule here.")
 	case object == nil:
@@ -60,6 +60,12 @@ func (r *reader) referenced(ref reference) []layer.Source {
 		return []layer.Source{unknownAt(ref.targetPath)}
 	}
 	return nil
+}
+
+// expectsInFiles reports whether it is a surprise that an object was not found. Secrets are usually made in the
+// cluster, and so are the ConfigMaps that single values are picked from, such as that of a bucket claim.
+func (r *reader) expectsInFiles(ref reference) bool {
+	return r.opts.Whole && !r.Object.Partial && ref.kind == "ConfigMap" && ref.targetPath == "" && !IsUnknown(ref.name)
 }
 
 func (r *reader) keyOf(object *repo.Object, ref reference) (sources []layer.Source, seen bool) {

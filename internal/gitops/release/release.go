@@ -151,10 +151,10 @@ func (r *reader) add(sources ...layer.Source) {
 // unseen notes values that exist, or may exist, where a check cannot read them.
 func (r *reader) unseen(at manifest.Path, format string, args ...any) {
 	r.Incomplete = true
-	r.Findings = append(r.Findings, r.Object.Finding(at, rules.Finding{
-		Rule: repo.RulePartial, Severity: rules.Note,
-		Message: fmt.Sprintf(format, args...) + ", so the check of " + r.Object.String() + " is partial",
-	}))
+	message := fmt.Sprintf(format, args...) + ", so the check of " + r.Object.String() + " is partial"
+	if !slices.ContainsFunc(r.Findings, func(f rules.Finding) bool { return f.Message == message }) {
+		r.Findings = append(r.Findings, r.Object.Finding(at, rules.Finding{Rule: repo.RulePartial, Severity: rules.Note, Message: message}))
+	}
 }
 
 // missing reports values that the release cannot be installed without.

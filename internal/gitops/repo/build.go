@@ -100,7 +100,7 @@ func (s *scanner) reportOmission(omission kustomize.Omission, at Origin) {
 	}
 	s.report(at, rules.Finding{
 		Rule: RulePartial, Severity: rules.Note,
-		Message: fmt.Sprintf("what in %s needs the network or another program was left out of the build", omission.Field),
+		Message: fmt.Sprintf("an entry of %s needs the network or another program, and was left out of the build", omission.Field),
 		Advice:  "To check it too, pipe `kustomize build` into `helm affinity check -`.",
 	})
 }

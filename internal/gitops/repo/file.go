@@ -24,8 +24,8 @@ type File struct {
 	Path string
 	// Encrypted is set when SOPS manages the file, so that any edit would break its checksum.
 	Encrypted bool
-	// Unlisted is set when the file stands near a kustomization, but was not met through one. It may be a patch.
-	Unlisted bool
+	// Unbuilt is set when the file may be a base or a patch, of a build that failed or was not asked for.
+	Unbuilt bool
 
 	documents []*Document
 	use       use

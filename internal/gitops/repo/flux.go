@@ -44,13 +44,17 @@ func (s *scanner) follow(k *Object) {
 		paths = slices.DeleteFunc(generatedList(dir), func(path string) bool { return !s.holdsObjects(path, k.File()) })
 		f.resources = paths
 	}
-	if !f.overlay.IsZero() && s.build(f, trail) {
-		return
-	}
-	for _, path := range paths {
-		if err := s.visitPath(path, k.File(), trail); err != nil {
-			s.reportBroken(at, err, false)
+	visit := func() {
+		for _, path := range paths {
+			if err := s.visitPath(path, k.File(), trail); err != nil && !s.unbuilt {
+				s.reportBroken(at, err, false)
+			}
 		}
+	}
+	if f.overlay.IsZero() {
+		visit()
+	} else if !s.build(f, trail) {
+		s.withoutBuild(visit)
 	}
 }
 

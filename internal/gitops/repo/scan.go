@@ -21,6 +21,8 @@ type scanner struct {
 	visited map[string]bool
 	// pending are the Flux Kustomizations yet to follow.
 	pending []*Object
+	// unbuilt is set while the content of a failed build is visited.
+	unbuilt bool
 }
 
 func (s *scanner) scan(ctx context.Context, start *start) error {
@@ -31,7 +33,7 @@ func (s *scanner) scan(ctx context.Context, start *start) error {
 	}
 	for _, file := range start.files {
 		if file.use == unused {
-			file.Unlisted = NearKustomization(file.Path)
+			file.Unbuilt = NearKustomization(file.Path)
 			s.visitFile(file, trail, false)
 		}
 	}
@@ -59,8 +61,9 @@ func (s *scanner) visitFile(file *File, trail []string, kustomized bool) {
 	if !s.isNew(file.Path) {
 		return
 	}
-	file.use = max(file.use, applied)
+	file.use, file.Unbuilt = max(file.use, applied), file.Unbuilt || s.unbuilt
 	for _, object := range file.objects(isIndexed) {
+		object.Partial = s.unbuilt
 		if kustomized {
 			object.Node = kustomize.Unchanged(object.Node)
 		}
@@ -78,15 +81,20 @@ func (s *scanner) visitKustomization(file *File, trail []string) {
 	if file.Text != nil && kustomize.OnlyLists(file.Text.Text) {
 		s.visitListed(file, trail)
 	} else if !s.build(folder{dir: filepath.Dir(file.Path), kustomization: file, owner: wholeOf(file)}, trail) {
-		s.visitListed(file, trail)
+		s.withoutBuild(func() { s.visitListed(file, trail) })
 	}
+}
+
+func (s *scanner) withoutBuild(visit func()) {
+	defer func(before bool) { s.unbuilt = before }(s.unbuilt)
+	s.unbuilt = true
+	visit()
 }
 
 func (s *scanner) visitListed(kustomization *File, trail []string) {
 	for _, field := range []string{"resources", "bases"} {
 		for i, path := range listed(kustomization, field) {
-			err := s.visitPath(path, kustomization, trail)
-			if err != nil && kustomize.OnlyLists(kustomization.Data) {
+			if err := s.visitPath(path, kustomization, trail); err != nil && !s.unbuilt {
 				s.reportBroken(Origin{Document: kustomization.First(), Path: manifest.Keys(field).Index(i)}, err, false)
 			}
 		}
