@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -119,8 +120,21 @@ func (c *check) run(chart *helm.Chart, opts rules.Options) (err error) {
 	if len(c.PostRenderers) > 0 {
 		target.PostRender = c.postRender
 	}
-	c.outcome, err = chartcheck.Check(target, opts)
+	if c.outcome, err = chartcheck.Check(target, opts); err == nil && chart != nil && c.Chart.Dir == "" {
+		c.adoptFindingsIn(chart)
+	}
 	return err
+}
+
+// adoptFindingsIn moves the findings in the files of somebody else's chart to the release that uses it.
+func (c *check) adoptFindingsIn(chart *helm.Chart) {
+	for i, finding := range c.outcome.Findings {
+		if name, inChart := strings.CutPrefix(filepath.ToSlash(finding.File), chart.String()+"/"); inChart && !finding.Fixed() {
+			moved := c.Object.Written(c.Chart.At).Place(finding)
+			moved.Path, moved.Template, moved.Fix = finding.Path, cmp.Or(finding.Template, name), suggested(finding.Fix)
+			c.outcome.Findings[i] = moved
+		}
+	}
 }
 
 func (c *check) sources(chart *helm.Chart) ([]layer.Source, error) {
