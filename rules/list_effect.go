@@ -1,3 +1,14 @@
 package rules
 
-func effectRules() []Rule { return nil }
+// effectRules find what the API server accepts although it does not do what was meant.
+func effectRules() []Rule {
+	return []Rule{
+		templateResidueRule(),
+		missingSelectorRule(),
+		selectorMissesPodsRule(),
+		ignoredLabelKeysRule(),
+		deprecatedNodeLabelRule(),
+		unknownNodeLabelRule(),
+		swallowedFieldRule(),
+	}
+}

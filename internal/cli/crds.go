@@ -30,6 +30,12 @@ func readCRDs(paths []string) ([]rules.Source, error) {
 }
 
 func (j *job) loadCRDs(paths []string) error {
-	_, err := readCRDs(paths)
-	return err
+	sources, err := readCRDs(paths)
+	if err != nil {
+		return err
+	}
+	if j.options.CRDs, err = rules.ReadCRDs(sources...); err != nil {
+		return fmt.Errorf("CRDs: %w", err)
+	}
+	return nil
 }

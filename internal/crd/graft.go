@@ -36,7 +36,7 @@ func graft(at place, values []*manifest.Node, t *schema.Type) *schema.Type {
 	if !isUnchecked(t) {
 		return graftBelow(at, values, t)
 	}
-	if isOpaque(at.key) {
+	if IsOpaque(at.key) {
 		return t
 	}
 	if known := recognise(at, values); known != nil {
@@ -147,8 +147,8 @@ func holdsPatterns(apiVersion string) bool {
 	}, func(domain string) bool { return group == domain || strings.HasSuffix(group, "."+domain) })
 }
 
-// isOpaque reports whether a key holds a chart's values or a patch, which only their target can judge.
-func isOpaque(key string) bool {
+// IsOpaque reports whether a key holds a chart's values or a patch, which only their target can judge.
+func IsOpaque(key string) bool {
 	key = strings.ToLower(key)
 	return strings.HasPrefix(key, "values") || strings.HasSuffix(key, "values") || strings.Contains(key, "patch") || key == "helm"
 }

@@ -4,7 +4,6 @@ package crd
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,12 +52,11 @@ func newCandidate(document manifest.Document) *candidate {
 	}
 }
 
-// Vet is for files that are meant to hold CRDs. It fails if they hold none, or one that
-// Find would never come to because it lacks a group or a kind.
+// IsEmpty reports whether nothing in the files looks like a CRD.
+func (s *Set) IsEmpty() bool { return len(s.candidates()) == 0 }
+
+// Vet fails on a CRD that Find would never come to, because it lacks a group or a kind.
 func (s *Set) Vet() error {
-	if len(s.candidates()) == 0 {
-		return errors.New("no " + definitionKind + " found")
-	}
 	for _, c := range s.candidates() {
 		if len(c.groups) > 0 && bytes.Contains(c.document.Text, []byte("names")) {
 			continue

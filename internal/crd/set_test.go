@@ -129,7 +129,7 @@ func TestBrokenCRDIsNamed(t *testing.T) {
 func TestVet(t *testing.T) {
 	for text, want := range map[string]string{
 		queueCRD(t):       "",
-		"kind: ConfigMap": "no CustomResourceDefinition found",
+		"kind: ConfigMap": "",
 		"kind: CustomResourceDefinition\nspec: 3":  "needs both spec.group and spec.names.kind",
 		"kind: CustomResourceDefinition\nspec: [a": "is not valid YAML",
 	} {

@@ -1,0 +1,44 @@
+package rules
+
+import (
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/api/validate/content"
+)
+
+func invalidNamespaceRule() Rule {
+	return Rule{
+		ID:          "invalid-namespace",
+		Severity:    Error,
+		Summary:     "A term's namespaces holds something that is not a namespace name",
+		Explanation: "There is no wildcard: `namespaceSelector: {}` selects every namespace.",
+		Faulty: `affinity:
+  podAntiAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      - labelSelector: {matchLabels: {app: web}}
+        topologyKey: kubernetes.io/hostname
+        namespaces: ["*"]
+`,
+		Repaired: `affinity:
+  podAntiAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      - labelSelector: {matchLabels: {app: web}}
+        topologyKey: kubernetes.io/hostname
+        namespaceSelector: {}
+`,
+		checkPod: checkNamespaces,
+	}
+}
+
+func checkNamespaces(p *pod, rule *Rule) {
+	for _, term := range p.podTerms() {
+		for i, name := range term.Namespaces {
+			if len(content.IsDNS1123Label(name)) > 0 {
+				p.refuseText(rule, term.path.Key("namespaces").Index(i), name, Finding{
+					Message: fmt.Sprintf("%q in namespaces is not a namespace name", clip(name)),
+					Advice:  "Name each namespace, leave namespaces out for the pod's own, or write namespaceSelector: {} for all.",
+				})
+			}
+		}
+	}
+}
