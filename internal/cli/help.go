@@ -32,6 +32,9 @@ func (j *job) showHelp(_ context.Context, args []string) error {
 	return j.print(cmd.help())
 }
 
+// plainSwitch hides the method that makes pflag write "[=true|false]" after a flag's name.
+type plainSwitch struct{ pflag.Value }
+
 func (c command) help() []byte {
 	var page bytes.Buffer
 	withName := strings.NewReplacer("%[1]s", programName())
@@ -50,8 +53,11 @@ func (c command) help() []byte {
 	}
 	fmt.Fprintf(&page, "\nExamples:\n  %s\n", strings.ReplaceAll(withName.Replace(c.examples), "\n", "\n  "))
 	if set := c.flagSet(new(flags)); set.HasAvailableFlags() {
-		// Without this, pflag writes "[=true|false]" after each switch.
-		set.VisitAll(func(flag *pflag.Flag) { flag.NoOptDefVal = "" })
+		set.VisitAll(func(flag *pflag.Flag) {
+			if flag.Value.Type() == "bool" {
+				flag.Value = plainSwitch{flag.Value}
+			}
+		})
 		fmt.Fprintf(&page, "\nFlags:\n%s", set.FlagUsagesWrapped(helpWidth))
 	}
 	return page.Bytes()

@@ -1,14 +1,13 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/report"
 	"github.com/helm-affinity/helm-affinity/rules"
 )
 
@@ -35,10 +34,18 @@ type finder struct {
 
 func (j *job) findTargets(args []string) (*targets, error) {
 	f := &finder{seen: map[string]bool{}}
+	if snapshot := j.flags.cluster.file; snapshot != "" {
+		// Its pods are the cluster's, even where it lies in a folder that is checked.
+		f.seen[realPath(snapshot)] = true
+	}
 	for _, arg := range args {
 		if err := j.addTarget(f, arg); err != nil {
 			return nil, err
 		}
+	}
+	if len(args) == 2 && len(f.charts) == 1 && len(f.values) == 1 && len(f.folders) == 0 {
+		hint := fmt.Sprintf("helm-affinity: %s is checked alone; put -f before it to judge it through the chart", f.values[0].Name)
+		j.tell([]byte(report.Escape(hint)+"\n"), false)
 	}
 	return &f.targets, nil
 }
@@ -127,40 +134,6 @@ func (f *finder) isNew(real string) bool {
 	return isNew
 }
 
-// walkYAML visits the YAML and JSON files below a folder, in order. It passes over what is hidden, and it follows
-// a link to a file but never to a folder, so that it can neither loop nor wander off.
-func walkYAML(folder string, enter func(folder string) bool, visit func(path, real string) error) error {
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		return unreadable(folder, err)
-	}
-	realFolder := realPath(folder)
-	for _, entry := range entries {
-		name := entry.Name()
-		path := filepath.Join(folder, name)
-		switch {
-		case strings.HasPrefix(name, "."), name == "node_modules":
-		case entry.IsDir():
-			if enter(path) {
-				err = walkYAML(path, enter, visit)
-			}
-		case !hasYAMLName(name):
-		case entry.Type().IsRegular():
-			err = visit(path, filepath.Join(realFolder, name))
-		case isRegularFile(path):
-			err = visit(path, realPath(path))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func hasYAMLName(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) || isKustomizationName(name)
-}
-
 // chartOf gives the chart that a path is, or that it is a part of and cannot be judged without.
 func chartOf(path string, info fs.FileInfo) (string, bool) {
 	if info.IsDir() && isChart(path) || strings.HasSuffix(path, ".tgz") || strings.HasSuffix(path, ".tar.gz") {
@@ -178,25 +151,3 @@ func chartOf(path string, info fs.FileInfo) (string, bool) {
 const chartFile = "Chart.yaml"
 
 func isChart(folder string) bool { return isRegularFile(filepath.Join(folder, chartFile)) }
-
-func isRegularFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
-}
-
-// realPath gives the one name that all paths to a file share, or the path itself if there is none.
-func realPath(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		if resolved, err := filepath.EvalSymlinks(absolute); err == nil {
-			return resolved
-		}
-	}
-	return path
-}
-
-func unreadable(path string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("cannot read %s: %w", path, err)
-}

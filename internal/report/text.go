@@ -103,8 +103,8 @@ func (p *printer) headline(f rules.Finding) {
 
 func (p *printer) explanation(f rules.Finding) {
 	p.indented(dim, "  ", subject(f))
-	p.indented(plain, "  ", f.Effect)
 	if !f.Fixed() {
+		p.indented(plain, "  ", f.Effect)
 		p.indented(plain, "  ", f.Advice)
 	}
 }

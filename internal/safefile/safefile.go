@@ -59,13 +59,14 @@ func Replace(replacements []Replacement) error {
 	return nil
 }
 
-// Write creates or replaces one file. A device or a pipe, such as /dev/stderr, is written to directly.
+// Write creates or replaces one file. A device, a pipe or a link is written to directly:
+// /dev/stderr may lead to a log that others hold open.
 func Write(path string, data []byte) error {
-	d, err := draftOver(path, data)
-	switch {
-	case errors.Is(err, ErrNotRegular):
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 		return failure(path, os.WriteFile(path, data, newFileMode))
-	case errors.Is(err, fs.ErrNotExist):
+	}
+	d, err := draftOver(path, data)
+	if errors.Is(err, fs.ErrNotExist) {
 		d, err = newDraft(path, data, func(f *os.File) error { return f.Chmod(newFileMode) })
 	}
 	if err != nil {
