@@ -16,17 +16,17 @@ import (
 	"github.com/helm-affinity/helm-affinity/rules"
 )
 
-// exitCode is an error that ends the program with a code and needs no further message.
-type exitCode int
+// exitError ends the program with its value as the exit code, and needs no further message.
+type exitError int
 
 const (
-	// exitFindings: an error remains, or a warning under --strict.
-	exitFindings exitCode = 1
-	// exitTrouble: the tool could not do its job.
-	exitTrouble exitCode = 2
+	// errFindings: an error remains, or a warning under --strict.
+	errFindings exitError = 1
+	// troubleCode: the tool could not do its job.
+	troubleCode = 2
 )
 
-func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+func (c exitError) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
 
 // Run executes a command line and gives the exit code.
 func Run(ctx context.Context, args []string) int {
@@ -38,11 +38,11 @@ func Run(ctx context.Context, args []string) int {
 	if err == nil {
 		return 0
 	}
-	if code, ok := errors.AsType[exitCode](err); ok {
+	if code, ok := errors.AsType[exitError](err); ok {
 		return int(code)
 	}
 	j.tell([]byte("helm-affinity: "+report.EscapeLines(err.Error())+"\n"), true)
-	return int(exitTrouble)
+	return troubleCode
 }
 
 // job is one run of a command.

@@ -25,7 +25,7 @@ func (j *job) newReport(result *rules.Result) report.Report {
 	return r
 }
 
-// conclude reports a result, and gives exitFindings if it fails the run.
+// conclude reports a result, and gives errFindings if it fails the run.
 func (j *job) conclude(result *rules.Result, to *os.File) error {
 	r := j.newReport(result)
 	if err := j.saveReport(r); err != nil {
@@ -39,7 +39,7 @@ func (j *job) conclude(result *rules.Result, to *os.File) error {
 
 func verdict(r report.Report) error {
 	if r.Failed() {
-		return exitFindings
+		return errFindings
 	}
 	return nil
 }

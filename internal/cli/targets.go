@@ -104,8 +104,8 @@ func (f *finder) addFolder(folder string) error {
 		}
 		return false
 	}
-	return walkYAML(folder, enter, func(path, real string) error {
-		if !f.isNew(real) {
+	return walkYAML(folder, enter, func(path, resolved string) error {
+		if !f.isNew(resolved) {
 			return nil
 		}
 		source, err := readFile(path)
@@ -128,9 +128,9 @@ func (f *finder) add(source rules.Source, kind content) {
 	}
 }
 
-func (f *finder) isNew(real string) bool {
-	isNew := !f.seen[real]
-	f.seen[real] = true
+func (f *finder) isNew(resolved string) bool {
+	isNew := !f.seen[resolved]
+	f.seen[resolved] = true
 	return isNew
 }
 

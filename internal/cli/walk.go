@@ -12,7 +12,7 @@ import (
 
 // walkYAML visits the YAML and JSON files below a folder, in order. It passes over what is hidden, and it follows
 // a link to a file but never to a folder, so that it can neither loop nor wander off.
-func walkYAML(folder string, enter func(folder string) bool, visit func(path, real string) error) error {
+func walkYAML(folder string, enter func(folder string) bool, visit func(path, resolved string) error) error {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return unreadable(folder, err)

@@ -130,20 +130,20 @@ func supervise(helm *exec.Cmd, relay io.Reader, log io.Writer) error {
 			_, _ = io.Copy(log, relay)
 		case err := <-exited:
 			_, _ = io.Copy(log, relay)
-			return exitCodeOf(err)
+			return exitErrorOf(err)
 		}
 	}
 }
 
-// exitCodeOf gives a child's exit code as a shell would.
-func exitCodeOf(err error) error {
+// exitErrorOf gives a child's exit code as a shell would.
+func exitErrorOf(err error) error {
 	const signalled = 128
 	exit, ok := errors.AsType[*exec.ExitError](err)
 	if !ok {
 		return err
 	}
 	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return exitCode(signalled + int(status.Signal()))
+		return exitError(signalled + int(status.Signal()))
 	}
-	return exitCode(exit.ExitCode())
+	return exitError(exit.ExitCode())
 }
