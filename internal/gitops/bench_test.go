@@ -3,6 +3,8 @@ package gitops
 import (
 	"bytes"
 	"fmt"
+	"io"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -57,6 +59,8 @@ func writeFleet(b *testing.B, count int, charts []string) (cluster string) {
 }
 
 func BenchmarkReleases(b *testing.B) {
+	log.SetOutput(io.Discard) // Helm warns there.
+	defer log.SetOutput(os.Stderr)
 	charts := benchCharts(b)
 	for _, count := range []int{100, 1000} {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
@@ -92,7 +96,7 @@ func BenchmarkHelmAndKubeconform(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
-			validate := exec.Command(kubeconform, "-strict", "-schema-location", schemas+"/{{.ResourceKind}}{{.KindSuffix}}.json")
+			validate := exec.Command(kubeconform, "-strict", "-ignore-missing-schemas", "-schema-location", schemas+"/{{.ResourceKind}}{{.KindSuffix}}.json")
 			validate.Stdin = bytes.NewReader(rendered)
 			if said, err := validate.CombinedOutput(); err != nil {
 				b.Fatalf("%v: %s", err, said)

@@ -20,6 +20,8 @@ type charts struct {
 	fetcher *Fetcher
 	// named holds the user's own charts, by the name that releases know them by.
 	named map[string]*helm.Chart
+	// unmatched is set if one of those serves no release.
+	unmatched error
 
 	mutex sync.Mutex
 	// loaders are keyed by real path, or by cacheKey.
@@ -47,7 +49,7 @@ func newCharts(r *repo.Repo, in Input, releases []*release.Release) (*charts, er
 		case slices.Contains(wanted, folder):
 			c.named[folder] = chart
 		default:
-			return nil, fmt.Errorf("--chart %s: no HelmRelease or Application among the targets uses a chart named %s", location, chart.Name())
+			c.unmatched = fmt.Errorf("--chart %s: no HelmRelease or Application among the targets uses a chart named %s", location, chart.Name())
 		}
 	}
 	return c, nil

@@ -75,6 +75,10 @@ func Check(ctx context.Context, in Input, opts rules.Options) (*Output, error) {
 	if err := errors.Join(releaseErr, plainErr); err != nil {
 		return nil, err
 	}
+	// The release that a chart was given for may stand in a file that does not parse.
+	if charts.unmatched != nil && !slices.ContainsFunc(plain.Findings, func(f rules.Finding) bool { return f.Rule == "invalid-yaml" }) {
+		return nil, charts.unmatched
+	}
 	result.Merge(plain, &rules.Result{Findings: own})
 	result.Findings = distinct(result.Findings)
 	return &Output{result, func(path string) bool { return scanned.Claimed(path) || charts.covers(path) }}, nil

@@ -29,6 +29,8 @@ type File struct {
 
 	documents []*Document
 	use       use
+	// steps are the parts of Path.
+	steps []string
 }
 
 // use says what a scan found a file to be. A higher one overrides a lower.
@@ -74,7 +76,7 @@ func (d *Document) writtenKind() (string, bool) {
 }
 
 func newFile(name, path string, data []byte) *File {
-	file := &File{Name: name, Path: path, Data: data}
+	file := &File{Name: name, Path: path, Data: data, steps: strings.Split(path, string(filepath.Separator))}
 	if text, err := manifest.Decode(name, data); err == nil {
 		file.Text = text
 		for document := range text.Documents() {

@@ -107,19 +107,18 @@ func (r *Repo) Find(from *Object, kind, namespace, name string) (found *Object, 
 		switch order := slices.Compare(near[:], best[:]); {
 		case found == nil || order > 0:
 			found, best, sure = candidate, near, true
-		case order == 0 && !manifest.Equal(found.Node, candidate.Node):
+		case order == 0 && sure && !manifest.Equal(found.Node, candidate.Node):
 			sure = false
 		}
 	}
 	return found, sure
 }
 
-// nearness counts shared steps of the trail, an equal namespace, and shared steps of the file's path.
+// nearness counts shared steps of the trail, an equal namespace, and shared folders of the file's path.
 type nearness [3]int
 
 func nearnessOf(from, to *Object, namespace string) nearness {
-	steps := func(o *Object) []string { return strings.Split(o.File().Path, string(filepath.Separator)) }
-	near := nearness{sharedSteps(from.trail, to.trail), 0, sharedSteps(steps(from), steps(to))}
+	near := nearness{sharedSteps(from.trail, to.trail), 0, sharedSteps(from.File().steps, to.File().steps)}
 	if to.Namespace == namespace {
 		near[1] = 1
 	}
