@@ -15,9 +15,9 @@ import (
 )
 
 // Cluster is a snapshot of a cluster's nodes, namespaces and pods. It never changes, so checks may share it.
-// Get one from ReadCluster or LiveCluster.
+// Get one from ReadCluster or LiveCluster; the zero value stands for no cluster.
 type Cluster struct {
-	snapshot *cluster.Snapshot
+	snapshot cluster.Snapshot
 	crds     *crd.Set
 }
 
@@ -56,12 +56,17 @@ func newCluster(snapshot *cluster.Snapshot, err error) (*Cluster, error) {
 			return nil, fmt.Errorf("a CustomResourceDefinition of the cluster: %w", err)
 		}
 	}
-	return &Cluster{snapshot, crd.NewSet(files...)}, nil
+	return &Cluster{*snapshot, crd.NewSet(files...)}, nil
 }
+
+func (c *Cluster) isKnown() bool { return c != nil && c.snapshot.Cluster != nil }
 
 // Configure sets the options' Cluster and adds the snapshot's CRDs to theirs. A live cluster also
 // supplies KubeVersion and Namespace, where they are empty.
 func (c *Cluster) Configure(opts *Options) {
+	if !c.isKnown() {
+		return
+	}
 	opts.Cluster = c
 	opts.CRDs = &CRDs{sets: append(slices.Clip(cmp.Or(opts.CRDs, &CRDs{}).sets), c.crds)}
 	opts.Namespace = cmp.Or(opts.Namespace, c.snapshot.Namespace)

@@ -15,6 +15,9 @@ const maxNeighbours = 20
 // leavesPending reports whether a pod, as a fix would leave it, has replicas that the cluster cannot place.
 // The driver calls it only with a cluster, and from several goroutines.
 func (c *Cluster) leavesPending(p *pod) bool {
+	if !c.isKnown() {
+		return false
+	}
 	w, _ := p.toPlace()
 	if w.Kind == "" { // An operator's pods have unknown labels, so only their node rules can be tried.
 		w.Spec.TopologySpreadConstraints = nil

@@ -101,6 +101,7 @@ func TestPlacementFindings(t *testing.T) {
 		want                 string
 	}{
 		{"enough nodes may exist", "", podsOf("Deployment", "web", "", "replicas: 3", apart), schedule, ""},
+		{"the zero Cluster is none", "", podsOf("Deployment", "web", "", "", nowhere), rules.Options{Cluster: &rules.Cluster{}}, ""},
 		{"check warns", twoNodeCluster, podsOf("Deployment", "web", "", "replicas: 3", apart), check, "warning pods-pending"},
 		{"schedule fails", twoNodeCluster, podsOf("Deployment", "web", "", "replicas: 3", apart), schedule, "error pods-pending"},
 		{"limits stand in for requests", twoNodeCluster, podsOf("Deployment", "web", "", "replicas: 9", ""), schedule, "error pods-pending"},
@@ -161,5 +162,17 @@ spec:
 	result := checkOnCluster(t, twoNodeCluster+crd, "apiVersion: example.com/v1\nkind: Queue\nmetadata: {name: main}\nsize: [3]\n", rules.Options{})
 	if result.Checked != 1 || result.Count(rules.Error) != 1 {
 		t.Errorf("got %+v", result)
+	}
+}
+
+func TestPendingExampleOnACluster(t *testing.T) {
+	const snapshot = "kind: Node\nmetadata: {name: one, labels: {kubernetes.io/os: linux}}\n"
+	rule := rules.All()[slices.IndexFunc(rules.All(), func(r rules.Rule) bool { return r.ID == "pods-pending" })]
+	for example, want := range map[string]int{rule.Faulty: 1, rule.Repaired: 0} {
+		input := "apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec:\n  containers: [{name: web, image: web}]\n  " +
+			strings.ReplaceAll(example, "\n", "\n  ")
+		if got := checkOnCluster(t, snapshot, input, rules.Options{}).Findings; len(got) != want {
+			t.Errorf("%s: got %+v", example, got)
+		}
 	}
 }

@@ -17,47 +17,8 @@ func rolloutDeadlockRule() Rule {
 			"adding `matchLabelKeys` does not free a live workload, because the old pods keep their own terms. With no " +
 			"cluster this is reported only where the node rules bound the domains. When the snapshot holds the old " +
 			"pods, `schedule` makes it an error.",
-		Faulty: `apiVersion: apps/v1
-kind: Deployment
-metadata: {name: web}
-spec:
-  replicas: 2
-  selector: {matchLabels: {app: web}}
-  template:
-    metadata: {labels: {app: web}}
-    spec:
-      containers: [{name: web, image: web}]
-      affinity:
-        nodeAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            nodeSelectorTerms:
-              - matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [a, b]}]
-        podAntiAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            - labelSelector: {matchLabels: {app: web}}
-              topologyKey: topology.kubernetes.io/zone
-`,
-		Repaired: `apiVersion: apps/v1
-kind: Deployment
-metadata: {name: web}
-spec:
-  replicas: 2
-  strategy: {rollingUpdate: {maxUnavailable: 1}}
-  selector: {matchLabels: {app: web}}
-  template:
-    metadata: {labels: {app: web}}
-    spec:
-      containers: [{name: web, image: web}]
-      affinity:
-        nodeAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            nodeSelectorTerms:
-              - matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [a, b]}]
-        podAntiAffinity:
-          requiredDuringSchedulingIgnoredDuringExecution:
-            - labelSelector: {matchLabels: {app: web}}
-              topologyKey: topology.kubernetes.io/zone
-`,
+		Faulty:   exampleDeployment("replicas: 2", onePerZoneOf("a, b")),
+		Repaired: exampleDeployment("replicas: 2\n  strategy: {rollingUpdate: {maxUnavailable: 1}}", onePerZoneOf("a, b")),
 		checkPod: checkRoomToRoll,
 	}
 }
@@ -71,7 +32,7 @@ const (
 func strategyPath() manifest.Path { return manifest.Keys("spec", "strategy") }
 
 func checkRoomToRoll(p *pod, rule *Rule) {
-	if p.object.Cluster != nil {
+	if p.object.Cluster.isKnown() {
 		return // The prediction covers it.
 	}
 	if proofs := p.proofs(schedule.NoRoomToRoll); len(proofs) > 0 {

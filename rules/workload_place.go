@@ -22,7 +22,7 @@ func (r *release) place() []*placed {
 			all = append(all, &placed{pod: p, input: w})
 		}
 	}
-	if r.Cluster != nil {
+	if r.Cluster.isKnown() {
 		for _, variant := range variants(all) {
 			r.Cluster.predict(variant)
 		}

@@ -3,6 +3,7 @@ package schedule_test
 import (
 	"fmt"
 	"maps"
+	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -83,19 +84,12 @@ func predict(cluster *schedule.Cluster, w *schedule.Workload) schedule.Placement
 // The functions below write the YAML of a pod spec.
 
 func affinity(parts ...string) string {
-	text := "affinity:\n"
-	for _, part := range parts {
-		text += "  " + part + "\n"
-	}
-	return text
+	return "affinity:\n  " + strings.Join(parts, "\n  ") + "\n"
 }
 
 func podTerm(app, key string, more ...string) string {
-	text := fmt.Sprintf("{labelSelector: {matchLabels: {app: %s}}, topologyKey: %s", app, key)
-	for _, field := range more {
-		text += ", " + field
-	}
-	return text + "}"
+	fields := fmt.Sprintf("labelSelector: {matchLabels: {app: %s}}, topologyKey: %s", app, key)
+	return "{" + strings.Join(append([]string{fields}, more...), ", ") + "}"
 }
 
 func near(terms string) string {
