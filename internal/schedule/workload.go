@@ -114,7 +114,9 @@ const (
 	revisionHashLabel = "controller-revision-hash"
 )
 
-// podLabels gives the template's labels together with those that the controller adds.
+// PodLabels gives the labels of the workload's first pod: the template's, and those that its controller adds.
+func (w *Workload) PodLabels() labels.Set { return w.podLabels(0, thisRevision) }
+
 func (w *Workload) podLabels(index int, rev revision) labels.Set {
 	set := make(labels.Set, len(w.Labels)+5)
 	maps.Copy(set, w.Labels)
