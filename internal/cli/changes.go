@@ -8,6 +8,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/report"
 	"github.com/helm-affinity/helm-affinity/internal/safefile"
 	"github.com/helm-affinity/helm-affinity/rules"
@@ -49,6 +50,40 @@ func mergeEdits(a, b rules.Change) (after []byte, ok bool) {
 	}
 	after, err := udiff.ApplyBytes(a.Before, edits)
 	return after, err == nil && bytes.Equal(a.Before, b.Before)
+}
+
+// spareEncrypted turns the fixes of files that SOPS manages into suggestions, since any edit breaks their checksum.
+func spareEncrypted(result *rules.Result) {
+	spared := map[string]bool{}
+	result.Changes = slices.DeleteFunc(result.Changes, func(change rules.Change) bool {
+		spared[change.File] = isEncrypted(change.Before)
+		return spared[change.File]
+	})
+	for i, finding := range result.Findings {
+		if finding.Fix != nil && spared[finding.File] {
+			result.Findings[i].Fix = &rules.Fix{
+				Safety:      rules.Suggestion,
+				Description: "edit the file with sops, and " + finding.Fix.Description,
+				Candidates:  finding.Fix.Candidates,
+			}
+		}
+	}
+}
+
+func isEncrypted(data []byte) bool {
+	file, err := manifest.Decode("", data)
+	if err != nil {
+		return false
+	}
+	for document := range file.Documents() {
+		if !bytes.Contains(document.Text, []byte("sops")) {
+			continue
+		}
+		if root, err := document.Parse(); err == nil && manifest.Get(root, "sops", "mac") != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // applyChanges writes the repaired files. What came from stdin goes to stdout, whole or not at all.

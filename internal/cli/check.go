@@ -70,6 +70,7 @@ func (j *job) check(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
+	spareEncrypted(result)
 	if result.Changes, err = joinChanges(result.Changes); err != nil {
 		return err
 	}
