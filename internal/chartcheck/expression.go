@@ -43,7 +43,7 @@ func (c *checker) evaluate(stack *layer.Stack, path manifest.Path, value *manife
 func (c *checker) settle(stack *layer.Stack, path manifest.Path, texts []string) ([]string, error) {
 	all := strings.Join(texts, "\n")
 	varies := func(word string) bool { return strings.Contains(all, word) }
-	if c.Name == "" || setting.IsUnknown(c.Name) || slices.ContainsFunc([]string{"lookup ", "now", ".Release.Revision", ".Release.Is", ".Capabilities", ".Template"}, varies) {
+	if c.Name == "" || setting.IsUnknown(c.Name) || slices.ContainsFunc([]string{"lookup ", " now", "(now", "{now", ".Release.Revision", ".Release.Is", ".Capabilities", ".Template"}, varies) {
 		return nil, errUnsettled
 	}
 	scope := c.chart.scopeOf(path).Keys

@@ -8,6 +8,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/helm"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
@@ -49,7 +50,7 @@ func (l lineup) suspects(f fault) []suspect {
 	target := f.document.at(at)
 	var found []suspect
 	walk(l.root, nil, func(n *manifest.Node, path manifest.Path) {
-		if likeness := commonSuffix(path, at); len(path) > 0 && len(at) > 0 && resembles(n, target, likeness) {
+		if likeness := commonSuffix(path, at); len(path) > 0 && len(at) > 0 && resembles(n, target, path, likeness) {
 			found = append(found, suspect{path: path, rendered: at, likeness: likeness + 1})
 		}
 	})
@@ -58,19 +59,21 @@ func (l lineup) suspects(f fault) []suspect {
 			found = append(found, suspect{path: s.Path, rendered: rendered})
 		}
 	}
-	slices.SortStableFunc(found, func(a, b suspect) int { return cmp.Compare(b.likeness, a.likeness) })
+	slices.SortStableFunc(found, func(a, b suspect) int {
+		return cmp.Or(cmp.Compare(b.likeness, a.likeness), cmp.Compare(indexDistance(a.path, at), indexDistance(b.path, at)))
+	})
 	return found[:min(len(found), most)]
 }
 
 // resembles reports whether a value could have been rendered as target. Little content needs a like key too.
-func resembles(value, target *manifest.Node, likeness int) bool {
+func resembles(value, target *manifest.Node, path manifest.Path, likeness int) bool {
 	const telling = 3
 	text := manifest.Text(value)
 	switch {
 	case setting.IsCollection(value) && !manifest.IsEmpty(value):
-		return setting.Holds(target, value) && (len(setting.Leaves(value)) > 0 || manifest.Equal(value, target))
+		return manifest.TypeOf(value) == manifest.TypeOf(target) && setting.Holds(target, value) && (len(setting.Leaves(value)) > 0 || manifest.Equal(value, target))
 	case text == "":
-		return likeness > 1 && manifest.Equal(value, target)
+		return (likeness > 1 || likeness == 1 && exactRole(path.LastKey()) != schema.NoRole) && manifest.Equal(value, target)
 	case likeness > 0:
 		return setting.Holds(target, value)
 	default:
@@ -100,6 +103,16 @@ func commonSuffix(a, b manifest.Path) int {
 	return n
 }
 
+// indexDistance says how far apart the list items are that two paths end in.
+func indexDistance(a, b manifest.Path) int {
+	distance := 0
+	for n := range commonSuffix(a, b) {
+		i, j := a[len(a)-1-n].Index, b[len(b)-1-n].Index
+		distance += max(i-j, j-i)
+	}
+	return distance
+}
+
 func walk(n *manifest.Node, path manifest.Path, visit func(*manifest.Node, manifest.Path)) {
 	visit(n, path)
 	for _, entry := range manifest.Entries(n) {
@@ -110,15 +123,14 @@ func walk(n *manifest.Node, path manifest.Path, visit func(*manifest.Node, manif
 	}
 }
 
-// markable gives the leaf to put a suspect's marker in. For an empty value it takes a neighbour, and widens the suspect's
-// place in the document to match.
+// markable gives the leaf to put a suspect's marker in. For an empty value it takes a neighbour under the same keys,
+// and widens the suspect's place in the document to match.
 func (l lineup) markable(s *suspect) manifest.Path {
-	for path := s.path; len(path) > 0; path, s.rendered = path.Parent(), s.rendered.Parent() {
+	for up := range max(s.likeness-1, 1) {
+		path := s.path[:len(s.path)-up]
 		_, n := manifest.At(l.root, path)
-		if labels := (setting.Setting{Shape: n}).Labels(); len(labels) > 0 {
-			return path.Join(labels[0])
-		}
-		if leaves := setting.Leaves(n); len(leaves) > 0 {
+		if leaves := slices.Concat(setting.Setting{Shape: n}.Labels(), setting.Leaves(n)); len(leaves) > 0 {
+			s.rendered = s.rendered[:len(s.rendered)-up]
 			return path.Join(leaves[0])
 		}
 	}

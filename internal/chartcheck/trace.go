@@ -1,14 +1,11 @@
 package chartcheck
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/helm"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
-	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 	"github.com/helm-affinity/helm-affinity/rules"
 )
@@ -23,60 +20,102 @@ type charge struct {
 // trace reports each fault of a render at its cause. It also gives the paths of the settings that have an error.
 func (c *checker) trace(v *verdict) (issues []issue, faulty map[string]bool) {
 	faulty = map[string]bool{}
-	charges := c.accuse(v)
-	remedies := map[string]*remedy{}
+	if len(v.faults) == 0 {
+		return nil, faulty
+	}
+	values, suspects := c.lineUp(v)
+	// A fix that ends a fault proves its cause too, which spares the render with markers.
+	charges := presume(v, suspects)
+	remedies, complete := c.mendAll(v, charges)
+	if !complete {
+		charges = c.accuse(v, values, suspects)
+		remedies, _ = c.mendAll(v, charges)
+	}
 	for _, ch := range charges {
-		if ch.culprit == nil {
+		switch {
+		case ch.culprit == nil:
 			issues = append(issues, c.atTemplate(ch.fault))
 			continue
-		}
-		if ch.culprit.isDefault {
+		case ch.culprit.isDefault:
 			issues = append(issues, c.atDefault(ch))
 			continue
 		}
-		unit := ch.culprit.path
-		s, inSetting := v.settingAt(unit)
-		if inSetting {
-			unit = s.Path
-			faulty[unit.String()] = faulty[unit.String()] || ch.Severity == rules.Error
-		}
-		if inSetting && c.mangles(s, ch.fault) {
+		unit := v.unitOf(ch.culprit.path).String()
+		faulty[unit] = faulty[unit] || ch.Severity == rules.Error
+		if s, inSetting := v.settingAt(ch.culprit.path); inSetting && c.mangles(s, ch.fault) {
 			issues = append(issues, c.atTemplate(ch.fault), c.mangled(v, s, ch.fault))
+		} else {
+			issues = append(issues, c.atValue(v, ch, remedies[unit]))
+		}
+	}
+	return joinRepeats(issues), faulty
+}
+
+// mendAll looks for a remedy for each of the user's values that is charged. It is complete if that leaves no charge in doubt.
+func (c *checker) mendAll(v *verdict, charges []charge) (remedies map[string]*remedy, complete bool) {
+	remedies, complete = map[string]*remedy{}, charges != nil
+	for _, ch := range charges {
+		if ch.culprit == nil {
+			continue
+		}
+		unit := v.unitOf(ch.culprit.path)
+		s, inSetting := v.settingAt(unit)
+		if ch.culprit.isDefault || inSetting && c.mangles(s, ch.fault) {
+			complete = false
 			continue
 		}
 		if _, tried := remedies[unit.String()]; !tried {
 			remedies[unit.String()] = c.mend(v, unit, charges)
 		}
-		issues = append(issues, c.atValue(v, ch, remedies[unit.String()]))
+		complete = complete && remedies[unit.String()] != nil
 	}
-	return joinRepeats(issues), faulty
+	return remedies, complete
 }
 
-// accuse finds the value behind each fault: it picks suspects by their content, marks them, and renders again.
-func (c *checker) accuse(v *verdict) []charge {
-	if len(v.faults) == 0 {
-		return nil
-	}
+// lineUp picks the suspects for each fault by their content.
+func (c *checker) lineUp(v *verdict) (lineup, [][]suspect) {
 	all := layer.Tree(helm.Merge(c.chart.defaults, v.stack.Values))
-	values := newLineup(all, setting.Find(all))
-	suspects := make([][]suspect, len(v.faults))
-	var everyone []*suspect
+	values, suspects := newLineup(all, setting.Find(all)), make([][]suspect, len(v.faults))
 	for i, f := range v.faults {
-		if f.document == nil || f.Rule == ruleDuplicateKey {
+		if f.document != nil && f.Rule != ruleDuplicateKey {
+			suspects[i] = values.suspects(f)
+		}
+		for j := range suspects[i] {
+			suspects[i][j].isDefault = !isGiven(v, suspects[i][j].path)
+		}
+	}
+	return values, suspects
+}
+
+// presume charges each fault to its likeliest suspect. It gives nil unless that is a given value with no rival,
+// and the fault is one of shape, which a fix must end.
+func presume(v *verdict, suspects [][]suspect) []charge {
+	charges := make([]charge, len(v.faults))
+	for i, f := range v.faults {
+		if charges[i].fault = f; len(suspects[i]) == 0 {
 			continue
 		}
-		suspects[i] = values.suspects(f)
+		first := &suspects[i][0]
+		isRival := func(s suspect) bool { return s.likeness == first.likeness && !s.path.HasPrefix(v.unitOf(first.path)) }
+		if first.isDefault || !isStructural(f.Rule) || slices.ContainsFunc(suspects[i], isRival) {
+			return nil
+		}
+		charges[i].culprit = first
+	}
+	return charges
+}
+
+// accuse marks the suspects, renders again, and charges each fault to the one whose marker stands in its place.
+func (c *checker) accuse(v *verdict, values lineup, suspects [][]suspect) []charge {
+	var everyone []*suspect
+	for i := range suspects {
 		for j := range suspects[i] {
-			s := &suspects[i][j]
-			s.isDefault = !isGiven(v, s.path)
-			everyone = append(everyone, s)
+			everyone = append(everyone, &suspects[i][j])
 		}
 	}
-	var marked *rendering
-	if len(everyone) > 0 {
-		if r, err := c.render(values.mark(v.stack.Values, everyone, &c.markers)); err == nil && r.failure == nil {
-			marked = r
-		}
+	marked, err := c.render(values.mark(v.stack.Values, everyone, &c.markers))
+	if err != nil || marked.failure != nil {
+		marked = nil
 	}
 	charges := make([]charge, len(v.faults))
 	for i, f := range v.faults {
@@ -115,171 +154,4 @@ func convict(f fault, suspects []suspect, marked *rendering) charge {
 		return charge{fault: f}
 	}
 	return charge{f, &suspects[0], false}
-}
-
-// mangles reports whether a setting is right as it is given, and the template gives it the wrong shape or place.
-func (c *checker) mangles(s setting.Setting, f fault) bool {
-	if !isStructural(f.Rule) || s.Shape == nil || exactRole(s.Path.LastKey()) != s.Role || isPrintedAsText(s, f) {
-		return false
-	}
-	if own := c.chart.defaultAt(s.Path); own != nil && manifest.TypeOf(own) != manifest.TypeOf(s.Node) && s.Role != schema.NodeSelector && s.Role != schema.Tolerations {
-		if kind := manifest.TypeOf(own); kind != manifest.Null && !s.IsText() {
-			return false // The chart has a format of its own.
-		}
-	}
-	return len(schema.Walk(s.Shape, schema.Block(s.Role))) == 0 && !setting.HasExpression(string(manifest.JSON(f.document.at(f.path))))
-}
-
-// isPrintedAsText reports whether the fault is that a setting's string reaches the pod as a string.
-func isPrintedAsText(s setting.Setting, f fault) bool {
-	n := f.document.at(f.path)
-	return s.IsText() && manifest.TypeOf(n) == manifest.String && setting.RoleOf(f.path.LastKey()) == s.Role
-}
-
-func (c *checker) mangled(v *verdict, s setting.Setting, f fault) issue {
-	i := newIssue(ruleMisdirectedValue, rules.Warning, placeOf(v.stack, s.Path), fmt.Sprintf("%s is valid, but the chart does not render it as it is written", s.Path))
-	i.about(f.document)
-	i.Advice = "The fault is the template's. Until it is mended, a post-renderer can repair the manifests."
-	return i
-}
-
-func (c *checker) atValue(v *verdict, ch charge, r *remedy) issue {
-	i := issue{Finding: ch.Finding}
-	path := ch.culprit.path
-	s, inSetting := v.settingAt(path)
-	if inSetting && isPrintedAsText(s, ch.fault) {
-		path = s.Path
-		if !s.IsWord() {
-			i.Message = fmt.Sprintf("%s is a string, but this chart prints it as it is, so it stays one", path)
-			i.Advice = fmt.Sprintf(`Write it as %s, with no "|" and no quotes.`, schema.Block(s.Role).Kind)
-		}
-	}
-	place := placeInside(v.stack, s, path)
-	i.moveTo(place)
-	i.Template = shortName(ch.document.Template)
-	if i.Rule != ruleMissingField && setting.HasExpression(manifest.Text(ch.document.at(ch.path))) {
-		i.Advice = sentences("This chart does not evaluate {{ }} in "+unitOf(s, path).String()+": write out what it stands for.", c.evaluationHint(r))
-	}
-	if part, ok := v.stack.Origin(path); ok && part.IsAssignment() && i.Rule == ruleWrongType && r == nil && manifest.TypeOf(part.Node).IsScalar() {
-		i.Advice = sentences(i.Advice, "--set types true, false and digits by itself; --set-string does not.")
-	}
-	if !ch.confirmed && r == nil {
-		i.Message += " (traced here by its content; a second render did not confirm it)"
-	}
-	i.offer(r)
-	if place.Secret {
-		i.conceal()
-	}
-	return i
-}
-
-func unitOf(s setting.Setting, path manifest.Path) manifest.Path {
-	if s.Path == nil {
-		return path
-	}
-	return s.Path
-}
-
-func (c *checker) evaluationHint(r *remedy) string {
-	if r != nil || c.Name != "" {
-		return ""
-	}
-	return "With --release NAME, `fix` can do that."
-}
-
-// placeInside says where a value was written, even if that is in the YAML of a setting's string.
-func placeInside(stack *layer.Stack, s setting.Setting, path manifest.Path) layer.Place {
-	part, ok := stack.Origin(path)
-	if !ok || !s.IsText() || len(path) <= len(s.Path) {
-		return placeOf(stack, path)
-	}
-	key, n := manifest.At(s.Shape, path[len(s.Path):])
-	if key != nil {
-		n = key
-	}
-	if n == nil {
-		return part.Place()
-	}
-	place := part.PlaceInside(n.Line, n.Column)
-	place.Path = path
-	return place
-}
-
-func (c *checker) atDefault(ch charge) issue {
-	i := c.atTemplate(ch.fault)
-	if part, ok := c.chart.written().Origin(ch.culprit.path); ok && ch.confirmed {
-		i.moveTo(part.Place())
-		i.Advice = sentences(i.Advice, "This is the chart's default, which your values can override.")
-	}
-	return i
-}
-
-// atTemplate reports a fault of the chart's own, at the line of the template that most likely printed it.
-func (c *checker) atTemplate(f fault) issue {
-	i := issue{Finding: f.Finding, blamed: f.document}
-	i.Fix = asSuggestion(f.Fix)
-	if f.document == nil {
-		return i
-	}
-	file := c.chart.fileOf(f.document.Template)
-	place := placeInTemplate(file, f.document.Text, f.Line)
-	i.moveTo(place)
-	i.Path, i.Template = f.Path, shortName(f.document.Template)
-	return i
-}
-
-// placeInTemplate finds the line that printed a line of a document, or failing that the nearest key above it.
-func placeInTemplate(template helm.File, rendered string, line int) layer.Place {
-	source, output := strings.Split(string(template.Data), "\n"), strings.Split(rendered, "\n")
-	for at := min(line, len(output)) - 1; at >= 0; at-- {
-		key, _, isKey := strings.Cut(strings.TrimLeft(output[at], " -"), ":")
-		if !isKey || key == "" {
-			continue
-		}
-		starts := func(text string) bool { return strings.HasPrefix(strings.TrimLeft(text, " -"), key+":") }
-		// The same key's turn in the output picks among its lines in the template.
-		turn, best := len(slices.DeleteFunc(slices.Clone(output[:at]), func(text string) bool { return !starts(text) })), -1
-		for n, text := range source {
-			if starts(text) && (best < 0 || turn >= 0) {
-				best, turn = n, turn-1
-			}
-		}
-		if best >= 0 {
-			return templateLine(template, best+1)
-		}
-	}
-	return templateLine(template, 1)
-}
-
-func templateLine(template helm.File, line int) layer.Place {
-	place := layer.Place{File: template.Name, Line: line, Column: 1}
-	if lines := strings.Split(string(template.Data), "\n"); line >= 1 && line <= len(lines) {
-		text := strings.TrimSuffix(lines[line-1], "\r")
-		place.Column += len(text) - len(strings.TrimLeft(text, " "))
-		if !layer.MentionsSecret(text) || strings.Contains(text, "{{") {
-			place.Text = text
-		}
-	}
-	return place
-}
-
-// joinRepeats reports a value once, however many objects it reaches.
-func joinRepeats(issues []issue) []issue {
-	var joined []issue
-	others := map[int][]string{}
-	for _, i := range issues {
-		at := slices.IndexFunc(joined, func(j issue) bool {
-			return i.blamed == nil && i.Rule == j.Rule && i.File == j.File && i.Line == j.Line && i.Column == j.Column &&
-				i.Message == j.Message && i.Severity == j.Severity && (i.Line > 0 || i.Path == j.Path)
-		})
-		if at < 0 {
-			joined = append(joined, i)
-		} else if name := i.Object.String(); i.Object != joined[at].Object && !slices.Contains(others[at], name) {
-			others[at] = append(others[at], name)
-		}
-	}
-	for at, objects := range others {
-		joined[at].Effect = sentences(joined[at].Effect, "The same holds for "+enumerate(objects, "and")+".")
-	}
-	return joined
 }

@@ -219,11 +219,23 @@ func (c *checker) neverRead(v *verdict, s setting.Setting) (i issue, misspelt bo
 	} else if c.chart.declares(s.Path) {
 		i.Message += ", although its values.yaml lists it"
 	}
-	if !s.IsNative() {
+	if !s.IsNative() || c.isPassedOn(s.Path) {
 		i.Severity = rules.Warning
 	}
 	misspelt = c.redirect(v, s, &i)
 	return i, misspelt
+}
+
+// isPassedOn reports whether a template prints something around a path as it is, whatever keys it has.
+func (c *checker) isPassedOn(path manifest.Path) bool {
+	for path = path.Parent(); len(path) > 0; path = path.Parent() {
+		if slices.ContainsFunc(c.chart.mentions(path), func(m mention) bool {
+			return !m.deeper && (strings.Contains(m.line(0), "toYaml") || strings.Contains(m.line(0), "Json"))
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 func isDotted(step manifest.Step) bool { return strings.Contains(strings.Trim(step.Key, "."), ".") }

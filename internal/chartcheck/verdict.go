@@ -59,6 +59,14 @@ func (v *verdict) settingAt(path manifest.Path) (setting.Setting, bool) {
 	return setting.Setting{}, false
 }
 
+// unitOf gives what is mended as one: the setting around a value, or else the value.
+func (v *verdict) unitOf(path manifest.Path) manifest.Path {
+	if s, ok := v.settingAt(path); ok {
+		return s.Path
+	}
+	return path
+}
+
 func (c *checker) judge(stack *layer.Stack) (*verdict, error) {
 	if v := c.verdicts[stack]; v != nil {
 		return v, nil

@@ -90,10 +90,10 @@ func (c *Chart) Evaluate(texts, scope []string, values Values, install Install) 
 	for i, text := range texts {
 		owner.Templates = append(owner.Templates, &chart.File{Name: name(i), Data: []byte(text)})
 	}
-	// Strict, so that a value which does not exist fails rather than printing nothing. Helpers that test
-	// for optional values fail too, so they get a second chance.
+	// Strict, so that a value which does not exist fails rather than printing nothing. A helper may test for
+	// optional values, so a failure inside one gets a second chance.
 	files, err := engine.Engine{Strict: true}.Render(resolved, top)
-	if err != nil && !strings.Contains(strings.Join(texts, ""), ".Values") {
+	if err != nil && IsPartial(newTemplateError(err).Template) && !strings.Contains(strings.Join(texts, ""), ".Values") {
 		files, err = engine.Render(resolved, top)
 	}
 	if err != nil {
