@@ -44,8 +44,8 @@ spec:
 		ID:       "unchecked-release",
 		Severity: Error,
 		Summary:  "A release could not be checked",
-		Explanation: "Its values cannot be read, or its chart cannot be fetched. A chart that does not load or render is " +
-			"a warning: the controller builds dependencies and sees the cluster, so it may fare better.",
+		Explanation: "Its values cannot be read, its chart cannot be fetched, or its post-render patch does not apply. " +
+			"A chart that does not load or render is a warning: the controller builds dependencies and sees the cluster, so it may fare better.",
 		Faulty:   release + "  values: [replicas]\n",
 		Repaired: release + "  values:\n    replicas: 3\n",
 	}

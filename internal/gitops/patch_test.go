@@ -76,3 +76,17 @@ func TestPatchIsOnlyShownWhereItCouldBeWrong(t *testing.T) {
 		})
 	}
 }
+
+func TestPatchFollowsThePostRenderersThatExist(t *testing.T) {
+	const existing = "  postRenderers:\n  - kustomize:\n      images: [{name: queue, newTag: v2}]\n"
+	in := faultyChart(t, faultyTemplates()["stray key"])
+	before := string(in.Manifests[0].Data) + existing
+	in.Manifests = manifests(before)
+	changes := mustCheck(t, in, rules.Options{Fix: rules.FixUnsafe}).Changes
+	if len(changes) != 1 {
+		t.Fatalf("%d changes", len(changes))
+	}
+	if after := string(changes[0].After); !strings.HasPrefix(after, before+"  - kustomize:\n") {
+		t.Errorf("the release became:\n%s", after)
+	}
+}

@@ -29,6 +29,8 @@ type check struct {
 	findings []rules.Finding
 	// unfetched is set when only --fetch was lacking to get the chart.
 	unfetched bool
+	// patchFailed is set once one of the release's post-renderers has failed.
+	patchFailed bool
 }
 
 func checkRelease(ctx context.Context, r *release.Release, charts *charts, opts rules.Options) *check {
@@ -49,6 +51,12 @@ func checkRelease(ctx context.Context, r *release.Release, charts *charts, opts 
 		}))
 	case renderErr != nil && (c.Incomplete || c.hasUnknowns()):
 		c.report(repo.RulePartial, rules.Note, "its chart does not render without the values that only the cluster has", renderErr)
+	case renderErr != nil && c.patchFailed:
+		c.findings = append(c.findings, r.Object.Finding(postRenderersPath(), rules.Finding{
+			Rule: ruleUnchecked, Severity: rules.Error,
+			Message: fmt.Sprintf("only the values of %s were checked, since a patch does not apply: %s", r.Object, oneLine(renderErr)),
+			Effect:  "Flux fails in the same way, and installs nothing.",
+		}))
 	case renderErr != nil:
 		c.report(ruleUnchecked, rules.Warning, "its chart does not render", renderErr)
 	}
@@ -163,7 +171,8 @@ func (c *check) postRender(manifests []helm.Manifest) ([]helm.Manifest, error) {
 	for _, patches := range c.PostRenderers {
 		var err error
 		if texts, err = kustomize.Apply(patches, texts); err != nil {
-			return nil, fmt.Errorf("postRenderers: %w", err)
+			c.patchFailed = true
+			return nil, err
 		}
 	}
 	var patched []helm.Manifest

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -123,12 +124,7 @@ func Unchanged(object *manifest.Node) *manifest.Node {
 }
 
 func hasOldBoolean(n *manifest.Node) bool {
-	for _, child := range n.Content {
-		if hasOldBoolean(child) {
-			return true
-		}
-	}
-	return n.Kind == yaml.ScalarNode && manifest.TypeOf(n) == manifest.Bool &&
+	return slices.ContainsFunc(n.Content, hasOldBoolean) || n.Kind == yaml.ScalarNode && manifest.TypeOf(n) == manifest.Bool &&
 		!strings.EqualFold(n.Value, "true") && !strings.EqualFold(n.Value, "false")
 }
 
