@@ -90,3 +90,16 @@ func TestPatchFollowsThePostRenderersThatExist(t *testing.T) {
 		t.Errorf("the release became:\n%s", after)
 	}
 }
+
+func TestPatchFindsAnObjectWhoseNameIsAVariable(t *testing.T) {
+	in := faultyChart(t, faultyTemplates()["stray key"])
+	in.Manifests = manifests(strings.Replace(string(in.Manifests[0].Data), "releaseName: queue", "releaseName: ${APP}", 1))
+	changes := mustCheck(t, in, rules.Options{Fix: rules.FixUnsafe}).Changes
+	if len(changes) != 1 || strings.Count(string(changes[0].After), "${APP}") != 2 {
+		t.Fatalf("changes: %+v", changes)
+	}
+	in.Manifests = manifests(string(changes[0].After))
+	if again := mustCheck(t, in, rules.Options{}); len(again.Findings) > 0 {
+		t.Errorf("there is still %+v", again.Findings)
+	}
+}

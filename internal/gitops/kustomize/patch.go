@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -55,12 +56,20 @@ func TargetOf(node *manifest.Node) Target {
 	selector := &types.Selector{
 		ResId: resid.ResId{
 			Gvk:  resid.Gvk{Group: field("group"), Version: field("version"), Kind: field("kind")},
-			Name: field("name"), Namespace: field("namespace"),
+			Name: withAnyVariable(field("name")), Namespace: withAnyVariable(field("namespace")),
 		},
 		LabelSelector: field("labelSelector"), AnnotationSelector: field("annotationSelector"),
 	}
 	pattern, _ := types.NewSelectorRegex(selector)
 	return Target{selector, pattern}
+}
+
+// withAnyVariable lets a ${variable} in a pattern match whatever Flux will put in its place, itself included.
+func withAnyVariable(pattern string) string {
+	if !strings.Contains(pattern, "${") {
+		return pattern
+	}
+	return regexp.MustCompile(`\$\{[^}]*\}`).ReplaceAllString(pattern, ".*")
 }
 
 // IsZero reports whether the patch has no target.
