@@ -13,8 +13,12 @@ import (
 )
 
 // describe puts a fault of shape into words, and names its rule.
-func (o *object) describe(r *repair.Repair, fault repair.Fault) (Rule, Finding) {
+func (o *object) describe(r *repair.Repair, faults []repair.Fault) (Rule, Finding) {
+	fault := faults[0]
 	rule, f := o.describeProblem(r, fault)
+	if len(faults) > 1 {
+		f = o.describeStrays(f, faults)
+	}
 	switch {
 	case fault.Assumed && !fault.Scheduling:
 		f.Severity = Warning
@@ -136,6 +140,22 @@ func (o *object) describeUnknownKey(fault repair.Fault) (Rule, Finding) {
 		f.Advice = legalKeys(o.shape.At(fault.Path.Parent()))
 	}
 	return unknownKeyRule(), f
+}
+
+// describeStrays widens the finding of a misplaced key to the keys that went with it.
+func (o *object) describeStrays(f Finding, faults []repair.Fault) Finding {
+	var keys []string
+	for _, fault := range faults {
+		keys = append(keys, fault.Path.LastKey())
+		if _, other := o.describeUnknownKey(fault); other.Severity == Error {
+			f.Severity = Error
+		}
+	}
+	last := len(keys) - 1
+	f.Message = fmt.Sprintf("%s and %s do not belong in %s", clip(strings.Join(keys[:last], ", ")), clip(keys[last]), nameOf(faults[0].Path.Parent()))
+	f.Effect = strings.NewReplacer("without it", "without them", "sees it", "sees them").Replace(f.Effect)
+	f.Advice = "Their place is " + faults[0].Homes[0].Parent().String() + "."
+	return f
 }
 
 // dropsRule reports whether an unknown key in a scheduling block holds part of a rule.

@@ -44,9 +44,9 @@ func (o *object) isWithin(path string, blocks []manifest.Path) bool {
 // weigh gives the findings for a repair, and applies it if it may.
 func (o *object) weigh(r *repair.Repair, full bool) (findings []Finding, applied bool) {
 	ignored := false
-	for _, fault := range worthReporting(r) {
-		rule, f := o.describe(r, fault)
-		if f, keep := o.complete(&rule, r.Before, fault.Path, f); keep {
+	for _, faults := range groupStrays(worthReporting(r)) {
+		rule, f := o.describe(r, faults)
+		if f, keep := o.complete(&rule, r.Before, faults[0].Path, f); keep {
 			findings = append(findings, f)
 		} else {
 			ignored = true
@@ -92,6 +92,23 @@ func worthReporting(r *repair.Repair) []repair.Fault {
 	}
 }
 
+// groupStrays gives the faults one finding's worth at a time: keys that strayed together are one mistake.
+func groupStrays(faults []repair.Fault) [][]repair.Fault {
+	together := func(a, b repair.Fault) bool {
+		return a.Problem == schema.UnknownKey && b.Problem == schema.UnknownKey && slices.Equal(a.Path.Parent(), b.Path.Parent()) &&
+			len(a.Homes) == 1 && len(b.Homes) == 1 && slices.Equal(a.Homes[0].Parent(), b.Homes[0].Parent())
+	}
+	var groups [][]repair.Fault
+	for _, f := range faults {
+		if last := len(groups) - 1; last >= 0 && together(groups[last][0], f) {
+			groups[last] = append(groups[last], f)
+		} else {
+			groups = append(groups, []repair.Fault{f})
+		}
+	}
+	return groups
+}
+
 func (o *object) newFix(r *repair.Repair) *Fix {
 	fix := &Fix{Safety: [...]Safety{repair.Safe: Safe, repair.Unsafe: Unsafe, repair.Suggestion: Suggestion}[r.Tier]}
 	var descriptions []string
@@ -128,6 +145,7 @@ func (o *object) vet(reading repair.Reading, fix *Fix) []Finding {
 		return slices.DeleteFunc(remaining, o.alreadyFound)
 	}
 	if fix.Safety == Suggestion {
+		fix.withhold("something else may have been meant")
 		return nil
 	}
 	var err error

@@ -73,7 +73,7 @@ func (p *planner) relocate(root *manifest.Node, f Fault) []proposal {
 	})
 	var proposals []proposal
 	for _, at := range places {
-		if at.taken {
+		if at.taken || at.guesses && contested {
 			continue
 		}
 		into := at.path.Parent()

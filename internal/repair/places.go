@@ -39,8 +39,8 @@ type placeFinder struct {
 }
 
 // placesOf gives the fields where a stray key could belong. Wrong indentation moves a key straight up or down,
-// so a scheduling key looks along that line first. Any other key has every place as a rival: the nearest
-// would win only by accident.
+// so a scheduling key looks along that line first. Any other key, unless a mapping around it lacks it,
+// has every place as a rival: the nearest would win only by accident.
 func (p *planner) placesOf(root *manifest.Node, f Fault) []place {
 	s := placeFinder{planner: p, root: root, stray: f, key: f.Path.LastKey(), maxCreated: 1}
 	scheduling := isRuleWord(s.key) || f.Block != nil && isBlockWord(s.key)
@@ -51,9 +51,11 @@ func (p *planner) placesOf(root *manifest.Node, f Fault) []place {
 	for depth := range len(parent) + 1 {
 		s.field(parent[:depth], valueAt(root, parent[:depth]), p.shape.At(parent[:depth]), way{})
 	}
+	overIndented := slices.ContainsFunc(s.found, func(at place) bool { return !at.taken })
 	s.below(parent, valueAt(root, parent), p.shape.At(parent), way{})
-	if !scheduling || len(s.found) == 0 && (f.Block == nil || namesBlock(s.key)) {
-		for depth := range parent {
+	if !scheduling && !overIndented || len(s.found) == 0 && (f.Block == nil || namesBlock(s.key)) {
+		// What a block swallowed comes from the pod spec around it, not from further off.
+		for depth := len(f.Block.Parent()); depth < len(parent); depth++ {
 			s.below(parent[:depth], valueAt(root, parent[:depth]), p.shape.At(parent[:depth]), way{})
 		}
 	}

@@ -114,8 +114,7 @@ func sameSense(word, legal string) bool {
 		}
 	}
 	return !slices.ContainsFunc([]string{"anti", "mis", "not", "no", "un"}, func(part string) bool {
-		return strings.Count(word, part) > strings.Count(legal, part) && len(word) >= len(legal)+len(part)-1 ||
-			strings.Count(legal, part) > strings.Count(word, part) && len(legal) >= len(word)+len(part)
+		return word != legal && (strings.Replace(word, part, "", 1) == legal || strings.Replace(legal, part, "", 1) == word)
 	})
 }
 
