@@ -22,27 +22,11 @@ func (o *object) describe(r *repair.Repair, faults []repair.Fault) (Rule, Findin
 	switch {
 	case fault.Assumed && !fault.Scheduling:
 		f.Severity = Warning
-	case !o.versionKnown && o.anyVersion(schema.Newest-1, acceptsMisfit(fault.Misfit)):
+	case !o.versionKnown && o.anyVersion(acceptsMisfit(fault.Misfit)):
 		f.Severity = Warning
 		f.Effect = fmt.Sprintf("Kubernetes %s no longer accepts this, but an older version does; give --kube-version to be sure.", schema.Newest)
 	}
 	return rule, f
-}
-
-// acceptsMisfit tests whether another version of a kind has no quarrel with the value at a misfit's path.
-func acceptsMisfit(m schema.Misfit) func(*schema.Type) bool {
-	return func(root *schema.Type) bool {
-		switch t := root.At(m.Path); {
-		case t == nil:
-			return false
-		case m.Problem == schema.MissingField:
-			return !slices.Contains(root.At(m.Path.Parent()).Required, m.Path.LastKey())
-		case m.Problem == schema.WrongType || m.Problem == schema.NotInEnum:
-			return len(schema.Walk(m.Value, t)) == 0
-		default:
-			return m.Problem == schema.UnknownKey
-		}
-	}
 }
 
 func (o *object) describeProblem(r *repair.Repair, fault repair.Fault) (Rule, Finding) {
@@ -124,7 +108,7 @@ func (o *object) describeUnknownKey(fault repair.Fault) (Rule, Finding) {
 		f.Severity = Error
 	}
 	switch {
-	case o.anyVersion(schema.Newest, o.allowsKey(fault.Path)):
+	case o.someVersionHas(fault.Path):
 		f.Message = fmt.Sprintf("%s has no field %s in Kubernetes %s", parent, key, o.version)
 		f.Advice = "Remove it, or use a version of Kubernetes that has it."
 	case fault.Meant != "":

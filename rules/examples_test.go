@@ -23,7 +23,7 @@ func manifestRules() []Rule {
 func TestEveryRuleReportsItsFaultyExampleAndNotItsRepairedOne(t *testing.T) {
 	for _, rule := range manifestRules() {
 		t.Run(rule.ID, func(t *testing.T) {
-			opts := exampleOptions(t, rule)
+			opts := exampleOptions(t, &rule)
 			result := mustCheck(t, asManifest([]byte(rule.Faulty)), opts)
 			if !slices.ContainsFunc(result.Findings, func(f Finding) bool { return f.Rule == rule.ID && f.Line > 0 }) {
 				t.Errorf("the faulty example gives\n%s", summary(result))
@@ -42,7 +42,18 @@ func TestEveryRuleReportsItsFaultyExampleAndNotItsRepairedOne(t *testing.T) {
 	}
 }
 
-func exampleOptions(t *testing.T, rule Rule) Options { return Options{} }
+// exampleOptions gives a cluster of one Linux node to the rule that needs one.
+func exampleOptions(t *testing.T, rule *Rule) Options {
+	t.Helper()
+	if rule.ID != podsPendingRule().ID {
+		return Options{}
+	}
+	cluster, err := ReadCluster("cluster.yaml", strings.NewReader("{apiVersion: v1, kind: Node, metadata: {name: a, labels: {kubernetes.io/os: linux}}}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Options{Cluster: cluster}
+}
 
 func TestRulesAreDeclaredWhole(t *testing.T) {
 	seen := map[string]bool{}

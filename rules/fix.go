@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,9 +16,9 @@ func (o *object) repair() []*pod {
 	var found []Finding
 	var explained []manifest.Path
 	_, repaired := repair.Plan(o.root, o.shape, repair.Options{
-		Pinned: func(at manifest.Path) bool { return o.anyVersion(schema.Newest, o.allowsKey(at)) },
+		Pinned: o.someVersionHas,
 		Accept: func(r *repair.Repair) bool {
-			findings, applied := o.weigh(r, len(found) >= maxObjectFindings)
+			findings, applied := o.weigh(r)
 			found = append(found, findings...)
 			if !applied && len(findings) > 0 && len(r.Readings) == 1 && r.Faults[0].Problem == repair.Incomplete {
 				explained = append(explained, r.Faults[0].Block)
@@ -42,17 +43,20 @@ func (o *object) isWithin(path string, blocks []manifest.Path) bool {
 }
 
 // weigh gives the findings for a repair, and applies it if it may.
-func (o *object) weigh(r *repair.Repair, full bool) (findings []Finding, applied bool) {
+func (o *object) weigh(r *repair.Repair) (findings []Finding, applied bool) {
 	ignored := false
 	for _, faults := range groupStrays(worthReporting(r)) {
 		rule, f := o.describe(r, faults)
+		if isFull(findings, cmp.Or(f.Severity, rule.Severity)) {
+			continue
+		}
 		if f, keep := o.complete(&rule, r.Before, faults[0].Path, f); keep {
 			findings = append(findings, f)
 		} else {
 			ignored = true
 		}
 	}
-	if len(findings) == 0 || len(r.Readings) == 0 || full {
+	if len(findings) == 0 || len(r.Readings) == 0 {
 		return findings, false
 	}
 	fix := o.newFix(r)
@@ -186,18 +190,4 @@ func (p *pod) hasHardRuleIn(reading repair.Reading) bool {
 		return block.Role == schema.NodeSelector || strings.Contains(text, `"DoNotSchedule"`) ||
 			strings.Contains(text, schema.RequiredKey+`":[{`) || strings.Contains(text, schema.RequiredKey+`":{`)
 	})
-}
-
-// anyVersion reports whether the built-in type of the object passes a test at an embedded version up to newest.
-func (o *object) anyVersion(newest schema.Version, test func(*schema.Type) bool) bool {
-	for version := schema.Oldest; o.builtin && version <= newest; version++ {
-		if t := schema.Builtin(version, o.id.APIVersion, o.id.Kind); t != nil && test(t) {
-			return true
-		}
-	}
-	return false
-}
-
-func (o *object) allowsKey(at manifest.Path) func(*schema.Type) bool {
-	return func(t *schema.Type) bool { return t.At(at) != nil }
 }

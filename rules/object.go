@@ -12,7 +12,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 )
 
-// maxObjectFindings bounds the findings kept for one object. Past it, only a first error is added.
+// maxObjectFindings bounds the findings kept for one object.
 const maxObjectFindings = 100
 
 // object is one Kubernetes object under check.
@@ -27,6 +27,8 @@ type object struct {
 	// shape is nil if nothing is known about the kind.
 	shape   *schema.Type
 	builtin bool
+	// shapes holds a built-in kind's type at each embedded version, once a misfit has called for them.
+	shapes []*schema.Type
 	// definition is a custom resource's CRD, or definitionErr the reason that it cannot be used.
 	definition    *crd.Schema
 	definitionErr error
@@ -121,6 +123,9 @@ func isError(f Finding) bool { return f.Severity == Error } //nolint:gocritic //
 // report adds a finding at a path of the object. The finding needs only its Message, Effect and Advice,
 // and a Severity if that is not the rule's. A path that leads nowhere is placed at what there is of it.
 func (o *object) report(rule *Rule, at manifest.Path, f Finding) {
+	if !o.settled && isFull(o.pending, cmp.Or(f.Severity, rule.Severity)) {
+		return
+	}
 	if f, keep := o.complete(rule, o.root, at, f); keep {
 		o.add(f)
 	}
@@ -130,12 +135,17 @@ func (o *object) add(f Finding) {
 	switch {
 	case o.settled:
 		o.document.findings = append(o.document.findings, f)
-	case len(o.pending) < maxObjectFindings || isError(f) && !slices.ContainsFunc(o.pending, isOpenError):
+	case f.Fix != nil || !isFull(o.pending, f.Severity):
 		o.pending = append(o.pending, f)
 	}
 }
 
-func isOpenError(f Finding) bool { return isError(f) && !f.Fixed() } //nolint:gocritic // As isError.
+// isFull reports whether an object's findings have no room for another of a severity.
+// There is always room for a first error that no fix can mend, since that decides the exit code.
+func isFull(findings []Finding, severity Severity) bool {
+	return len(findings) >= maxObjectFindings &&
+		(severity != Error || slices.ContainsFunc(findings, func(f Finding) bool { return isError(f) && f.Fix == nil }))
+}
 
 // complete fills in where a finding is, and judges it by the policy. It reports false for one to drop.
 func (o *object) complete(rule *Rule, root *manifest.Node, at manifest.Path, f Finding) (Finding, bool) {

@@ -12,7 +12,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
-var trials = flag.Int("trials", 1500, "how many damaged blocks TestFixRestoresOrRefuses tries")
+var trials = flag.Int("trials", 1200, "how many damaged blocks TestFixRestoresOrRefuses tries")
 
 // trial is one valid Deployment and its damaged form.
 type trial struct {

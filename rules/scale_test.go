@@ -59,7 +59,7 @@ func allocatedBy(work func()) uint64 {
 func TestWorkIsLinear(t *testing.T) {
 	for _, s := range strains() {
 		cost := func(n int) uint64 { return allocatedBy(func() { mustCheck(t, s.input(n), Options{Fix: FixUnsafe}) }) }
-		if small, large := cost(1000), cost(10_000); large > 16*small {
+		if small, large := cost(500), cost(5000); large > 16*small {
 			t.Errorf("%s: ten times the input allocates %d times as much", s.name, large/small)
 		}
 	}

@@ -13,6 +13,14 @@ func valueAt(root *manifest.Node, path manifest.Path) *manifest.Node {
 	return value
 }
 
+// width is what looking up a key in a node costs.
+func width(n *manifest.Node) int {
+	if n == nil {
+		return 0
+	}
+	return len(manifest.Resolve(n).Content) / 2
+}
+
 // copiesOf gives each entry written under the last key of a path. One that comes from a merge has none.
 func (p *planner) copiesOf(root *manifest.Node, path manifest.Path) []manifest.Entry {
 	entries := manifest.WrittenEntries(valueAt(root, path.Parent()))

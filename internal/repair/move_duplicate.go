@@ -6,9 +6,15 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
+// maxCopies bounds the work of merging, which grows with the square of their number.
+const maxCopies = 16
+
 // mergeCopies writes a repeated key once, with all that its copies hold.
 func (p *planner) mergeCopies(root *manifest.Node, f Fault) []proposal {
 	copies, key := p.copiesOf(root, f.Path), f.Path.LastKey()
+	if len(copies) > maxCopies {
+		return nil
+	}
 	merged, tier := copies[0].Value, Unsafe
 	for _, next := range copies[1:] {
 		if !Covers(merged, next.Value) && !Covers(next.Value, merged) && endsInIndex(f.Path.Parent()) {
@@ -29,7 +35,7 @@ func (p *planner) mergeCopies(root *manifest.Node, f Fault) []proposal {
 // merge gives a value with all of two, or nil if they conflict. Two lists are put end to end, but only as
 // a suggestion: the later may have been meant to replace the earlier.
 func (p *planner) merge(key string, a, b *manifest.Node, tier *Tier) *manifest.Node {
-	switch p.budget -= len(a.Content) + len(b.Content); {
+	switch p.budget -= width(a) + width(b); {
 	case p.budget <= 0:
 		return nil
 	case isVacant(key, b) || manifest.Equal(a, b):

@@ -145,7 +145,7 @@ func (p *planner) emptyLists(root *manifest.Node, path manifest.Path) []manifest
 	}
 	var lists []manifest.Path
 	for _, e := range manifest.Entries(value) {
-		if p.budget -= len(value.Content); p.budget > 0 {
+		if p.budget -= width(value); p.budget > 0 {
 			lists = append(lists, p.emptyLists(root, path.Key(e.Name))...)
 		}
 	}

@@ -92,7 +92,7 @@ func (s *placeFinder) field(path manifest.Path, n *manifest.Node, t *schema.Type
 	if t == nil || t.Kind != schema.Object {
 		return
 	}
-	s.budget -= len(t.Fields)
+	s.budget -= len(t.Fields) + width(n)
 	for name, field := range t.Fields {
 		if field == nil || !sameLetters(name, s.key) || s.stray.Path.HasPrefix(path.Key(name)) {
 			continue
@@ -122,6 +122,7 @@ func (s *placeFinder) below(path manifest.Path, n *manifest.Node, t *schema.Type
 			continue
 		}
 		child := path.Key(name)
+		s.budget -= width(n)
 		// A selector's keys are never for a namespaceSelector that nobody wrote.
 		if key, value := manifest.At(n, child[len(path):]); !s.stray.Path.HasPrefix(child) && (key != nil || name != "namespaceSelector") {
 			s.enter(child, value, field, s.step(w, child, t, key, value))

@@ -9,6 +9,9 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 )
 
+// maxFaults is the most that one tree may have and still be searched. Past it, they are only listed.
+const maxFaults = 200
+
 // Plan gives every fault of a tree in exactly one Repair, and the tree with the accepted repairs made.
 func Plan(root *manifest.Node, t *schema.Type, opts Options) ([]Repair, *manifest.Node) {
 	if opts.Accept == nil {
@@ -18,6 +21,11 @@ func Plan(root *manifest.Node, t *schema.Type, opts Options) ([]Repair, *manifes
 	var settled, stuck []Repair
 	done := map[faultID]bool{}
 	faults := p.faults(root)
+	if len(faults) > maxFaults {
+		hopeless := Repair{Faults: slices.DeleteFunc(faults, func(f Fault) bool { return f.Problem == senseless }), Before: root, Tier: Suggestion}
+		opts.Accept(&hopeless)
+		return []Repair{hopeless}, root
+	}
 	for next := 0; next < len(faults); next++ {
 		if done[idOf(faults[next])] || faults[next].Problem == senseless {
 			continue
@@ -69,7 +77,7 @@ type planner struct {
 }
 
 func newPlanner(root *manifest.Node, t *schema.Type, opts Options) *planner {
-	const baseBudget, walksAllowed, maxBudget = 1_000_000, 300, 30_000_000
+	const baseBudget, walksAllowed, maxBudget = 2_000_000, 300, 10_000_000
 	size := countNodes(root)
 	return &planner{
 		Options: opts, shape: t, size: size, budget: min(baseBudget+walksAllowed*size, maxBudget),
