@@ -197,3 +197,5 @@ func (o *object) isTestHook() bool {
 	}
 	return true
 }
+
+func isOpenError(f Finding) bool { return isError(f) && !f.Fixed() } //nolint:gocritic // As isError.
