@@ -28,7 +28,7 @@ func checkAgainstCRD(o *object, rule *Rule) {
 	if err != nil {
 		o.definitionErr = err
 	}
-	for _, problem := range problems[:min(len(problems), maxObjectFindings)] {
+	for _, problem := range problems {
 		if problem.Shape && o.hasMisfitNear(problem.Path) {
 			continue
 		}

@@ -1,9 +1,6 @@
 package crd
 
-import (
-	"bytes"
-	"slices"
-)
+import "bytes"
 
 // mayDefine reports whether a document could be a CRD or a List of them, without parsing it.
 func mayDefine(text []byte) bool {
@@ -21,8 +18,8 @@ func mayDefine(text []byte) bool {
 
 // scanValues gives each name that follows the key somewhere in YAML or JSON text, at any depth.
 // It may give too many, which only costs a parse.
-func scanValues(text []byte, key string) []string {
-	var values []string
+func scanValues(text []byte, key string) map[string]bool {
+	values := map[string]bool{}
 	for {
 		_, after, found := bytes.Cut(text, []byte(key))
 		if !found {
@@ -35,8 +32,8 @@ func scanValues(text []byte, key string) []string {
 		}
 		name, rest := cutName(bytes.TrimLeft(rest, "\"' \t\r\n"))
 		// A name with a colon after it is the next key: this one has a mapping for a value.
-		if len(name) > 0 && !bytes.HasPrefix(rest, []byte(":")) && !slices.Contains(values, string(name)) {
-			values = append(values, string(name))
+		if len(name) > 0 && !bytes.HasPrefix(rest, []byte(":")) {
+			values[string(name)] = true
 		}
 	}
 }

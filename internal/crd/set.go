@@ -5,7 +5,6 @@ package crd
 import (
 	"bytes"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -23,8 +22,8 @@ type Set struct {
 // candidate is a document whose text suggests a CRD, or a List with some.
 type candidate struct {
 	document    manifest.Document
-	groups      []string
-	kinds       func() []string
+	groups      map[string]bool
+	kinds       func() map[string]bool
 	definitions func() ([]*definition, error)
 }
 
@@ -47,7 +46,7 @@ func newCandidate(document manifest.Document) *candidate {
 	return &candidate{
 		document:    document,
 		groups:      scanValues(document.Text, "group"),
-		kinds:       sync.OnceValue(func() []string { return scanValues(document.Text, "kind") }),
+		kinds:       sync.OnceValue(func() map[string]bool { return scanValues(document.Text, "kind") }),
 		definitions: sync.OnceValues(func() ([]*definition, error) { return parseDefinitions(document) }),
 	}
 }
@@ -88,7 +87,7 @@ func Find(apiVersion, kind string, sets ...*Set) (*Schema, error) {
 }
 
 func (c *candidate) find(group, version, kind string) (*Schema, error) {
-	if !slices.Contains(c.groups, group) || !slices.Contains(c.kinds(), kind) {
+	if !c.groups[group] || !c.kinds()[kind] {
 		return nil, nil
 	}
 	definitions, err := c.definitions()

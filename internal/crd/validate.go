@@ -18,6 +18,9 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
+// maxProblems bounds the work of placing faults in a resource that has thousands.
+const maxProblems = 100
+
 // Problem is a reason for which the API server refuses a custom resource.
 type Problem struct {
 	// Path leads to the value at fault, or to the place of a missing one.
@@ -46,25 +49,32 @@ func (s *Schema) Validate(root *manifest.Node) ([]Problem, error) {
 	if !slices.ContainsFunc(faults, blocksRules) {
 		faults = append(faults, s.rules.validate(resource)...)
 	}
+	return s.explainAll(root, faults)
+}
 
-	var problems []Problem
-	var err error
-	for _, fault := range faults {
-		if cause, broken := strings.CutPrefix(fault.Detail, "rule compile"); broken {
+func (s *Schema) explainAll(root *manifest.Node, faults field.ErrorList) (problems []Problem, err error) {
+	// The library's order changes between runs.
+	slices.SortFunc(faults, compareFaults)
+	faults = slices.CompactFunc(faults, func(a, b *field.Error) bool { return compareFaults(a, b) == 0 })
+	for _, fault := range faults[:min(len(faults), maxProblems)] {
+		switch {
+		case strings.HasPrefix(fault.Detail, "rule compile"):
+			_, cause, _ := strings.Cut(fault.Detail, ": ")
+			cause, _, _ = strings.Cut(cause, "\n")
 			failure := s.origin
-			cause, _, _ = strings.Cut(cause[strings.Index(cause, ":")+1:], "\n")
-			failure.Cause = "has a CEL rule that does not compile:" + cause
+			failure.Cause = "has a CEL rule that does not compile: " + cause
 			err = &failure
-		} else if !strings.Contains(fault.Detail, "(allOf)") { // That only sums up other faults.
+		case strings.Contains(fault.Detail, "(allOf)"):
+			// It only sums up other faults.
+		default:
 			problems = append(problems, explain(root, fault))
 		}
 	}
-	slices.SortFunc(problems, compareProblems)
-	return slices.CompactFunc(problems, func(a, b Problem) bool { return compareProblems(a, b) == 0 }), err
+	return problems, err
 }
 
-func compareProblems(a, b Problem) int {
-	return cmp.Or(cmp.Compare(a.Path.String(), b.Path.String()), cmp.Compare(a.Detail, b.Detail))
+func compareFaults(a, b *field.Error) int {
+	return cmp.Or(cmp.Compare(a.Field, b.Field), cmp.Compare(a.Detail, b.Detail))
 }
 
 // blocksRules reports whether the server leaves CEL rules unevaluated after such a fault.

@@ -55,3 +55,17 @@ func TestRuleIsCompiledOnlyForAResourceThatHasItsField(t *testing.T) {
 		t.Errorf("with listeners: got %v, %v", problems, err)
 	}
 }
+
+// BenchmarkFirstResource is all that the first resource of a kind costs: finding, parsing and compiling its CRD.
+func BenchmarkFirstResource(b *testing.B) {
+	file, resource := decode(b, queueCRD(b)), parse(b, queue("note: a"))
+	for b.Loop() {
+		s, err := Find("example.com/v1", "Queue", NewSet(file))
+		if err != nil {
+			b.Fatal(err)
+		}
+		if problems, err := s.Validate(resource); len(problems) > 0 || err != nil {
+			b.Fatal(problems, err)
+		}
+	}
+}
