@@ -147,6 +147,7 @@ func (c *checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
 
 // inspect finds what is wrong with a render that succeeded.
 func (c *checker) inspect(v *verdict) []issue {
+	c.traceObstacles(v)
 	traced, faulty := c.trace(v)
 	if c.inDefaults {
 		return traced

@@ -35,6 +35,9 @@ func (c *checker) mend(v *verdict, path manifest.Path, charges []charge) *remedy
 	if !inSetting {
 		return c.prove(v, ends, retype(path))
 	}
+	if c.clearsDefault(s) {
+		return nil
+	}
 	attempts := []attempt{c.reshape(path, keepForm, evaluate)}
 	if slices.ContainsFunc(own, func(f fault) bool { return isPrintedAsText(s, f) }) {
 		attempts = []attempt{c.reshape(path, asStructure, true)}
@@ -42,6 +45,16 @@ func (c *checker) mend(v *verdict, path manifest.Path, charges []charge) *remedy
 		attempts = append(attempts, c.reshape(path, asText, false))
 	}
 	return c.prove(v, func(after *verdict) bool { return ends(after) && c.delivers(after, path) }, attempts...)
+}
+
+// clearsDefault reports whether a setting has "" where the chart has a default mapping, which {} would bring back.
+func (c *checker) clearsDefault(s setting.Setting) (clears bool) {
+	walk(s.Node, s.Path, func(n *manifest.Node, path manifest.Path) {
+		if manifest.TypeOf(n) == manifest.String && manifest.Text(n) == "" {
+			clears = clears || len(manifest.Entries(c.chart.defaultAt(path))) > 0
+		}
+	})
+	return clears
 }
 
 // form says whether a setting is to be given as YAML or as a string of YAML.
@@ -107,6 +120,14 @@ func (c *checker) reshapePart(stack *layer.Stack, part layer.Part, to form, eval
 			return nil, r, err
 		}
 		r.steps = append(r.steps, "write out what the {{ }} stands for in release "+c.Name)
+		if to == asStructure {
+			// Once the string in the file is YAML, its lines can stay as they are.
+			if stack, err = stack.Replace(part, value); err != nil {
+				return nil, r, err
+			}
+			part, _ = stack.Origin(part.Path)
+			value = manifest.Resolve(part.Node)
+		}
 	}
 	isText := manifest.TypeOf(value) == manifest.String
 	switch {

@@ -23,12 +23,12 @@ func (c *checker) trace(v *verdict) (issues []issue, faulty map[string]bool) {
 	if len(v.faults) == 0 {
 		return nil, faulty
 	}
-	values, suspects := c.lineUp(v)
+	values, suspects := c.lineUp(v, v.faults)
 	// A fix that ends a fault proves its cause too, which spares the render with markers.
 	charges := presume(v, suspects)
 	remedies, complete := c.mendAll(v, charges)
 	if !complete {
-		charges = c.accuse(v, values, suspects)
+		charges = c.accuse(v, v.faults, values, suspects)
 		remedies, _ = c.mendAll(v, charges)
 	}
 	for _, ch := range charges {
@@ -49,6 +49,31 @@ func (c *checker) trace(v *verdict) (issues []issue, faulty map[string]bool) {
 		}
 	}
 	return joinRepeats(issues), faulty
+}
+
+// traceObstacles points the rules that reject nodes at their source, as trace does for faults.
+func (c *checker) traceObstacles(v *verdict) {
+	if len(v.obstacles) == 0 {
+		return
+	}
+	faults := make([]fault, len(v.obstacles))
+	for i, o := range v.obstacles {
+		faults[i] = o.fault
+	}
+	values, suspects := c.lineUp(v, faults)
+	for n, ch := range c.accuse(v, faults, values, suspects) {
+		var i issue
+		switch {
+		case ch.culprit == nil:
+			i = c.atTemplate(ch.fault)
+		case ch.culprit.isDefault:
+			i = c.atDefault(ch)
+		default:
+			i = c.atValue(v, ch, nil)
+		}
+		rejection := v.obstacles[n].rejection
+		rejection.File, rejection.Line, rejection.Path = i.File, i.Line, i.Path
+	}
 }
 
 // mendAll looks for a remedy for each of the user's values that is charged. It is complete if that leaves no charge in doubt.
@@ -73,10 +98,10 @@ func (c *checker) mendAll(v *verdict, charges []charge) (remedies map[string]*re
 }
 
 // lineUp picks the suspects for each fault by their content.
-func (c *checker) lineUp(v *verdict) (lineup, [][]suspect) {
+func (c *checker) lineUp(v *verdict, faults []fault) (lineup, [][]suspect) {
 	all := layer.Tree(helm.Merge(c.chart.defaults, v.stack.Values))
-	values, suspects := newLineup(all, setting.Find(all)), make([][]suspect, len(v.faults))
-	for i, f := range v.faults {
+	values, suspects := newLineup(all, setting.Find(all)), make([][]suspect, len(faults))
+	for i, f := range faults {
 		if f.document != nil && f.Rule != ruleDuplicateKey {
 			suspects[i] = values.suspects(f)
 		}
@@ -106,7 +131,7 @@ func presume(v *verdict, suspects [][]suspect) []charge {
 }
 
 // accuse marks the suspects, renders again, and charges each fault to the one whose marker stands in its place.
-func (c *checker) accuse(v *verdict, values lineup, suspects [][]suspect) []charge {
+func (c *checker) accuse(v *verdict, faults []fault, values lineup, suspects [][]suspect) []charge {
 	var everyone []*suspect
 	for i := range suspects {
 		for j := range suspects[i] {
@@ -117,8 +142,8 @@ func (c *checker) accuse(v *verdict, values lineup, suspects [][]suspect) []char
 	if err != nil || marked.failure != nil {
 		marked = nil
 	}
-	charges := make([]charge, len(v.faults))
-	for i, f := range v.faults {
+	charges := make([]charge, len(faults))
+	for i, f := range faults {
 		charges[i] = convict(f, suspects[i], marked)
 	}
 	return charges

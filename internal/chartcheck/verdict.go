@@ -18,8 +18,9 @@ type verdict struct {
 	stack    *layer.Stack
 	settings []setting.Setting
 	// result holds the counts and the workloads; its findings are in faults.
-	result rules.Result
-	faults []fault
+	result    rules.Result
+	faults    []fault
+	obstacles []obstacle
 	// refused holds the violations of values.schema.json that count.
 	refused []helm.Violation
 	// broken is the first document that is not YAML.
@@ -32,6 +33,12 @@ type fault struct {
 	// document is nil for a finding in the crds/ folder.
 	document *document
 	path     manifest.Path
+}
+
+// obstacle is a rule in a render that keeps pods off some nodes, and the part of the result that names it.
+type obstacle struct {
+	fault
+	rejection *rules.Rejection
 }
 
 // faultID is the same for the same fault in two renders.
@@ -99,14 +106,7 @@ func (c *checker) applyRules(v *verdict) error {
 		return err
 	}
 	for _, finding := range result.Findings {
-		f := fault{Finding: finding}
-		f.path, _ = manifest.ParsePath(finding.Path)
-		for _, owner := range owners[finding.File] {
-			if f.document == nil || owner.firstLine <= finding.Line {
-				f.document, f.Line = owner.document, finding.Line-owner.firstLine+1
-			}
-		}
-		switch {
+		switch f := newFault(finding, owners); {
 		case f.document != nil && f.document.parse().err != nil:
 			if v.broken == nil {
 				v.broken = f.document
@@ -116,7 +116,25 @@ func (c *checker) applyRules(v *verdict) error {
 		}
 	}
 	v.result, v.result.Findings = *result, nil
+	for _, workload := range result.Workloads {
+		for i, rejection := range workload.Rejections {
+			if f := newFault(rules.Finding{File: rejection.File, Line: rejection.Line, Path: rejection.Path}, owners); f.document != nil {
+				v.obstacles = append(v.obstacles, obstacle{f, &workload.Rejections[i]})
+			}
+		}
+	}
 	return nil
+}
+
+func newFault(finding rules.Finding, owners map[string][]placedDocument) fault {
+	f := fault{Finding: finding}
+	f.path, _ = manifest.ParsePath(finding.Path)
+	for _, owner := range owners[finding.File] {
+		if f.document == nil || owner.firstLine <= finding.Line {
+			f.document, f.Line = owner.document, finding.Line-owner.firstLine+1
+		}
+	}
+	return f
 }
 
 // placedDocument is a document in the stream of its template.
