@@ -16,8 +16,13 @@ type lineIndex struct {
 }
 
 func indexLines(text []byte) lineIndex {
-	starts := make([]int, 1, countBreaks(text)+1)
-	for at := 0; at < len(text); at++ {
+	breaks := countBreaks(text)
+	starts := make([]int, 1, breaks+1)
+	onlyNewlines := breaks == bytes.Count(text, []byte("\n"))
+	for at := 0; len(starts) <= breaks; at++ {
+		if onlyNewlines {
+			at += bytes.IndexByte(text[at:], '\n')
+		}
 		if size := breakAt(text, at); size > 0 {
 			at += size - 1
 			starts = append(starts, at+1)

@@ -160,6 +160,9 @@ func Integer(n *Node) (int64, bool) {
 
 // KeyName gives the JSON key that a key node becomes: "true" for on, "8" for 010.
 func KeyName(key *Node) string {
+	if key.Kind == yaml.ScalarNode && key.Style == 0 && len(key.Value) > len("false") && key.Value[0] > '9' {
+		return key.Value // Too long for a boolean, and no number: nearly every key.
+	}
 	switch key = Resolve(key); TypeOf(key) {
 	case Bool:
 		return strconv.FormatBool(isTrue(key.Value))
