@@ -51,11 +51,15 @@ type Node struct {
 func Predict(cluster *Cluster, workloads []*Workload) []Placement {
 	placements := observe(cluster, workloads, likeliest)
 	outcomes := make([]outcome, len(workloads))
-	best, bestTotal := likeliest, -1
-	for t := range 1 + randomTrials(cluster, placements) {
+	best, bestTotal := likeliest, 0
+	for i, p := range placements {
+		outcomes[i] = outcome{p.Scheduled, p.Scheduled, p.Obstacle()}
+		bestTotal += p.Scheduled
+	}
+	for t, last := likeliest+1, randomTrials(cluster, placements); t <= last; t++ {
 		total := 0
 		simulate(cluster, workloads, t, observer{settled: func(i int, c *controller) {
-			outcomes[i].record(c, t)
+			outcomes[i].record(c)
 			total += len(c.placed)
 		}})
 		if total > bestTotal {
@@ -81,17 +85,12 @@ type outcome struct {
 	risk         Rejection
 }
 
-func (o *outcome) record(c *controller, t trial) {
-	placed := len(c.placed)
-	o.most = max(o.most, placed)
-	if t != likeliest && placed >= o.fewest {
-		return
-	}
-	o.fewest = placed
-	if c.invalid == nil && placed < c.tried() {
+func (o *outcome) record(c *controller) {
+	o.most = max(o.most, len(c.placed))
+	if len(c.placed) < o.fewest {
 		var worst Placement
 		worst.describePending(c)
-		o.risk = worst.Obstacle()
+		o.fewest, o.risk = len(c.placed), worst.Obstacle()
 	}
 }
 
