@@ -41,8 +41,8 @@ lint: | $(GOLANGCI_LINT) ## Run go vet and golangci-lint
 	go vet -tags cluster $(PACKAGES)
 	$(GOLANGCI_LINT) run $(PACKAGES)
 
-docs: | $(HELM3) ## Refresh the output and the help that the docs show
-	go test ./internal/cli -run Docs -update
+docs: | $(HELM3) ## Refresh the rules, the output and the help that the docs show
+	go test ./rules ./internal/cli -run Docs -update
 
 dist: ## Write archives and checksums for PLATFORMS to dist/
 	go run ./internal/dist $(DIST) $(PLATFORMS)

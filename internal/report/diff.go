@@ -10,7 +10,7 @@ import (
 
 // Diff gives a unified diff of one file, which `git apply` and `patch -p1` accept.
 func Diff(file string, before, after []byte) []byte {
-	name := strings.TrimPrefix(Escape(filepath.ToSlash(file)), "/")
+	name := strings.TrimPrefix(Escape(filepath.ToSlash(filepath.Clean(file))), "/")
 	return []byte(udiff.Unified("a/"+name, "b/"+name, string(before), string(after)))
 }
 

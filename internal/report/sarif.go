@@ -77,7 +77,7 @@ func sarifMessage(text string) sarifText {
 }
 
 func fileURI(file string) string {
-	uri := url.URL{Path: filepath.ToSlash(file)}
+	uri := url.URL{Path: filepath.ToSlash(filepath.Clean(file))}
 	if filepath.IsAbs(file) {
 		uri.Scheme, uri.Path = "file", "/"+strings.TrimPrefix(uri.Path, "/")
 	}
