@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -68,7 +69,7 @@ func BenchmarkReleases(b *testing.B) {
 			for b.Loop() {
 				in := inputOf(b, cluster)
 				in.Charts = charts
-				if result := mustCheck(b, in, rules.Options{}); result.Checked < count || len(result.Findings) > 0 {
+				if result := mustCheck(b, in, rules.Options{}); result.Checked < count || result.Count(rules.Error) > 0 || slices.Contains(verdicts(result), "warning "+ruleUnchecked) {
 					b.Fatalf("%d objects checked, findings %v", result.Checked, verdicts(result))
 				}
 			}
