@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -38,7 +37,7 @@ func (o *object) describeProblem(r *repair.Repair, fault repair.Fault) (Rule, Fi
 	case schema.NotInEnum:
 		return invalidValueRule(), Finding{
 			Message: fmt.Sprintf("%s cannot be %q", nameOf(fault.Path), clip(manifest.Text(fault.Value))),
-			Effect:  o.refusal(fault),
+			Effect:  o.rejection(fault.Assumed),
 			Advice:  "Write one of " + strings.Join(slices.DeleteFunc(slices.Clone(fault.Type.Enum), func(v string) bool { return v == "" }), ", ") + ".",
 		}
 	case schema.RefusedNull:
@@ -58,24 +57,17 @@ func (o *object) describeProblem(r *repair.Repair, fault repair.Fault) (Rule, Fi
 	default:
 		return missingFieldRule(), Finding{
 			Message: fmt.Sprintf("%s has no %s", nameOf(fault.Path.Parent()), fault.Path.LastKey()),
-			Effect:  o.refusal(fault),
+			Effect:  o.rejection(fault.Assumed),
 			Advice:  fmt.Sprintf("Give it its %s.", fault.Path.LastKey()),
 		}
 	}
-}
-
-func (o *object) refusal(fault repair.Fault) string {
-	if fault.Assumed {
-		return "The operator of " + o.id.String() + " cannot make valid pods from this."
-	}
-	return "The API server rejects " + o.id.String() + ", so the install fails."
 }
 
 func (o *object) describeWrongType(fault repair.Fault) (Rule, Finding) {
 	found, wanted := manifest.TypeOf(fault.Value), fault.Type.Kind
 	f := Finding{
 		Message: fmt.Sprintf("%s is %s, but must be %s", nameOf(fault.Path), found, wanted),
-		Effect:  o.refusal(fault),
+		Effect:  o.rejection(fault.Assumed),
 		Advice:  "Write it as " + wanted.String() + ".",
 	}
 	if found.IsScalar() && wanted == schema.String {
@@ -145,67 +137,6 @@ func (o *object) describeStrays(f Finding, faults []repair.Fault) Finding {
 // dropsRule reports whether an unknown key in a scheduling block holds part of a rule.
 func dropsRule(m schema.Misfit) bool {
 	return !manifest.IsEmpty(m.Value) && repair.IsAboutScheduling(m)
-}
-
-func describeDuplicate(root *manifest.Node, fault repair.Fault) Finding {
-	f := Finding{
-		Message:  nameOf(fault.Path) + " is written twice",
-		Severity: Note,
-		Effect:   "Helm keeps the last copy, which loses nothing here; Kustomize and Flux refuse a repeated key.",
-		Advice:   "Write the key once.",
-	}
-	if fault.Scheduling {
-		f.Severity = Warning
-	}
-	_, parent := manifest.At(root, fault.Path.Parent())
-	for _, e := range manifest.WrittenEntries(parent) {
-		if e.Name == fault.Path.LastKey() && !repair.Covers(fault.Value, e.Value) {
-			f.Message = fmt.Sprintf("%s is written twice, and this copy erases the one on line %d", nameOf(fault.Path), e.Key.Line)
-			f.Effect = "Kubernetes gets only the last copy, with no warning."
-			f.Advice = "Write the key once, with what both copies hold."
-			f.Severity = Warning
-			if fault.Scheduling || repair.HoldsScheduling(e.Value) {
-				f.Severity = Error
-			}
-			break
-		}
-	}
-	return f
-}
-
-func syntaxFinding(file string, err error) Finding {
-	rule := invalidYAMLRule()
-	f := Finding{File: file, Message: "not valid YAML: " + err.Error(), Effect: "Neither Helm nor Kubernetes can read this document."}
-	if syntax, ok := errors.AsType[*manifest.SyntaxError](err); ok {
-		f.Message, f.Line, f.Column = "not valid YAML: "+syntax.Cause, syntax.Line, max(syntax.Column, 1)
-		switch {
-		case syntax.Limit:
-			rule, f.Message, f.Effect = limitExceededRule(), syntax.Cause, "The input was not checked."
-		case syntax.Template:
-			f.Advice = "Render the template first, or quote the expression."
-		case strings.HasPrefix(syntax.Cause, "did not find expected"), strings.HasSuffix(syntax.Cause, "not allowed in this context"):
-			f.Advice = "Check the indentation of this line and the one above. In a template, toYaml needs nindent."
-		}
-	}
-	f.Rule, f.Severity = rule.ID, rule.Severity
-	return f
-}
-
-// reportUnidentified reports a document with no apiVersion or kind, unless the file is not Kubernetes' at all.
-func (o *object) reportUnidentified() {
-	if !o.PostRender && !o.document.source.namesAPIVersion() {
-		o.skipped.Add(1)
-		return
-	}
-	rule, missing := invalidObjectRule(), "kind"
-	if o.id.APIVersion == "" {
-		missing = "apiVersion"
-	}
-	o.report(&rule, nil, Finding{
-		Message: "this document has no " + missing,
-		Effect:  "Helm refuses the release.",
-		Advice:  `Add it, or remove a "---" that cuts an object in two.`,
-	})
 }
 
 // nameOf names a place by the end of its path, such as "tolerations[0]".

@@ -1,5 +1,12 @@
 package rules
 
+import (
+	"fmt"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/repair"
+)
+
 func duplicateKeyRule() Rule {
 	return Rule{
 		ID:       "duplicate-key",
@@ -17,4 +24,30 @@ nodeSelector:
   kubernetes.io/os: linux
 `,
 	}
+}
+
+func describeDuplicate(root *manifest.Node, fault repair.Fault) Finding {
+	f := Finding{
+		Message:  nameOf(fault.Path) + " is written twice",
+		Severity: Note,
+		Effect:   "Helm keeps the last copy, which loses nothing here; Kustomize and Flux refuse a repeated key.",
+		Advice:   "Write the key once.",
+	}
+	if fault.Scheduling {
+		f.Severity = Warning
+	}
+	_, parent := manifest.At(root, fault.Path.Parent())
+	for _, e := range manifest.WrittenEntries(parent) {
+		if e.Name == fault.Path.LastKey() && !repair.Covers(fault.Value, e.Value) {
+			f.Message = fmt.Sprintf("%s is written twice, and this copy erases the one on line %d", nameOf(fault.Path), e.Key.Line)
+			f.Effect = "Kubernetes gets only the last copy, with no warning."
+			f.Advice = "Write the key once, with what both copies hold."
+			f.Severity = Warning
+			if fault.Scheduling || repair.HoldsScheduling(e.Value) {
+				f.Severity = Error
+			}
+			break
+		}
+	}
+	return f
 }

@@ -18,3 +18,20 @@ metadata:
 `,
 	}
 }
+
+// reportUnidentified reports a document with no apiVersion or kind, unless the file is not Kubernetes' at all.
+func (o *object) reportUnidentified() {
+	if !o.PostRender && !o.document.source.namesAPIVersion() {
+		o.skipped.Add(1)
+		return
+	}
+	rule, missing := invalidObjectRule(), "kind"
+	if o.id.APIVersion == "" {
+		missing = "apiVersion"
+	}
+	o.report(&rule, nil, Finding{
+		Message: "this document has no " + missing,
+		Effect:  "Helm refuses the release.",
+		Advice:  `Add it, or remove a "---" that cuts an object in two.`,
+	})
+}

@@ -1,5 +1,12 @@
 package rules
 
+import (
+	"errors"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
 func invalidYAMLRule() Rule {
 	return Rule{
 		ID:       "invalid-yaml",
@@ -16,4 +23,22 @@ func invalidYAMLRule() Rule {
     operator: Exists
 `,
 	}
+}
+
+func syntaxFinding(file string, err error) Finding {
+	rule := invalidYAMLRule()
+	f := Finding{File: file, Message: "not valid YAML: " + err.Error(), Effect: "Neither Helm nor Kubernetes can read this document."}
+	if syntax, ok := errors.AsType[*manifest.SyntaxError](err); ok {
+		f.Message, f.Line, f.Column = "not valid YAML: "+syntax.Cause, syntax.Line, max(syntax.Column, 1)
+		switch {
+		case syntax.Limit:
+			rule, f.Message, f.Effect = limitExceededRule(), syntax.Cause, "The input was not checked."
+		case syntax.Template:
+			f.Advice = "Render the template first, or quote the expression."
+		case strings.HasPrefix(syntax.Cause, "did not find expected"), strings.HasSuffix(syntax.Cause, "not allowed in this context"):
+			f.Advice = "Check the indentation of this line and the one above. In a template, toYaml needs nindent."
+		}
+	}
+	f.Rule, f.Severity = rule.ID, rule.Severity
+	return f
 }
