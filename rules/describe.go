@@ -70,10 +70,17 @@ func (o *object) describeWrongType(fault repair.Fault) (Rule, Finding) {
 		Effect:  o.rejection(fault.Assumed),
 		Advice:  "Write it as " + wanted.String() + ".",
 	}
-	if found.IsScalar() && wanted == schema.String {
-		f.Advice = "Put the value in quotes."
-	}
 	text := manifest.Text(fault.Value)
+	switch left, isResidue := residueIn(text, true); {
+	case len(fault.Homes) > 0:
+		f.Message = fmt.Sprintf("%s does not belong among the labels of %s", nameOf(fault.Path), nameOf(fault.Path.Parent()))
+		f.Advice = "Its place is " + listPaths(fault.Homes) + "."
+		return misplacedKeyRule(), f
+	case found.IsScalar() && wanted == schema.String:
+		f.Advice = "Put the value in quotes."
+	case isResidue:
+		f.Advice = left.advice
+	}
 	if found != manifest.String || !repair.LooksLikeStructure(text) || wanted != schema.Object && wanted != schema.Map && wanted != schema.List {
 		return wrongTypeRule(), f
 	}

@@ -91,6 +91,8 @@ func worthReporting(r *repair.Repair) []repair.Fault {
 		return slices.DeleteFunc(faults, func(f repair.Fault) bool { return f.Problem == repair.Incomplete })
 	case slices.ContainsFunc(causes, func(f repair.Fault) bool { return f.Scheduling && f.Problem != schema.RefusedNull }):
 		return causes
+	case len(causes) == 0 && r.Tier != repair.Suggestion:
+		return faults[:1] // The other gaps are the other pieces of a split item.
 	default:
 		return faults
 	}

@@ -114,7 +114,7 @@ func direction(from, into manifest.Path) string {
 	case from.HasPrefix(into):
 		return "out of " + from[len(into):].String()
 	default:
-		return "under " + into.String()
+		return "over to " + into.String()
 	}
 }
 

@@ -79,7 +79,7 @@ func (p *planner) retype(root *manifest.Node, f Fault) []proposal {
 	if p.Values {
 		tier = Safe
 	}
-	return replacing(root, f, manifest.PlacedAt(manifest.NewString(text), f.Value), respells, tier, "put quotes around the value of "+key)
+	return replacing(root, f, manifest.PlacedAt(manifest.NewString(text), f.Value), respells, tier, "quote "+key)
 }
 
 // respellValue replaces a near miss of an operator, effect or policy.

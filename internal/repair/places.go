@@ -78,9 +78,12 @@ func namesBlock(key string) bool {
 func sameLetters(a, b string) bool { return strings.EqualFold(a, b) }
 
 // isFarFetched rules out a place in a block for a common word such as "key" that stands outside it,
-// unless the block is right beside the word or lacks it.
+// unless the block is right beside the word or lacks it. It also rules out a long way out of a block.
 func (s *placeFinder) isFarFetched(at place) bool {
 	block := s.blockOf(at.path)
+	if block == nil && s.stray.Block != nil && s.stray.Problem == schema.UnknownKey {
+		return at.created > 0 || len(itemOf(s.stray.Path)) > len(s.stray.Block) && !s.stray.Path.HasPrefix(at.path.Parent())
+	}
 	if block == nil || isRuleWord(s.key) || s.stray.Path.HasPrefix(block) {
 		return false
 	}

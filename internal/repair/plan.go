@@ -154,6 +154,8 @@ func (p *planner) explain(root *manifest.Node, f Fault) Fault {
 	switch {
 	case f.Problem == schema.NotInEnum:
 		f.Meant = meantValue(f)
+	case f.Problem == schema.WrongType && p.budget > 0 && len(p.freeFromMap(root, f)) > 0:
+		f.Homes = p.homesOf(root, f)
 	case f.Problem == schema.UnknownKey && p.budget > 0 && !p.isPinned(f):
 		f.Homes = p.homesOf(root, f)
 		if meant := p.meantKey(f); len(f.Homes) == 0 || sameLetters(meant, f.Path.LastKey()) {

@@ -40,7 +40,7 @@ type Fault struct {
 	schema.Misfit
 	// Scheduling is set if the fault is in a scheduling block, or its key or value belongs in one.
 	Scheduling bool
-	// Homes are the places where an unknown key or a legacy annotation could belong.
+	// Homes are the places where an unknown key, a key that labels swallowed or a legacy annotation could belong.
 	Homes []manifest.Path
 	// Meant is the key or value of which this is a near miss.
 	Meant string

@@ -3,6 +3,7 @@ package repair
 import (
 	"hash/maphash"
 	"slices"
+	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
@@ -69,11 +70,8 @@ func (s *search) follow(st state, f Fault, proposals []proposal) (led bool) {
 			root:    root,
 			scope:   include(st.scope, s.unitOf(f.Path), s.unitOf(to), p.vacates),
 			changed: include(st.changed, s.unitOf(to), s.blockOf(f.Path)),
-			steps:   st.steps,
+			steps:   withStep(st.steps, p.says),
 			tier:    max(st.tier, p.tier),
-		}
-		if !slices.Contains(st.steps, p.says) {
-			next.steps = append(slices.Clip(st.steps), p.says)
 		}
 		if s.blockOf(to) == nil {
 			next.tier = max(next.tier, Unsafe)
@@ -81,6 +79,20 @@ func (s *search) follow(st state, f Fault, proposals []proposal) (led bool) {
 		led = s.explore(next) || led
 	}
 	return led
+}
+
+// withStep adds a step, or words it as one with the last: "move key, operator under matchExpressions[0]".
+func withStep(steps []string, step string) []string {
+	if slices.Contains(steps, step) {
+		return steps
+	}
+	if words := strings.SplitN(step, " ", 3); len(steps) > 0 && words[0] == "move" {
+		last := len(steps) - 1
+		if keys, same := strings.CutSuffix(steps[last], " "+words[2]); same && strings.HasPrefix(keys, "move ") {
+			return append(steps[:last:last], keys+", "+words[1]+" "+words[2])
+		}
+	}
+	return append(slices.Clip(steps), step)
 }
 
 // include adds the paths that no earlier one leads to.
