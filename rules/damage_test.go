@@ -101,6 +101,10 @@ func (s spot) moveTo(into manifest.Path) *manifest.Node {
 	if s.key() == "" || s.isLabel() || len(manifest.Entries(s.parent())) < 2 || manifest.TypeOf(home) != manifest.Mapping || manifest.Get(home, s.key()) != nil {
 		return nil
 	}
+	// In the other selector a selector's key is valid: that is another rule, and no damage.
+	if strings.HasPrefix(strings.ToLower(s.key()), "match") && strings.HasSuffix(into.LastKey(), "Selector") {
+		return nil
+	}
 	return manifest.Without(manifest.With(s.root, into.Key(s.key()), s.value), s.path)
 }
 

@@ -78,7 +78,8 @@ func namesBlock(key string) bool {
 func sameLetters(a, b string) bool { return strings.EqualFold(a, b) }
 
 // isFarFetched rules out a place in a block for a common word such as "key" that stands outside it,
-// unless the block is right beside the word or lacks it. It also rules out a long way out of a block.
+// unless the block is below the word or lacks it.
+// It also rules out a long way out of a block.
 func (s *placeFinder) isFarFetched(at place) bool {
 	block := s.blockOf(at.path)
 	if block == nil && s.stray.Block != nil && s.stray.Problem == schema.UnknownKey {
@@ -87,7 +88,7 @@ func (s *placeFinder) isFarFetched(at place) bool {
 	if block == nil || isRuleWord(s.key) || s.stray.Path.HasPrefix(block) {
 		return false
 	}
-	return at.created > 0 || !at.hole && !slices.Equal(block.Parent(), s.stray.Path.Parent())
+	return at.created > 0 || !at.hole && !block.HasPrefix(s.stray.Path.Parent())
 }
 
 // field notes the key's own field in a mapping, if it has one.

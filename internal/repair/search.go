@@ -89,7 +89,10 @@ func withStep(steps []string, step string) []string {
 	if words := strings.SplitN(step, " ", 3); len(steps) > 0 && words[0] == "move" {
 		last := len(steps) - 1
 		if keys, same := strings.CutSuffix(steps[last], " "+words[2]); same && strings.HasPrefix(keys, "move ") {
-			return append(steps[:last:last], keys+", "+words[1]+" "+words[2])
+			if !strings.Contains(keys+",", " "+words[1]+",") {
+				keys += ", " + words[1]
+			}
+			return append(steps[:last:last], keys+" "+words[2])
 		}
 	}
 	return append(slices.Clip(steps), step)
