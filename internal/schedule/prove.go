@@ -6,7 +6,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // Fault is a kind of defect that holds on every cluster.
@@ -48,7 +47,7 @@ func Prove(w *Workload) []Proof {
 	}
 	choices, proofs := proveNodeRules(w.Spec)
 	proofs = append(proofs, provePreferences(w.Spec)...)
-	if len(Selectors(w.Spec)) == 0 {
+	if !mayFail(w.Spec, choices) {
 		return proofs
 	}
 	p, ok := newProver(w, choices)
@@ -68,6 +67,21 @@ func Prove(w *Workload) []Proof {
 	default:
 		return slices.Concat(proofs, p.proveKeys(), p.proveAntiAffinityLimits(), p.proveSpreadLimits())
 	}
+}
+
+// mayFail spares most pods the cost of compiling their selectors. Anti-affinity and spread
+// can fail on every cluster only where something restricts their topology key.
+func mayFail(spec *corev1.PodSpec, choices nodeChoices) bool {
+	bounded := func(key string) bool {
+		_, bounded := choices.domains(key)
+		return bounded
+	}
+	return len(requiredAffinity(spec)) > 0 ||
+		slices.ContainsFunc(requiredAntiAffinity(spec), func(t corev1.PodAffinityTerm) bool { return bounded(t.TopologyKey) }) ||
+		slices.ContainsFunc(spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool {
+			return c.WhenUnsatisfiable == corev1.DoNotSchedule &&
+				(bounded(c.TopologyKey) || choices.forbid(c.TopologyKey) || isBadLabelKey(c.TopologyKey))
+		})
 }
 
 // prover reasons about a replica, its sibling, and its successor in the next rollout.
@@ -201,7 +215,7 @@ func (p *prover) proveKeys() []Proof {
 	}
 	const forbidden = "this rule needs nodes with the label %s, but the node affinity allows only nodes without it"
 	for _, s := range p.first.spreads {
-		if len(validation.IsQualifiedName(s.key)) > 0 {
+		if isBadLabelKey(s.key) {
 			add(spreadField.item(s.index), "this DoNotSchedule spread needs nodes with the label %q, which is not a valid label key", s.key)
 		} else if p.choices.forbid(s.key) {
 			add(spreadField.item(s.index), forbidden, s.key)

@@ -104,6 +104,8 @@ func isMalformed(c condition) bool {
 	}
 }
 
+func isBadLabelKey(key string) bool { return len(validation.IsQualifiedName(key)) > 0 }
+
 func isBadLabelValue(value string) bool { return len(validation.IsValidLabelValue(value)) > 0 }
 
 // provePreferences finds preferred node terms that the API server stores and the scheduler cannot parse.

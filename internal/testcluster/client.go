@@ -102,7 +102,9 @@ func (c *Cluster) send(method, path string, body []byte) (Response, error) {
 		return Response{}, err
 	}
 	request.Header.Set("Authorization", "Bearer "+c.token)
-	request.Header.Set("Content-Type", contentType(method, body))
+	if len(body) > 0 {
+		request.Header.Set("Content-Type", contentType(method, body))
+	}
 	response, err := c.client.Do(request)
 	if err != nil {
 		return Response{}, err

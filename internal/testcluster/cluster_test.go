@@ -10,6 +10,7 @@ import (
 
 func TestDeploymentBecomesAScheduledPod(t *testing.T) {
 	c := Start(t, Options{Scheduler: true, Controllers: true})
+	c.Must(t, http.MethodGet, "/version", nil, nil)
 	node := c.Do(t, http.MethodPost, "/api/v1/nodes", []byte("{metadata: {name: only}, status: {capacity: {pods: 10}}}"))
 	if !node.OK() {
 		t.Fatalf("%s", node.Body)
