@@ -90,7 +90,7 @@ func (c *checker) overwritten(v *verdict, t *trail) issue {
 // presetAdvice looks for a preset beside a setting that, once emptied, lets the setting through.
 func (c *checker) presetAdvice(v *verdict, s setting.Setting) string {
 	for _, preset := range slices.Concat(v.settings, c.chart.declared()) {
-		if !preset.IsWord() || preset.IsEmpty() || !slices.Equal(preset.Path.Parent(), s.Path.Parent()) {
+		if s.IsWord() || !preset.IsWord() || preset.IsEmpty() || !slices.Equal(preset.Path.Parent(), s.Path.Parent()) {
 			continue
 		}
 		trails := c.follow(layer.Override(v.stack.Values, preset.Path, manifest.NewString("")), []setting.Setting{s})

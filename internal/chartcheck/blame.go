@@ -50,6 +50,12 @@ func (c *checker) atValue(v *verdict, ch charge, r *remedy) issue {
 			i.Advice = fmt.Sprintf(`Write it as %s, with no "|" and no quotes.`, schema.Block(s.Role).Kind)
 		}
 	}
+	if inner := len(path) - len(s.Path); inSetting && inner <= len(ch.culprit.rendered) {
+		// Advice names places in the manifest, and the user edits the values.
+		if block := ch.culprit.rendered[:len(ch.culprit.rendered)-inner]; exactRole(block.LastKey()) == s.Role {
+			i.Advice = strings.ReplaceAll(i.Advice, block.String(), s.Path.String())
+		}
+	}
 	place := placeInside(v.stack, s, path)
 	i.moveTo(place)
 	i.Template = shortName(ch.document.Template)

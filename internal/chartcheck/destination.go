@@ -8,6 +8,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/helm-affinity/helm-affinity/internal/helm"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
@@ -116,7 +117,8 @@ func (c *checker) destinations(s setting.Setting) []destination {
 // canHold keeps a rule away from a preset, a preset from a rule, and any value from below a scalar.
 func (c *checker) canHold(s setting.Setting, path manifest.Path) bool {
 	for n := 1; n < len(path); n++ {
-		if own, _ := lookUp(c.chart.defaults, path[:n]); path[n].IsIndex() || own != nil && !isMapping(own) {
+		own, _ := lookUp(c.chart.defaults, path[:n])
+		if _, isMapping := own.(helm.Values); path[n].IsIndex() || own != nil && !isMapping {
 			return false
 		}
 	}
@@ -124,11 +126,6 @@ func (c *checker) canHold(s setting.Setting, path manifest.Path) bool {
 		return c.chart.declares(path) && (s.IsWord() == c.isPreset(path)) && (s.IsWord() || !manifest.IsEmpty(c.chart.defaultAt(path)))
 	}
 	return !c.isPreset(path) && !strings.HasSuffix(path.LastKey(), "Preset")
-}
-
-func isMapping(value any) bool {
-	_, ok := value.(map[string]any)
-	return ok
 }
 
 // respellings gives the keys that a setting's own key becomes once a common slip is undone.
@@ -198,7 +195,7 @@ func closenessOf(from, to manifest.Path) closeness {
 	}
 	distance := 0
 	for n := range from.Parent() {
-		distance += levenshtein.ComputeDistance(setting.Fold(from[n].Key), setting.Fold(to[n].Key))
+		distance += keyDistance(setting.Fold(from[n].Key), setting.Fold(to[n].Key))
 	}
 	switch {
 	case distance == 0:
@@ -208,6 +205,16 @@ func closenessOf(from, to manifest.Path) closeness {
 	default:
 		return unrelated
 	}
+}
+
+// keyDistance counts the slips between two keys. A short name for a subchart, such as pushgateway
+// for prometheus-pushgateway, is one.
+func keyDistance(given, known string) int {
+	const telling = 5
+	if given != known && len(given) >= telling && (strings.HasSuffix(known, given) || strings.HasPrefix(known, given)) {
+		return 1
+	}
+	return levenshtein.ComputeDistance(given, known)
 }
 
 // isWithin reports whether one path is another with levels left out, so that it names no other component.

@@ -94,11 +94,7 @@ func (c *checker) mendFailure(v *verdict, culprits []culprit) *remedy {
 		if try == nil {
 			return nil
 		}
-		if targets = append(targets, target); all == nil {
-			all = try
-		} else {
-			all = all.then(try)
-		}
+		all, targets = all.then(try), append(targets, target)
 	}
 	return c.prove(v, func(after *verdict) bool {
 		return !after.failed() && !slices.ContainsFunc(targets, func(path manifest.Path) bool { return !c.delivers(after, path) })

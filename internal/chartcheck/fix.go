@@ -3,6 +3,7 @@ package chartcheck
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
@@ -25,8 +26,11 @@ type attempt func(*layer.Stack) (proposal, error)
 
 var errNoChange = errors.New("nothing to change")
 
-// then gives the attempt that makes both edits.
+// then gives the attempt that makes both edits. The first may be nil.
 func (first attempt) then(second attempt) attempt {
+	if first == nil {
+		return second
+	}
 	return func(stack *layer.Stack) (proposal, error) {
 		a, err := first(stack)
 		if err != nil {
@@ -36,7 +40,10 @@ func (first attempt) then(second attempt) attempt {
 		if a.safety != rules.Safe {
 			b.safety = a.safety
 		}
-		b.description = a.description + ", and " + b.description
+		if !strings.HasSuffix(a.description, b.description) {
+			a.description += "; " + b.description
+		}
+		b.description, b.candidate = a.description, a.candidate+b.candidate
 		return b, err
 	}
 }

@@ -18,9 +18,13 @@ var errNoReading = errors.New("the value has no single repair")
 // mend looks for the edit of the value at a path that ends all the faults charged to it.
 func (c *checker) mend(v *verdict, path manifest.Path, charges []charge) *remedy {
 	var own []fault
+	var leafByLeaf attempt
 	evaluate := false
 	for _, ch := range charges {
 		if ch.culprit != nil && ch.culprit.path.HasPrefix(path) {
+			if !slices.ContainsFunc(own, func(f fault) bool { return f.Path == ch.Path }) {
+				leafByLeaf = leafByLeaf.then(retype(ch.culprit.path, rules.Safe))
+			}
 			own = append(own, ch.fault)
 			evaluate = evaluate || strings.Contains(ch.Path+string(manifest.JSON(ch.document.at(ch.path))), "{{")
 		}
@@ -33,7 +37,7 @@ func (c *checker) mend(v *verdict, path manifest.Path, charges []charge) *remedy
 	}
 	s, inSetting := v.settingAt(path)
 	if !inSetting {
-		return c.prove(v, ends, retype(path))
+		return c.prove(v, ends, retype(path, rules.Unsafe))
 	}
 	if c.clearsDefault(s) {
 		return nil
@@ -42,7 +46,8 @@ func (c *checker) mend(v *verdict, path manifest.Path, charges []charge) *remedy
 	if slices.ContainsFunc(own, func(f fault) bool { return isPrintedAsText(s, f) }) {
 		attempts = []attempt{c.reshape(path, asStructure, true)}
 	} else if !s.IsText() && !evaluate {
-		attempts = append(attempts, c.reshape(path, asText, false))
+		// In a chart's own format, only the render says what type a leaf must have.
+		attempts = append(attempts, c.reshape(path, asText, false), leafByLeaf)
 	}
 	return c.prove(v, func(after *verdict) bool { return ends(after) && c.delivers(after, path) }, attempts...)
 }
@@ -230,15 +235,15 @@ func quoteAssignment(stack *layer.Stack, part layer.Part, role schema.Role) (*la
 	return nil, rewriting{}, errNoChange
 }
 
-// retype gives the attempt for a value outside scheduling: it quotes a scalar, or reads the YAML in a string.
-func retype(path manifest.Path) attempt {
+// retype gives the attempt for a value with no schema of its own: it quotes a scalar, or reads the YAML in a string.
+func retype(path manifest.Path, safety rules.Safety) attempt {
 	return func(stack *layer.Stack) (p proposal, err error) {
 		part, ok := stack.Origin(path)
 		if !ok || !manifest.TypeOf(part.Node).IsScalar() {
 			return p, errNoReading
 		}
 		value := manifest.NewString(manifest.Text(part.Node))
-		p.safety, p.description = rules.Unsafe, "put the value in quotes"
+		p.safety, p.description = safety, "put the value in quotes"
 		if manifest.TypeOf(part.Node) == manifest.String {
 			if value, _ = manifest.ParseString(part.Node); value == nil || manifest.TypeOf(value) == manifest.String {
 				return p, errNoReading

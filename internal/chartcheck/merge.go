@@ -3,6 +3,7 @@ package chartcheck
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/layer"
@@ -110,31 +111,37 @@ func isPlatformOnly(selector *manifest.Node) bool {
 func (c *checker) retyped(v *verdict, settings []setting.Setting) []issue {
 	var issues []issue
 	for _, s := range settings {
-		var r *remedy
 		for _, leaf := range s.Labels() {
 			_, read := manifest.At(s.Node, leaf)
 			if s.IsText() || manifest.TypeOf(read) == manifest.String {
 				continue
 			}
-			part, ok := v.stack.Origin(s.Path.Join(leaf))
-			blocks := v.holding(s)
-			if !ok || manifest.Text(part.Node) == manifest.Text(read) || len(blocks) == 0 {
+			part, _ := v.stack.Origin(s.Path.Join(leaf))
+			written, d := manifest.Text(part.Node), v.labelled(manifest.Text(read))
+			if written == manifest.Text(read) || d == nil {
 				continue
 			}
-			place := part.Place()
-			i := newIssue(ruleRetypedValue, rules.Warning, place, fmt.Sprintf("%s is not quoted, so Helm reads it as %s", manifest.Text(part.Node), manifest.Text(read)))
-			i.about(blocks[0].document)
+			i := newIssue(ruleRetypedValue, rules.Warning, part.Place(), fmt.Sprintf("%s is not quoted, so Helm reads it as %s", written, manifest.Text(read)))
+			i.about(d)
 			i.Effect, i.Advice = "The rule is valid, but it is about another label than the one you wrote.", "Put the value in quotes."
-			if r == nil {
-				r = c.prove(v, func(after *verdict) bool { return c.delivers(after, s.Path) }, c.reshape(s.Path, keepForm, false))
-			}
-			if i.offer(r); place.Secret {
+			i.offer(c.prove(v, func(after *verdict) bool { return after.labelled(written) != nil }, retype(part.Path, rules.Safe)))
+			if part.Place().Secret {
 				i.conceal()
 			}
 			issues = append(issues, i)
 		}
 	}
 	return issues
+}
+
+// labelled gives a document that has a string in a scheduling block.
+func (r *rendering) labelled(text string) *document {
+	for _, b := range r.blocks() {
+		if holdsText(b.node, strconv.Quote(text)) {
+			return b.document
+		}
+	}
+	return nil
 }
 
 // neverLoaded reports the settings that are in a values file, but not in what Helm loads from it.

@@ -33,19 +33,25 @@ func (c *checker) unread(v *verdict, s setting.Setting) []issue {
 		}
 		issues = []issue{i}
 	}
-	// One file may serve several charts, and say the same under the key of each.
-	reached := v.holding(s)
 	for n := range issues {
-		if i := &issues[n]; len(reached) > 0 && i.Severity != rules.Note {
-			i.Severity, i.Effect = rules.Warning, "Only some pods, such as those of "+reached[0].document.object().String()+", get the same rule from another key."
-			if !slices.ContainsFunc(v.workloads(), func(d *document) bool {
-				return !slices.ContainsFunc(reached, func(b block) bool { return b.document == d })
-			}) {
-				i.Severity, i.Effect, i.Fix, i.remedy = rules.Note, "Every pod gets the same rule from another key.", nil, nil
-			}
-		}
+		soften(v, s, &issues[n])
 	}
 	return issues
+}
+
+// soften lowers a finding if pods get the same rule from another key: one file may serve several charts.
+func soften(v *verdict, s setting.Setting, i *issue) {
+	reached := v.holding(s)
+	isLeftOut := func(d *document) bool {
+		return !slices.ContainsFunc(reached, func(b block) bool { return b.document == d })
+	}
+	switch {
+	case len(reached) == 0 || i.Severity == rules.Note:
+	case slices.ContainsFunc(v.workloads(), isLeftOut):
+		i.Severity, i.Effect = rules.Warning, "Only some pods, such as those of "+reached[0].document.object().String()+", get the same rule from another key."
+	default:
+		i.Severity, i.Effect, i.Fix, i.remedy = rules.Note, "Every pod gets the same rule from another key.", nil, nil
+	}
 }
 
 func isScratchKey(key string) bool {
@@ -54,44 +60,6 @@ func isScratchKey(key string) bool {
 
 func (c *checker) idle(v *verdict, s setting.Setting, why string) []issue {
 	return []issue{newIssue(ruleUnreadValue, rules.Note, placeOf(v.stack, s.Path), fmt.Sprintf("%s has no effect in this release: %s", s.Path, why))}
-}
-
-// switchedOff gives the component or subchart around a path, at least a depth down, that is switched off.
-func (c *checker) switchedOff(v *verdict, path manifest.Path, depth int) manifest.Path {
-	for _, keys := range v.Off {
-		if subchart := manifest.Keys(keys...); path.HasPrefix(subchart) && len(subchart) >= depth {
-			return subchart
-		}
-	}
-	for n := max(depth, 1); n < len(path); n++ {
-		if slices.ContainsFunc(switchesOf(path[:n]), func(sw componentSwitch) bool { return c.isOff(v, sw) }) {
-			return path[:n]
-		}
-	}
-	return nil
-}
-
-// componentSwitch is a key by which charts commonly switch a component, with the value that means on.
-type componentSwitch struct {
-	path manifest.Path
-	on   bool
-}
-
-func switchesOf(component manifest.Path) []componentSwitch {
-	switches := []componentSwitch{{component.Key("disabled"), false}}
-	for _, key := range []string{"enabled", "enable", "create", "deploy", "install"} {
-		switches = append(switches, componentSwitch{component.Key(key), true})
-	}
-	return switches
-}
-
-func (c *checker) isOff(v *verdict, sw componentSwitch) bool {
-	value, found := lookUp(v.stack.Values, sw.path)
-	if !found {
-		value, _ = lookUp(c.chart.defaults, sw.path)
-	}
-	state, isSwitch := value.(bool)
-	return isSwitch && state != sw.on
 }
 
 // ignored explains a setting that the templates name, and that does not arrive all the same.
@@ -106,25 +74,36 @@ func (c *checker) ignored(v *verdict, s setting.Setting, mentions []mention) []i
 	if slices.ContainsFunc(live, func(m mention) bool { return m.deeper }) && s.IsNative() {
 		return []issue{c.inAnotherFormat(v, s)}
 	}
-	m := live[max(slices.IndexFunc(live, func(m mention) bool { return !m.onlyTests() }), 0)]
-	at := fmt.Sprintf("%s:%d", shortName(m.template.ID), m.lineNumber())
-	i := newIssue(ruleUnreadValue, rules.Warning, placeOf(v.stack, s.Path), fmt.Sprintf("the chart drops %s with these values", s.Path))
+	return []issue{c.dropped(v, s, live[max(slices.IndexFunc(live, func(m mention) bool { return !m.onlyTests() }), 0)])}
+}
+
+// dropped reports a setting that a rendered template names. It is an error if the cause can be shown; otherwise
+// the chart may leave it out on purpose.
+func (c *checker) dropped(v *verdict, s setting.Setting, m mention) issue {
+	i := newIssue(ruleUnreadValue, rules.Error, placeOf(v.stack, s.Path), fmt.Sprintf("the chart drops %s with these values", s.Path))
 	i.Effect, i.Template = scheduledWithout, shortName(m.template.ID)
-	i.Advice = at + " reads it, but not in this render: see the conditions around that line."
-	if other := mistakenFor(s, m, m.line(1)); m.onlyTests() && other != nil {
-		i.Severity, i.Advice = rules.Error, fmt.Sprintf("%s tests this value, but then prints %s: the fault is the chart's.", at, other)
-	} else if other := mistakenFor(s, m, m.line(-1)); other != nil && isPlainTest(m.line(-1)) {
-		i.Severity, i.Advice = rules.Error, fmt.Sprintf("%s prints this value only if %s is set: the fault is the chart's.", at, other)
-	} else if advice := c.presetAdvice(v, s); advice != "" && !s.IsWord() {
-		i.Rule, i.Severity, i.Advice = ruleOverwrittenValue, rules.Error, advice
-		i.Message = fmt.Sprintf("the chart prints a rule of its own in place of %s", s.Path)
-	}
-	if !s.IsWord() && s.IsNative() && c.isPreset(s.Path) {
-		i.Severity, i.Message = rules.Error, fmt.Sprintf("%s takes a word such as hard or soft, not a rule", s.Path)
-		i.Advice = ""
+	at := fmt.Sprintf("%s:%d", i.Template, m.lineNumber())
+	printed, tested := mistakenFor(s, m, m.line(1)), mistakenFor(s, m, m.line(-1))
+	affinity := s.Path.Parent().Key(schema.Affinity.Key())
+	_, beside := manifest.At(v.stack.Tree, affinity)
+	switch {
+	case s.IsNative() && c.isPreset(s.Path):
+		i.Message = fmt.Sprintf("%s takes a word such as hard or soft, not a rule", s.Path)
 		c.redirect(v, s, &i)
+	case printed != nil && m.onlyTests():
+		i.Advice = fmt.Sprintf("%s tests this value, but then prints %s: the fault is the chart's.", at, printed)
+	case tested != nil && isPlainTest(m.line(-1)):
+		i.Advice = fmt.Sprintf("%s prints this value only if %s is set: the fault is the chart's.", at, tested)
+	case s.IsWord() && !manifest.IsEmpty(beside) && !slices.Equal(affinity, s.Path):
+		i.Advice = fmt.Sprintf("Most charts ignore their presets once %s is set; write the rule there.", affinity)
+	default:
+		if i.Advice = c.presetAdvice(v, s); i.Advice != "" {
+			i.Rule, i.Message = ruleOverwrittenValue, fmt.Sprintf("the chart prints a rule of its own in place of %s", s.Path)
+		} else {
+			i.Severity, i.Advice = rules.Warning, at+" reads it, but not in this render: see the conditions around that line."
+		}
 	}
-	return []issue{i}
+	return i
 }
 
 // isPreset reports whether the chart wants a word at a path.
@@ -181,33 +160,6 @@ func (c *checker) inAnotherFormat(v *verdict, s setting.Setting) issue {
 		c.redirect(v, s, &i)
 	}
 	return i
-}
-
-// mayBeOff reports whether a setting that no template names could still be read, by a route that the text does not show,
-// in a part of the chart that is not rendered.
-func (c *checker) mayBeOff(v *verdict, s setting.Setting) bool {
-	scope := c.chart.scopeOf(s.Path)
-	readable := c.chart.mayReadKey(scope, s.Path.LastKey())
-	isIdle := func(m mention) bool { return !c.chart.isLive(v.rendering, m) }
-	for parent := s.Path.Parent(); len(parent) > len(scope.Keys); parent = parent.Parent() {
-		mentions := c.chart.mentions(parent)
-		whole := slices.DeleteFunc(slices.Clone(mentions), func(m mention) bool { return m.deeper || m.onlyTests() })
-		switch {
-		case len(whole) > 0:
-			// The chart takes this part whole: as a component, as one of many, or as text for an application.
-			return slices.ContainsFunc(whole, isIdle) || readable && (c.chart.declares(s.Path) || !c.chart.declares(s.Path.Parent()) || len(s.Path) > len(parent)+1)
-		case len(mentions) > 0 && !slices.ContainsFunc(mentions, func(m mention) bool { return !isIdle(m) }):
-			return true
-		}
-	}
-	known := c.chart.declares(s.Path) || len(s.Path) > len(scope.Keys)+1 && c.chart.declares(s.Path.Parent()) && len(c.chart.mentions(s.Path.Parent())) == 0
-	_, overridden := overriddenBy(v, s)
-	return known && readable && c.chart.passesValuesWhole(scope) && (len(s.Path) > len(scope.Keys)+1 && !c.isRendered(v, s.Path.Parent()) || overridden || len(v.workloads()) == 0)
-}
-
-// isRendered reports whether a workload is named for a component.
-func (c *checker) isRendered(v *verdict, component manifest.Path) bool {
-	return slices.ContainsFunc(v.workloads(), func(d *document) bool { return isNamedFor(d, component.LastKey()) })
 }
 
 // neverRead reports a setting under a key that the chart does not have, and whether that key is evidently a slip.

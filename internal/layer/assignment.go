@@ -85,3 +85,8 @@ func (l *layer) assigns(path manifest.Path, merged *manifest.Node) bool {
 	_, own := manifest.At(l.root, path)
 	return own != nil && manifest.Equal(own, merged)
 }
+
+// pads reports whether a node is only one of the nulls that an assignment to a later item of a list starts from.
+func (l *layer) pads(path manifest.Path, n *manifest.Node) bool {
+	return l.Form.isAssignment() && len(path) > 0 && path[len(path)-1].IsIndex() && manifest.TypeOf(n) == manifest.Null
+}

@@ -111,7 +111,7 @@ func (s *Stack) Parts(path manifest.Path) []Part {
 	var parts []Part
 	for _, l := range slices.Backward(s.layers) {
 		_, n := manifest.At(l.root, path)
-		if n == nil || slices.ContainsFunc(parts, func(p Part) bool { return l.Document != nil && p.layer.id() == l.id() }) {
+		if n == nil || l.pads(path, n) || slices.ContainsFunc(parts, func(p Part) bool { return l.Document != nil && p.layer.id() == l.id() }) {
 			continue
 		}
 		if len(parts) > 0 && !l.Form.isAssignment() && manifest.TypeOf(n) != manifest.TypeOf(parts[0].Node) {
