@@ -75,7 +75,8 @@ func (c *checker) proveMove(v *verdict, s setting.Setting, to manifest.Path) *re
 		other = asStructure
 	}
 	return c.prove(v, func(after *verdict) bool { return c.delivers(after, to) },
-		moved, moved.then(c.reshape(to, keepForm, false)), moved.then(c.reshape(to, other, s.IsText())), moved.then(c.reshape(to, keepForm, true)))
+		moved, moved.then(c.reshape(to, keepForm, false)), moved.then(c.reshape(to, other, false)),
+		moved.then(c.reshape(to, keepForm, true)), moved.then(c.reshape(to, other, true)))
 }
 
 func move(from, to manifest.Path) attempt {

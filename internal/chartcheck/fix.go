@@ -126,7 +126,7 @@ func (c *checker) delivers(v *verdict, path manifest.Path) bool {
 		return len(trails) == 1 && len(trails[0].lost) == 0
 	}
 	// Another block may have the same content from a faulty twin.
-	return slices.ContainsFunc(blocks, func(b block) bool { return !v.hasErrorIn(b) })
+	return slices.ContainsFunc(blocks, func(b block) bool { return !v.hasErrorIn(b) && !holdsText(b.node, "{{") })
 }
 
 // offer gives a finding its fix.

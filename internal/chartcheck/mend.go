@@ -44,7 +44,7 @@ func (c *checker) mend(v *verdict, path manifest.Path, charges []charge) *remedy
 	}
 	attempts := []attempt{c.reshape(path, keepForm, evaluate)}
 	if slices.ContainsFunc(own, func(f fault) bool { return isPrintedAsText(s, f) }) {
-		attempts = []attempt{c.reshape(path, asStructure, true)}
+		attempts = []attempt{c.reshape(path, asStructure, evaluate)}
 	} else if !s.IsText() && !evaluate {
 		// In a chart's own format, only the render says what type a leaf must have.
 		attempts = append(attempts, c.reshape(path, asText, false), leafByLeaf)
@@ -182,9 +182,14 @@ func (r *rewriting) fit(value *manifest.Node, role schema.Role) {
 	}
 }
 
+// parse reads the YAML in a string. An expression in it becomes a string of its own, for the chart to evaluate.
 func (r *rewriting) parse(text *manifest.Node, role schema.Role) {
+	value, err := manifest.ParseString(text)
+	if err != nil {
+		value = setting.New(nil, role, text).Unmasked()
+	}
 	// What is not YAML may be something else that the repair engine reads.
-	if value, err := manifest.ParseString(text); err == nil && setting.IsCollection(value) {
+	if setting.IsCollection(value) {
 		r.steps, text = append(r.steps, "write the string as "+manifest.TypeOf(value).String()), value
 	}
 	r.fit(text, role)

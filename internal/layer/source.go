@@ -84,7 +84,7 @@ func File(name string, data []byte) Source {
 
 // isBlank reports whether a document holds only comments and directives.
 func isBlank(document manifest.Document) bool {
-	for line := range bytes.Lines(document.Text) {
+	for line := range bytes.FieldsFuncSeq(document.Text, func(r rune) bool { return r == '\n' || r == '\r' }) {
 		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' && line[0] != '%' {
 			return false
 		}

@@ -25,7 +25,7 @@ func open(t *testing.T, sources ...Source) *Stack {
 
 func TestReadsAsHelm(t *testing.T) {
 	for _, text := range []string{
-		"", "# nothing\n", "---\na: 1\n", "%YAML 1.1\n---\na: 1\n", "a: 1\n---\nb: 2\n", `{"a": [1, null, {"b": 1e3}]}`,
+		"", "# nothing\n", "# old line ends\ra: 1\r", "---\na: 1\n", "%YAML 1.1\n---\na: 1\n", "a: 1\n---\nb: 2\n", `{"a": [1, null, {"b": 1e3}]}`,
 		"a: [yes, Off, 010, 0x1F, 1.10, 12345678901234567, 2024-01-02, ~, 1:30]\non: 1\n",
 		"base: &b {x: 1, z: 2}\nuse: {<<: *b, z: 3}\nlist: [*b]\n",
 		"a: {x: 1}\na: {z: 2}\n", "a: |+\n  text\n\nb: >\n  folded\n  line\n",
