@@ -64,7 +64,6 @@ func decodeProps(openAPI *manifest.Node) (*apiextensions.JSONSchemaProps, error)
 	if !isMapping && manifest.TypeOf(openAPI) != manifest.Null {
 		return nil, fmt.Errorf("openAPIV3Schema is %s", manifest.TypeOf(openAPI))
 	}
-	dropDescriptions(fields)
 	var external apiextensionsv1.JSONSchemaProps
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(fields, &external); err != nil {
 		return nil, err
@@ -72,21 +71,6 @@ func decodeProps(openAPI *manifest.Node) (*apiextensions.JSONSchemaProps, error)
 	var props apiextensions.JSONSchemaProps
 	err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&external, &props, nil)
 	return &props, err
-}
-
-// dropDescriptions removes most of a schema's bytes, which decoding would copy once for each list around them.
-func dropDescriptions(value any) {
-	node, _ := value.(map[string]any)
-	if node == nil {
-		return
-	}
-	delete(node, "description")
-	dropDescriptions(node["items"])
-	dropDescriptions(node["additionalProperties"])
-	properties, _ := node["properties"].(map[string]any)
-	for _, property := range properties {
-		dropDescriptions(property)
-	}
 }
 
 // vet finds the faults of a schema that the validator would otherwise blame on every resource.
