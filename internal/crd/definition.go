@@ -21,7 +21,7 @@ type definition struct {
 
 // parseDefinitions gives the sound CRDs of a document, and an error for the first that is not.
 func parseDefinitions(document manifest.Document) ([]*definition, error) {
-	root, err := document.Parse()
+	root, err := parseLean(document)
 	if syntax, ok := errors.AsType[*manifest.SyntaxError](err); ok {
 		return nil, &Error{File: document.File.Name, Line: syntax.Line, Cause: "is not valid YAML: " + syntax.Cause}
 	}
@@ -42,6 +42,16 @@ func parseDefinitions(document manifest.Document) ([]*definition, error) {
 		}
 	}
 	return definitions, err
+}
+
+// parseLean leaves out the descriptions. Where that fails, the text as it was written decides.
+func parseLean(document manifest.Document) (*manifest.Node, error) {
+	lean := document
+	lean.Text = withoutDescriptions(document.Text)
+	if root, err := lean.Parse(); err == nil {
+		return root, nil
+	}
+	return document.Parse()
 }
 
 func newDefinition(file string, node *manifest.Node) *definition {

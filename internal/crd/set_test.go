@@ -110,11 +110,11 @@ func TestBrokenCRDIsNamed(t *testing.T) {
 	const mode = "mode: {type: string, enum: [fast, safe]}"
 	for broken, cause := range map[string]string{
 		"mode: {type: string, pattern: '^(?!x)'}":        "must be a valid regular expression",
-		"mode: {$ref: 'http://127.0.0.1:1/schema.json'}": "'$ref' is not supported",
-		"mode: {$ref: '#'}":                              "'$ref' is not supported",
+		"mode: {$ref: 'http://127.0.0.1:1/schema.json'}": "does not support $ref",
+		"mode: {$ref: '#'}":                              "does not support $ref",
 		"mode: {type: text}":                             `"text" is not a type`,
 		"mode: {type: array}":                            "properties[mode].items",
-		"mode: {type: string, required: name}":           "broken schema for v1",
+		"mode: {type: string, required: name}":           "line 39: found a string where a list belongs",
 		"mode: 7":                                        "broken schema for v1",
 		"mode: {type: [":                                 "is not valid YAML",
 		"mode: &self {type: array, items: *self}":        "is not valid YAML",

@@ -1,5 +1,7 @@
 package schema
 
+import "maps"
+
 // The keys of the two lists of rules in each kind of affinity.
 const (
 	RequiredKey  = "requiredDuringSchedulingIgnoredDuringExecution"
@@ -35,8 +37,6 @@ func Corridor(fields map[string]*Type) *Type {
 	for role := Affinity; role <= Spread; role++ {
 		t.Fields[role.Key()] = nil
 	}
-	for key, field := range fields {
-		t.Fields[key] = field
-	}
+	maps.Copy(t.Fields, fields)
 	return t
 }
