@@ -39,7 +39,7 @@ func (j *job) checkReleases(ctx context.Context, found *targets) (*rules.Result,
 	}
 	output, err := gitops.Check(ctx, gitops.Input{
 		Manifests: found.manifests, Kustomizations: found.kustomizations, Whole: len(found.folders) > 0,
-		Charts: j.flags.release.charts, Fetcher: fetcher,
+		Charts: j.flags.release.charts, APIVersions: j.flags.chart.release.APIVersions, Fetcher: fetcher,
 		Progress: func(done, total int) { j.progress.update("Checking releases", done, total) },
 	}, j.options)
 	if err != nil {

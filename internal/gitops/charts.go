@@ -22,6 +22,8 @@ type charts struct {
 	named map[string]*helm.Chart
 	// unmatched is set if one of those serves no release.
 	unmatched error
+	// unknown counts the releases whose chart has no known source.
+	unknown int
 
 	mutex sync.Mutex
 	// loaders are keyed by real path, or by cacheKey.
@@ -33,6 +35,9 @@ func newCharts(r *repo.Repo, in Input, releases []*release.Release) (*charts, er
 	var wanted []string
 	for _, r := range releases {
 		wanted = append(wanted, r.Chart.Name)
+		if r.Chart.Unknown != "" {
+			c.unknown++
+		}
 	}
 	slices.Sort(wanted)
 	wanted = slices.Compact(wanted)

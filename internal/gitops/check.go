@@ -25,6 +25,8 @@ type Input struct {
 	Whole bool
 	// Charts are folders or archives that stand in for the charts that releases name.
 	Charts []string
+	// APIVersions are those that the cluster serves beside the built-in ones.
+	APIVersions []string
 	// Fetcher downloads the other charts. Without one, the network is never used.
 	Fetcher *Fetcher
 	// Progress, if set, is called after each release.
@@ -38,9 +40,9 @@ type Output struct {
 	Covers func(path string) bool
 }
 
-// MayHoldRelease reports, without parsing, whether UTF-8 text could hold a release or lead to one.
+// MayHoldRelease reports, without parsing, whether UTF-8 text could hold a release, lead to one, or be encrypted for Flux.
 func MayHoldRelease(text []byte) bool {
-	return slices.ContainsFunc([]string{"HelmRelease", "argoproj.io/", "kustomize.toolkit.fluxcd.io/"}, func(word string) bool {
+	return slices.ContainsFunc([]string{"HelmRelease", "argoproj.io/", "kustomize.toolkit.fluxcd.io/", "ENC["}, func(word string) bool {
 		return bytes.Contains(text, []byte(word))
 	})
 }
@@ -54,7 +56,7 @@ func Check(ctx context.Context, in Input, opts rules.Options) (*Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	releases := release.All(scanned, release.Options{Namespace: opts.Namespace, Whole: in.Whole})
+	releases := release.All(scanned, release.Options{Namespace: opts.Namespace, APIVersions: in.APIVersions, Whole: in.Whole})
 	charts, err := newCharts(scanned, in, releases)
 	if err != nil {
 		return nil, err

@@ -15,10 +15,14 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/helm"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 const ruleUnchecked = "unchecked-release"
+
+// fewUnknown is how many releases with an unknown source get a note each, when nothing is fetched anyway.
+const fewUnknown = 3
 
 // check is the check of one release.
 type check struct {
@@ -27,7 +31,7 @@ type check struct {
 	outcome *chartcheck.Outcome
 	// findings say what stood in the way.
 	findings []rules.Finding
-	// unfetched is set when only --fetch was lacking to get the chart.
+	// unfetched is set when the chart is elsewhere, and nothing is fetched.
 	unfetched bool
 	// patchFailed is set once one of the release's post-renderers has failed.
 	patchFailed bool
@@ -82,7 +86,7 @@ func (c *check) chart(ctx context.Context, charts *charts) *helm.Chart {
 		return chart
 	}
 	switch {
-	case c.Chart.Unknown != "":
+	case c.Chart.Unknown != "" && (charts.fetcher != nil || charts.unknown <= fewUnknown):
 		c.report(repo.RulePartial, rules.Note, c.Chart.Unknown, nil)
 	case c.Chart.Dir != "":
 		chart, err := charts.local(c.Chart.Dir)
@@ -124,7 +128,7 @@ func (c *check) run(chart *helm.Chart, opts rules.Options) (err error) {
 	if err != nil {
 		return err
 	}
-	target := chartcheck.Release{Chart: chart, Name: c.Name, APIVersions: c.APIVersions, Sources: sources, Unknowns: true}
+	target := chartcheck.Release{Chart: chart, Name: c.Name, APIVersions: c.apiVersions(opts), Sources: sources, Unknowns: true}
 	if len(c.PostRenderers) > 0 {
 		target.PostRender = c.postRender
 	}
@@ -132,6 +136,15 @@ func (c *check) run(chart *helm.Chart, opts rules.Options) (err error) {
 		c.adoptFindingsIn(chart)
 	}
 	return err
+}
+
+// apiVersions adds the built-in APIs. A controller sees the cluster's, which are more than `helm template` assumes.
+func (c *check) apiVersions(opts rules.Options) []string {
+	version, err := schema.ParseVersion(opts.KubeVersion)
+	if err != nil {
+		version = schema.Newest
+	}
+	return slices.Concat(schema.Served(version), c.APIVersions)
 }
 
 // adoptFindingsIn moves the findings in the files of somebody else's chart to the release that uses it.

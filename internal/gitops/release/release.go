@@ -64,6 +64,8 @@ type Values struct {
 type Options struct {
 	// Namespace is that of objects that name none.
 	Namespace string
+	// APIVersions are known to every release.
+	APIVersions []string
 	// Whole is set when a folder was scanned, so that an object not found is likely not to exist.
 	Whole bool
 }
@@ -87,7 +89,8 @@ func All(r *repo.Repo, opts Options) []*Release {
 
 func read(r *repo.Repo, object *repo.Object, opts Options) []*Release {
 	start := func() *reader {
-		return &reader{Release: &Release{Object: object, Incomplete: object.Partial}, repo: r, opts: opts}
+		release := &Release{Object: object, APIVersions: slices.Clone(opts.APIVersions), Incomplete: object.Partial}
+		return &reader{Release: release, repo: r, opts: opts}
 	}
 	switch object.Group() + "/" + object.Kind {
 	case "helm.toolkit.fluxcd.io/HelmRelease":
