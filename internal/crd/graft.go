@@ -29,7 +29,7 @@ type place struct{ parent, key string }
 // graft gives t, or a copy of it with the recognised blocks below. One type serves all items of a
 // list, so values holds what each item has at this place. A nil t is a place of which nothing is known.
 func graft(at place, values []*manifest.Node, t *schema.Type) *schema.Type {
-	values = slices.DeleteFunc(values, func(n *manifest.Node) bool { return manifest.TypeOf(n) == manifest.Null })
+	values = slices.DeleteFunc(values, isNull)
 	if len(values) == 0 || t != nil && t.Role.IsBlock() {
 		return t
 	}
@@ -94,7 +94,7 @@ func graftFields(at place, values []*manifest.Node, t *schema.Type) *schema.Type
 			children[entry.Name] = append(children[entry.Name], entry.Value)
 		}
 	}
-	emptyAffinity := len(children["affinity"]) > 0 && all(children["affinity"], isNull) && t.Open && t.Fields["affinity"] == nil
+	emptyAffinity := isUnchecked(t) && len(children["affinity"]) > 0 && all(children["affinity"], isNull)
 	changes := map[string]*schema.Type{}
 	for key, nodes := range children {
 		field, named := t.Fields[key]
@@ -103,7 +103,7 @@ func graftFields(at place, values []*manifest.Node, t *schema.Type) *schema.Type
 		}
 		switch grafted := graft(place{at.key, key}, nodes, field); {
 		case grafted == field:
-		case emptyAffinity && !named && schema.Block(schema.Affinity).Fields[key] != nil:
+		case emptyAffinity && schema.Block(schema.Affinity).Fields[key] != nil:
 			// The children of an affinity, printed beside it.
 			changes[key], changes["affinity"] = nil, assumed(schema.Block(schema.Affinity))
 		default:
@@ -114,6 +114,7 @@ func graftFields(at place, values []*manifest.Node, t *schema.Type) *schema.Type
 		return t
 	}
 	grafted := *t
+	grafted.Assumed = t.Assumed || emptyAffinity
 	grafted.Fields = make(map[string]*schema.Type, len(t.Fields)+len(changes))
 	maps.Copy(grafted.Fields, t.Fields)
 	maps.Copy(grafted.Fields, changes)

@@ -63,13 +63,16 @@ func parsed(n *manifest.Node) *manifest.Node {
 
 // couldBe reports whether a value has the keys of a block, however they are nested below, and none of an operator's own.
 func couldBe(role schema.Role, n *manifest.Node) bool {
+	if manifest.TypeOf(n).IsScalar() {
+		return spellsRule(n)
+	}
 	if items := manifest.Items(n); items != nil {
 		return all(items, func(item *manifest.Node) bool { return couldBe(role, item) })
 	}
 	own := false
 	for _, entry := range manifest.Entries(n) {
 		switch {
-		case manifest.TypeOf(parsed(entry.Value)).IsScalar():
+		case manifest.TypeOf(parsed(entry.Value)).IsScalar() && !spellsRule(entry.Value):
 			return false
 		case isRuleKey(entry.Name):
 			own = own || role != schema.Affinity
@@ -94,10 +97,16 @@ func isAffinityKey(key string) bool {
 
 func isRuleKey(key string) bool { return strings.Contains(strings.ToLower(key), "duringscheduling") }
 
+// spellsRule reports whether a string holds a rule, even one that does not parse. The bare key may be an operator's own setting.
+func spellsRule(n *manifest.Node) bool {
+	text := manifest.Text(n)
+	return isRuleKey(text) && strings.Contains(text, ":")
+}
+
 // namesRule reports whether the key of a required or preferred rule, which only Kubernetes uses, is anywhere below n.
 func namesRule(n *manifest.Node) bool {
 	if manifest.TypeOf(n) == manifest.String {
-		return isRuleKey(manifest.Text(n))
+		return spellsRule(n)
 	}
 	return slices.ContainsFunc(manifest.Items(n), namesRule) ||
 		slices.ContainsFunc(manifest.Entries(n), func(e manifest.Entry) bool { return isRuleKey(e.Name) || namesRule(e.Value) })
