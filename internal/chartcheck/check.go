@@ -105,8 +105,11 @@ func (c *checker) withDefaultsAsValues() (*checker, *diagnosis) {
 }
 
 func newChecker(release Release, opts rules.Options) (*checker, error) {
-	if _, err := schema.ParseVersion(opts.KubeVersion); opts.KubeVersion != "" && err != nil {
-		return nil, err
+	version, err := schema.Newest, error(nil)
+	if opts.KubeVersion != "" {
+		if version, err = schema.ParseVersion(opts.KubeVersion); err != nil {
+			return nil, err
+		}
 	}
 	c := &checker{Release: release, opts: opts, verdicts: map[*layer.Stack]*verdict{}}
 	c.install = helm.Install{
@@ -114,7 +117,8 @@ func newChecker(release Release, opts rules.Options) (*checker, error) {
 		Namespace:      opts.Namespace,
 		KubeVersion:    cmp.Or(opts.KubeVersion, fmt.Sprintf("v1.%d.0", int(schema.Newest))),
 		AssumedVersion: opts.KubeVersion == "",
-		APIVersions:    release.APIVersions,
+		// An install sees all that the cluster serves, where `helm template` leaves out some groups and every kind.
+		APIVersions: slices.Concat(schema.Served(version), release.APIVersions),
 	}
 	if release.Chart != nil {
 		c.chart = newOutline(release.Chart)

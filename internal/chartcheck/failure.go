@@ -74,7 +74,7 @@ func (c *checker) culprits(v *verdict) (culprits []culprit) {
 		if len(suspects) > 1 {
 			alone = without(slices.Delete(slices.Clone(suspects), n, n+1))
 		}
-		if alone != nil && alone.failed() && !(c.isUnknown(s.Node) && s.Shape == nil) {
+		if alone != nil && alone.failed() && (s.Shape != nil || !c.isUnknown(s.Node)) {
 			culprits = append(culprits, culprit{s, alone})
 		}
 	}

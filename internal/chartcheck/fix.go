@@ -113,12 +113,11 @@ func (v *verdict) isWorseThan(before *verdict) bool {
 
 // delivers reports whether the value at a path arrives whole, in a block that has no error.
 func (c *checker) delivers(v *verdict, path manifest.Path) bool {
-	s, ok := v.settingAt(path)
-	if !ok || v.failed() {
+	_, n := manifest.At(v.stack.Tree, path)
+	if n == nil || v.failed() {
 		return false
 	}
-	_, n := manifest.At(v.stack.Tree, path)
-	s = setting.New(path, setting.RoleOf(path.LastKey()), n)
+	s := setting.New(path, setting.RoleOf(path.LastKey()), n)
 	blocks := v.holding(s)
 	if len(blocks) == 0 && !s.IsNative() {
 		// A chart's own format arrives in another shape.

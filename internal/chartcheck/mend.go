@@ -120,11 +120,10 @@ func (c *checker) reshapePart(stack *layer.Stack, part layer.Part, to form, eval
 	var r rewriting
 	var err error
 	value := manifest.Resolve(part.Node)
-	if evaluate && strings.Contains(string(manifest.JSON(value)), "{{") {
-		if value, err = c.evaluate(stack, part.Path, value); err != nil {
+	if strings.Contains(string(manifest.JSON(value)), "{{") && (evaluate || to == asStructure) {
+		if value, err = c.settleExpressions(stack, part, evaluate, &r); err != nil {
 			return nil, r, err
 		}
-		r.steps = append(r.steps, "write out what the {{ }} stands for in release "+c.Name)
 		if to == asStructure {
 			// Once the string in the file is YAML, its lines can stay as they are.
 			if stack, err = stack.Replace(part, value); err != nil {
@@ -160,6 +159,17 @@ func (c *checker) reshapePart(stack *layer.Stack, part layer.Part, to form, eval
 	return stack, r, err
 }
 
+// settleExpressions writes out the {{ }} in a part, or quotes those in its string for the chart to evaluate.
+func (c *checker) settleExpressions(stack *layer.Stack, part layer.Part, evaluate bool, r *rewriting) (*manifest.Node, error) {
+	value := manifest.Resolve(part.Node)
+	if evaluate {
+		r.steps = append(r.steps, "write out what the {{ }} stands for in release "+c.Name)
+		return c.evaluate(stack, part.Path, value)
+	}
+	quoted, err := layer.QuoteExpressions(manifest.Text(value))
+	return withText(value, quoted), err
+}
+
 // fit repairs a value as if it stood in a pod spec, so that a block indented under its neighbour can move out.
 func (r *rewriting) fit(value *manifest.Node, role schema.Role) {
 	fields := map[string]*schema.Type{role.Key(): schema.Block(role)}
@@ -182,14 +192,9 @@ func (r *rewriting) fit(value *manifest.Node, role schema.Role) {
 	}
 }
 
-// parse reads the YAML in a string. An expression in it becomes a string of its own, for the chart to evaluate.
 func (r *rewriting) parse(text *manifest.Node, role schema.Role) {
-	value, err := manifest.ParseString(text)
-	if err != nil {
-		value = setting.New(nil, role, text).Unmasked()
-	}
 	// What is not YAML may be something else that the repair engine reads.
-	if setting.IsCollection(value) {
+	if value, err := manifest.ParseString(text); err == nil && setting.IsCollection(value) {
 		r.steps, text = append(r.steps, "write the string as "+manifest.TypeOf(value).String()), value
 	}
 	r.fit(text, role)

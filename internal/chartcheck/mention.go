@@ -28,7 +28,7 @@ func (o *outline) mentions(path manifest.Path) []mention {
 	var found []mention
 	for _, scope := range o.scopes {
 		keys := manifest.Keys(scope.Keys...)
-		own := path
+		var own manifest.Path
 		if global := slices.IndexFunc(path, isGlobal); global >= 0 && keys.HasPrefix(path[:global]) {
 			own = path[global:]
 		} else if path.HasPrefix(keys) && len(path) > len(keys) {

@@ -45,11 +45,11 @@ func chartServer(t *testing.T) http.Handler {
 		})
 		return fmt.Sprintf(`{"mediaType": %q, "digest": %q, "size": %d}`, mediaType, digest, len(data))
 	}
-	index := "apiVersion: v1\nentries:\n  shop:\n"
+	index := []byte("apiVersion: v1\nentries:\n  shop:\n")
 	for version, key := range map[string]string{"1.0.0": "nodeSelector", "2.0.0": "web.nodeSelector"} {
 		metadata := fmt.Sprintf(`{"apiVersion": "v2", "name": "shop", "version": %q, "urls": ["shop-%[1]s.tgz"]}`, version)
 		archive := chartArchive(t, metadata, key)
-		index += "    - " + metadata + "\n"
+		index = fmt.Appendf(index, "    - %s\n", metadata)
 		serve("/shop-"+version+".tgz", "application/gzip", archive)
 
 		const manifestType = "application/vnd.oci.image.manifest.v1+json"
@@ -59,7 +59,7 @@ func chartServer(t *testing.T) http.Handler {
 		serve("/v2/charts/shop/manifests/"+version, manifestType, manifest)
 		serve("/v2/charts/shop/manifests/DIGEST", manifestType, manifest)
 	}
-	serve("/index.yaml", "text/yaml", []byte(index))
+	serve("/index.yaml", "text/yaml", index)
 	serve("/v2/charts/shop/tags/list", "application/json", []byte(`{"name": "charts/shop", "tags": ["1.0.0", "2.0.0"]}`))
 	mux.HandleFunc("/private/", func(w http.ResponseWriter, r *http.Request) {
 		if user, password, _ := r.BasicAuth(); user != "reader" || password != "letmein" {
@@ -75,7 +75,9 @@ func chartArchive(t *testing.T, metadata, key string) []byte {
 	t.Helper()
 	pod := "apiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec:\n  containers: [{name: web, image: web}]\n" +
 		"  nodeSelector: {{ toJson .Values." + key + " }}\n"
-	file := func(text string) *fstest.MapFile { return &fstest.MapFile{Data: []byte(text), Mode: os.FileMode(0o644)} }
+	file := func(text string) *fstest.MapFile {
+		return &fstest.MapFile{Data: []byte(text), Mode: os.FileMode(0o644)}
+	}
 	var archive bytes.Buffer
 	zipped := gzip.NewWriter(&archive)
 	files := tar.NewWriter(zipped)

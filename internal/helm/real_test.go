@@ -12,6 +12,7 @@ import (
 
 	"github.com/helm-affinity/helm-affinity/internal/helm"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
 )
 
 // TestRendersAsHelm compares scheduling fields with those of `helm template`, since other fields may be random.
@@ -49,7 +50,7 @@ func render(folder, kubeVersion string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	out, err := chart.Render(helm.Values{}, helm.Install{KubeVersion: kubeVersion})
+	out, err := chart.Render(helm.Values{}, helm.Install{KubeVersion: kubeVersion, APIVersions: schema.Served(34)})
 	if err != nil {
 		return "", err
 	}

@@ -56,6 +56,17 @@ func (s *Stack) Quoted() (*Stack, error) {
 	return &quoted, nil
 }
 
+// QuoteExpressions gives YAML of any type with quotes around each {{ }} that needs them.
+func QuoteExpressions(text string) (string, error) {
+	source := File("", []byte(text))
+	source.Under = manifest.Keys("value")
+	stack, err := Open([]Source{source})
+	if err != nil || len(stack.Unquoted) == 0 {
+		return text, err
+	}
+	return string(stack.current(source).File.Text), nil
+}
+
 // quoteExpression quotes the scalar that starts with {{ on the line of a syntax error.
 func quoteExpression(file *manifest.File, syntax *manifest.SyntaxError) (manifest.Edit, bool) {
 	line, lineStart := file.Line(syntax.Line), file.Offset(syntax.Line, 1)

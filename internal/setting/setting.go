@@ -113,20 +113,6 @@ func (s Setting) Given(shape *manifest.Node) *manifest.Node {
 	return manifest.NewLiteral(s.mask.Restore(manifest.Format(shape)))
 }
 
-// Unmasked gives the shape of a string with each {{ }} back in its place, inside a string of its own.
-func (s Setting) Unmasked() *manifest.Node {
-	shape := s.Shape
-	for _, leaf := range Leaves(shape) {
-		if _, n := manifest.At(shape, leaf); HasExpression(manifest.Text(n)) {
-			shape = manifest.With(shape, leaf, manifest.NewString(s.mask.Restore(manifest.Text(n))))
-		}
-	}
-	if shape == nil || strings.Contains(string(manifest.JSON(shape)), placeholder) {
-		return nil // An expression stands in a key.
-	}
-	return shape
-}
-
 func hasKey(n *manifest.Node, names ...string) bool {
 	return slices.ContainsFunc(manifest.Entries(n), func(e manifest.Entry) bool {
 		return slices.Contains(names, e.Name) || hasKey(e.Value, names...)
