@@ -15,7 +15,8 @@ import (
 )
 
 // BenchmarkBesideHelm runs the program and `helm template` in turn on one chart, and reports the ratios of their CPU time
-// and peak memory. HELM3 names Helm. CHART and AFFINITY_KEY may name a chart and the dotted key of an affinity in it.
+// and peak memory. Linux counts this process into a child's peak, so on a small chart the second ratio tends to 1.
+// HELM3 names Helm. CHART and AFFINITY_KEY may name a chart and the dotted key of an affinity in it.
 func BenchmarkBesideHelm(b *testing.B) {
 	helm := os.Getenv("HELM3")
 	if helm == "" {

@@ -43,6 +43,8 @@ type checker struct {
 	markers setting.Markers
 	// verdicts keeps a fix's proof, which is also the next round's first render.
 	verdicts map[*layer.Stack]*verdict
+	// searches counts the values for which this diagnosis has looked for a remedy.
+	searches int
 	// probing is set while the values are our own samples, which need no remedy.
 	probing bool
 	// inDefaults is set while the values are the chart's own, of which most are unread on purpose.
@@ -130,6 +132,7 @@ func (c *checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
 	if c.Chart == nil {
 		return c.diagnoseAlone(stack)
 	}
+	c.searches = 0
 	v, err := c.judge(stack)
 	if err != nil {
 		return nil, err

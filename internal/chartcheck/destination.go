@@ -38,7 +38,7 @@ type destination struct {
 // redirect names the keys that the chart does read, and offers to move a setting there if only one can be meant.
 // It reports whether the setting's own key is a slip for one of them.
 func (c *checker) redirect(v *verdict, s setting.Setting, i *issue) bool {
-	if c.probing {
+	if !c.maySearch() {
 		return false
 	}
 	working := c.working(v, s, c.destinations(s))

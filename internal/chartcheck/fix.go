@@ -54,9 +54,16 @@ type remedy struct {
 	proposal
 }
 
+// maySearch bounds the renders spent on remedies. Past the bound a fault is still reported, and a later round mends it.
+func (c *checker) maySearch() bool {
+	const most = 40
+	c.searches++
+	return !c.probing && c.searches <= most
+}
+
 // prove gives the first attempt whose render passes a test and has no error that the render before lacked.
 func (c *checker) prove(before *verdict, passes func(after *verdict) bool, attempts ...attempt) *remedy {
-	if c.probing {
+	if !c.maySearch() {
 		return nil
 	}
 	for _, try := range attempts {
@@ -119,10 +126,12 @@ func (c *checker) delivers(v *verdict, path manifest.Path) bool {
 	}
 	s := setting.New(path, setting.RoleOf(path.LastKey()), n)
 	blocks := v.holding(s)
-	if len(blocks) == 0 && !s.IsNative() {
+	if len(blocks) == 0 && s.Shape != nil && (!s.IsNative() || len(schema.Walk(s.Shape, schema.Block(s.Role))) > 0) {
 		// A chart's own format arrives in another shape.
 		trails := c.follow(v.stack.Values, []setting.Setting{s})
-		return len(trails) == 1 && len(trails[0].lost) == 0
+		return len(trails) == 1 && len(trails[0].lost) == 0 && !slices.ContainsFunc(v.blocks(), func(b block) bool {
+			return b.role == s.Role && v.hasErrorIn(b)
+		})
 	}
 	// Another block may have the same content from a faulty twin.
 	return slices.ContainsFunc(blocks, func(b block) bool { return !v.hasErrorIn(b) && !holdsText(b.node, "{{") })

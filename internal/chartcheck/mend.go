@@ -46,8 +46,11 @@ func (c *checker) mend(v *verdict, path manifest.Path, charges []charge) *remedy
 	if slices.ContainsFunc(own, func(f fault) bool { return isPrintedAsText(s, f) }) {
 		attempts = []attempt{c.reshape(path, asStructure, evaluate)}
 	} else if !s.IsText() && !evaluate {
-		// In a chart's own format, only the render says what type a leaf must have.
-		attempts = append(attempts, c.reshape(path, asText, false), leafByLeaf)
+		attempts = append(attempts, c.reshape(path, asText, false))
+	}
+	// In a chart's own format, only the render says what type a leaf must have.
+	if !s.IsText() && len(v.holding(s)) == 0 {
+		attempts = append(attempts, leafByLeaf)
 	}
 	return c.prove(v, func(after *verdict) bool { return ends(after) && c.delivers(after, path) }, attempts...)
 }
