@@ -101,7 +101,7 @@ func (tr trial) run(t *testing.T) (restored bool, wrong string) {
 			return false, fmt.Sprintf("%s was\n%s\nand the fix of\n%s\ngives\n%s", key, manifest.Format(block(tr.original)), input, manifest.Format(block(fixed)))
 		}
 	}
-	if result.Count(Error) == 0 && !slices.ContainsFunc(result.Findings, func(f Finding) bool { return f.Rule == "unknown-key" }) {
+	if result.Count(Error) == 0 && !slices.ContainsFunc(result.Findings, func(f Finding) bool { return strings.HasSuffix(f.Rule, "-key") && !f.Fixed() }) {
 		return false, fmt.Sprintf("nothing is reported in\n%s", output)
 	}
 	return false, ""

@@ -36,6 +36,9 @@ func strains() []strain {
 		{"long list", inPod("tolerations:\n", "- {key: k#, operator: Exists}\n")},
 		{"long list of wrong values", inPod("tolerations:\n", "- {key: k#, operator: Equal, value: '!'}\n")},
 		{"long list of faults", inPod(terms, "    - {weight: 1, topologyKey: k#, labelSelector: {}}\n")},
+		{"long list that breaks its CRD", func(n int) []byte {
+			return []byte(exampleCRD("names: {type: array, items: {type: string, pattern: ^a}}") + "spec:\n  names:\n" + repeated(n, "  - k#\n"))
+		}},
 		{"faulty documents", func(n int) []byte { return []byte(repeated(n/10, "---\n"+pod+"\n")) }},
 		{"faulty List", func(n int) []byte {
 			return []byte("apiVersion: v1\nkind: List\nitems:\n" + repeated(n/10, "- "+pod+"\n"))

@@ -18,7 +18,7 @@ type Schema struct {
 	prunes      bool
 	dropsStatus bool
 	structure   *structural.Structural
-	values      validation.SchemaValidator
+	values      constraints
 	rules       *celRules
 }
 
@@ -50,11 +50,11 @@ func compile(from source) (*Schema, error) {
 			return nil, fault
 		}
 	}
-	values, _, err := validation.NewSchemaValidator(&decoded)
+	_, openAPI, err := validation.NewSchemaValidator(&decoded)
 	if err != nil {
 		return nil, err
 	}
-	s := &Schema{prunes: from.prunes, dropsStatus: from.dropsStatus, structure: structure, values: values}
+	s := &Schema{prunes: from.prunes, dropsStatus: from.dropsStatus, structure: structure, values: constraints{openAPI}}
 	s.root, s.rules = rootType(structure, from), extractRules(structure, true)
 	return s, nil
 }

@@ -82,7 +82,7 @@ func (p *planner) relocate(root *manifest.Node, f Fault) []proposal {
 			apply: func() *manifest.Node { return p.transfer(root, f.Path, into) },
 		}
 		switch {
-		case at.guesses:
+		case at.guesses || leavesItsRules(root, f):
 			moved.tier = Suggestion
 		case at.fillsHole() || at.created == 0 && slices.ContainsFunc(places, at.isOppositeOfHole):
 			moved.phase = fillsHole
@@ -93,6 +93,12 @@ func (p *planner) relocate(root *manifest.Node, f Fault) []proposal {
 		proposals = append(proposals, moved)
 	}
 	return proposals
+}
+
+// leavesItsRules reports whether a stray key is an empty podAntiAffinity or the like, with rules beside it that may be its own.
+func leavesItsRules(root *manifest.Node, f Fault) bool {
+	return manifest.IsEmpty(f.Value) && namesBlock(f.Path.LastKey()) && f.Block != nil &&
+		slices.ContainsFunc(manifest.Entries(valueAt(root, f.Path.Parent())), func(e manifest.Entry) bool { return isRuleList(e.Name) })
 }
 
 // isOppositeOfHole reports whether one place is in podAffinity and the other, a hole, in podAntiAffinity, or the reverse.

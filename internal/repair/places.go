@@ -110,10 +110,10 @@ func (s *placeFinder) field(path manifest.Path, n *manifest.Node, t *schema.Type
 	}
 }
 
-// isExpected reports whether a mapping is of no use without a field.
+// isExpected reports whether a mapping nearly always has a field, required or not.
 func isExpected(t *schema.Type, name string) bool {
 	return slices.Contains(t.Required, name) || name == "labelSelector" && t.Fields["topologyKey"] != nil ||
-		name == "preference" && t.Fields["weight"] != nil
+		name == "preference" && t.Fields["weight"] != nil || name == "key" && t.Fields["effect"] != nil
 }
 
 // below looks under each field of a mapping, except the one that holds the stray key.
