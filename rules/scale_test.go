@@ -2,6 +2,8 @@ package rules
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -64,6 +66,28 @@ func TestWorkIsLinear(t *testing.T) {
 		cost := func(n int) uint64 { return allocatedBy(func() { mustCheck(t, s.input(n), Options{Fix: FixUnsafe}) }) }
 		if small, large := cost(500), cost(5000); large > 16*small {
 			t.Errorf("%s: ten times the input allocates %d times as much", s.name, large/small)
+		}
+	}
+}
+
+// BenchmarkFolder checks the folder named by MANIFESTS. Its profile is the default.pgo that guides the compiler.
+func BenchmarkFolder(b *testing.B) {
+	paths, _ := filepath.Glob(filepath.Join(os.Getenv("MANIFESTS"), "*.yaml"))
+	if len(paths) == 0 {
+		b.Skip("set MANIFESTS to a folder of .yaml files")
+	}
+	sources := make([]Source, len(paths))
+	for i, path := range paths {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			b.Fatal(err)
+		}
+		sources[i] = Source{Name: path, Data: data}
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := Check(sources, Options{}); err != nil {
+			b.Fatal(err)
 		}
 	}
 }

@@ -42,9 +42,18 @@ type Output struct {
 
 // MayHoldRelease reports, without parsing, whether UTF-8 text could hold a release, lead to one, or be encrypted for Flux.
 func MayHoldRelease(text []byte) bool {
-	return slices.ContainsFunc([]string{"HelmRelease", "argoproj.io/", "kustomize.toolkit.fluxcd.io/", "ENC["}, func(word string) bool {
-		return bytes.Contains(text, []byte(word))
-	})
+	// CRDs and annotations name these groups too, so only an apiVersion counts. Its capital is quick to find.
+	const reach = 100
+	for rest, found := text, true; found; {
+		_, rest, found = bytes.Cut(rest, []byte("Version"))
+		value, _, _ := bytes.Cut(rest[:min(len(rest), reach)], []byte("/"))
+		for _, group := range []string{".fluxcd.io", "flux.weave.works", "argoproj.io"} {
+			if bytes.HasSuffix(value, []byte(group)) && bytes.HasPrefix(bytes.TrimLeft(value, `"' `), []byte(":")) {
+				return true
+			}
+		}
+	}
+	return bytes.Contains(text, []byte("ENC["))
 }
 
 // MayBePatch reports whether a file stands where a kustomization could use it as a base or a patch.

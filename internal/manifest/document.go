@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"iter"
+	"slices"
 )
 
 // Document is one unparsed document of a File.
@@ -22,34 +23,34 @@ type Document struct {
 
 // Documents splits the file as Kubernetes does: at "---" lines, or between the values of a JSON stream.
 // It parses nothing, and gives empty documents too.
-func (f *File) Documents() iter.Seq[Document] {
-	return func(yield func(Document) bool) {
-		line, counted := 1, 0
-		emit := func(start, end int, badSeparator bool) bool {
-			line += countBreaks(f.Text[counted:start])
-			counted = start
-			return start == end || yield(Document{f, f.Text[start:end:end], start, line, badSeparator})
+func (f *File) Documents() iter.Seq[Document] { return slices.Values(f.documents()) }
+
+func (f *File) split() []Document {
+	var documents []Document
+	line, counted := 1, 0
+	add := func(start, end int, badSeparator bool) {
+		line += countBreaks(f.Text[counted:start])
+		if counted = start; start < end {
+			documents = append(documents, Document{f, f.Text[start:end:end], start, line, badSeparator})
 		}
-		if ends := jsonValueEnds(f.Text); len(ends) > 1 {
-			start := 0
-			for _, end := range ends {
-				if !emit(start, end, false) {
-					return
-				}
-				start = end
-			}
-			return
-		}
-		splitYAML(f.Text, emit)
 	}
+	ends := jsonValueEnds(f.Text)
+	if len(ends) < 2 {
+		splitYAML(f.Text, add)
+		return documents
+	}
+	start := 0
+	for _, end := range ends {
+		add(start, end, false)
+		start = end
+	}
+	return documents
 }
 
-func splitYAML(text []byte, emit func(start, end int, badSeparator bool) bool) {
+func splitYAML(text []byte, add func(start, end int, badSeparator bool)) {
 	start, bad := 0, false
 	for at := nextSeparator(text, 0); at < len(text); {
-		if !emit(start, at, bad) {
-			return
-		}
+		add(start, at, bad)
 		next := len(text)
 		if i := bytes.IndexByte(text[at:], '\n'); i >= 0 {
 			next = at + i + 1
@@ -61,7 +62,7 @@ func splitYAML(text []byte, emit func(start, end int, badSeparator bool) bool) {
 		}
 		at = nextSeparator(text, next)
 	}
-	emit(start, len(text), bad)
+	add(start, len(text), bad)
 }
 
 // nextSeparator finds the next line that starts with "---", from the start of a line on.

@@ -23,8 +23,9 @@ type File struct {
 	// Text is the content as UTF-8 with no byte order mark. Line ends are as they were.
 	Text []byte
 
-	encoding encoding.Encoding // nil for plain UTF-8
-	lines    func() lineIndex
+	encoding  encoding.Encoding // nil for plain UTF-8
+	lines     func() lineIndex
+	documents func() []Document
 }
 
 // Edit replaces Text[Start:End] of a File.
@@ -43,6 +44,7 @@ func Decode(name string, data []byte) (*File, error) {
 	}
 	f := &File{Name: name, Text: data}
 	f.lines = sync.OnceValue(func() lineIndex { return indexLines(f.Text) })
+	f.documents = sync.OnceValue(f.split)
 	switch {
 	case bytes.HasPrefix(data, []byte("\xef\xbb\xbf")):
 		f.encoding, f.Text = unicode.UTF8BOM, data[3:]

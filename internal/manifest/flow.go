@@ -153,17 +153,19 @@ func flowEnd(text []byte, start int) int {
 				return at + 1
 			}
 		}
-		end, tokenStart = min(at+1, len(text)), strings.IndexByte("[{,:'", c) >= 0
+		end, tokenStart = min(at+1, len(text)), strings.IndexByte("[{,:", c) >= 0
 	}
 	return end
 }
 
 func closingQuote(text []byte, open int) int {
-	at := open + 1
-	for ; at < len(text) && text[at] != text[open]; at++ {
-		if text[at] == '\\' && text[open] == '"' {
+	for at := open + 1; at < len(text); at++ {
+		switch {
+		case text[open] == '"' && text[at] == '\\', text[open] == '\'' && bytes.HasPrefix(text[at:], []byte("''")):
 			at++
+		case text[at] == text[open]:
+			return at
 		}
 	}
-	return at
+	return len(text)
 }

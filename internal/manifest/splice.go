@@ -41,7 +41,7 @@ func (d Document) Splice(before, after *Node, notes ...Note) ([]Edit, error) {
 	if err != nil {
 		return nil, err
 	}
-	if again, err := parse(text, d.Line); err != nil || !Equal(again, after) || nextSeparator(text, 0) < len(text) {
+	if again, err := parse(text, d.Line); err != nil || !Equal(again, after) || !staysOneDocument(d.Text, text) {
 		return nil, ErrNotExact
 	}
 	for i := range edits {
@@ -49,6 +49,12 @@ func (d Document) Splice(before, after *Node, notes ...Note) ([]Edit, error) {
 		edits[i].End += d.Offset
 	}
 	return edits, nil
+}
+
+// staysOneDocument reports whether edited text neither gains a separator nor runs into the next one.
+func staysOneDocument(before, after []byte) bool {
+	newline := []byte("\n")
+	return nextSeparator(after, 0) == len(after) && (bytes.HasSuffix(after, newline) || !bytes.HasSuffix(before, newline))
 }
 
 // breaksSharing reports whether after drops an alias, or holds one whose anchor was changed under it.
