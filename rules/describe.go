@@ -19,6 +19,8 @@ func (o *object) describe(r *repair.Repair, faults []repair.Fault) (Rule, Findin
 		f = o.describeStrays(f, faults)
 	}
 	switch {
+	case o.carriesValues():
+		f.Effect = "The chart never gets these values, or the release fails."
 	case fault.Assumed && !fault.Scheduling:
 		f.Severity = Warning
 	case !o.versionKnown && o.anyVersion(acceptsMisfit(fault.Misfit)):

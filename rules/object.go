@@ -67,29 +67,21 @@ func (o *object) check() {
 // is judged by the last version that had it.
 func (o *object) findShape() {
 	lifetime, builtin := schema.Lifetime(o.id.APIVersion, o.id.Kind)
-	if o.builtin = builtin; !builtin {
-		if !holdsChartValues(o.id) {
-			o.findDefinition()
-			o.shape = crd.TypeOf(o.root, o.definition)
+	switch o.builtin = builtin; {
+	case builtin:
+		o.shape = schema.Builtin(o.version, o.id.APIVersion, o.id.Kind)
+		if o.shape == nil && !o.versionKnown && lifetime.Until > schema.Oldest {
+			o.shape = schema.Builtin(lifetime.Until-1, o.id.APIVersion, o.id.Kind)
 		}
-		return
-	}
-	o.shape = schema.Builtin(o.version, o.id.APIVersion, o.id.Kind)
-	if o.shape == nil && !o.versionKnown && lifetime.Until > schema.Oldest {
-		o.shape = schema.Builtin(lifetime.Until-1, o.id.APIVersion, o.id.Kind)
+	case o.carriesValues():
+		o.shape = crd.ReleaseType(o.root, repair.IsOrHoldsRule)
+	default:
+		o.findDefinition()
+		o.shape = crd.TypeOf(o.root, o.definition)
 	}
 }
 
-// holdsChartValues reports whether a kind carries values or patches, which only their chart can judge.
-func holdsChartValues(id Object) bool {
-	switch group, _, _ := strings.Cut(id.APIVersion, "/"); group {
-	case "helm.toolkit.fluxcd.io", "helm.fluxcd.io", "flux.weave.works", "kustomize.toolkit.fluxcd.io":
-		return true
-	case "argoproj.io":
-		return id.Kind == "Application" || id.Kind == "ApplicationSet"
-	}
-	return false
-}
+func (o *object) carriesValues() bool { return crd.CarriesValues(o.id.APIVersion, o.id.Kind) }
 
 // inspect walks root and runs the rules on it, in place of any earlier inspection.
 func (o *object) inspect() []*pod {

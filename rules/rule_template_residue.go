@@ -27,7 +27,7 @@ func templateResidueRule() Rule {
 
 func checkResidue(o *object, rule *Rule) {
 	// The items of a List share one text, which would be searched once for each.
-	if len(o.path) == 0 && !mayHoldResidue(o.document.Text) || holdsChartValues(o.id) {
+	if len(o.path) == 0 && !mayHoldResidue(o.document.Text) || o.carriesValues() {
 		return
 	}
 	var visit func(n *manifest.Node, t *schema.Type, path manifest.Path)

@@ -70,7 +70,7 @@ func TestWorkIsLinear(t *testing.T) {
 	}
 }
 
-// BenchmarkFolder checks the folder named by MANIFESTS. Its profile is the default.pgo that guides the compiler.
+// BenchmarkFolder checks the folder named by MANIFESTS. Use it with -cpuprofile.
 func BenchmarkFolder(b *testing.B) {
 	paths, _ := filepath.Glob(filepath.Join(os.Getenv("MANIFESTS"), "*.yaml"))
 	if len(paths) == 0 {

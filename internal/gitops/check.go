@@ -90,6 +90,11 @@ func Check(ctx context.Context, in Input, opts rules.Options) (*Output, error) {
 	if charts.unmatched != nil && !slices.ContainsFunc(plain.Findings, func(f rules.Finding) bool { return f.Rule == "invalid-yaml" }) {
 		return nil, charts.unmatched
 	}
+	plain.Findings = slices.DeleteFunc(plain.Findings, func(f rules.Finding) bool {
+		return f.Rule == "invalid-yaml" && slices.ContainsFunc(result.Findings, func(explained rules.Finding) bool {
+			return explained.Rule == "unquoted-template" && explained.Severity == rules.Error && explained.File == f.File && explained.Line == f.Line
+		})
+	})
 	result.Merge(plain, &rules.Result{Findings: own})
 	result.Findings = distinct(result.Findings)
 	return &Output{result, func(path string) bool { return scanned.Claimed(path) || charts.covers(path) }}, nil

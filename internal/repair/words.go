@@ -49,9 +49,12 @@ func hasField(t *schema.Type, key string, depth int) bool {
 
 // HoldsScheduling reports whether a scheduling rule is written somewhere below a node.
 func HoldsScheduling(n *manifest.Node) bool {
-	return slices.ContainsFunc(manifest.Items(n), HoldsScheduling) || slices.ContainsFunc(manifest.Entries(n), func(e manifest.Entry) bool {
-		return isRuleWord(e.Name) && !manifest.IsEmpty(e.Value) || HoldsScheduling(e.Value)
-	})
+	return slices.ContainsFunc(manifest.Items(n), HoldsScheduling) || slices.ContainsFunc(manifest.Entries(n), IsOrHoldsRule)
+}
+
+// IsOrHoldsRule reports whether an entry is a scheduling rule, or has one below it.
+func IsOrHoldsRule(e manifest.Entry) bool {
+	return isRuleWord(e.Name) && !manifest.IsEmpty(e.Value) || HoldsScheduling(e.Value)
 }
 
 // IsAboutScheduling reports whether an unknown key or its value is evidently part of a scheduling rule.

@@ -62,7 +62,9 @@ func (r *reader) fileSource(at manifest.Path, file *repo.File) layer.Source {
 // What they do not account for, such as the work of a replacement, is added as text.
 func (r *reader) mapping(path manifest.Path) []layer.Source {
 	built := r.node(path)
-	if manifest.TypeOf(built) == manifest.Null {
+	if manifest.TypeOf(built) != manifest.Mapping {
+		// The check of the object itself reports, and repairs, values of another type.
+		r.Incomplete = r.Incomplete || manifest.TypeOf(built) != manifest.Null
 		return nil
 	}
 	if r.Object.File().Encrypted && strings.Contains(string(manifest.JSON(built)), "ENC[") {

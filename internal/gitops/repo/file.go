@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
@@ -60,8 +61,28 @@ func (d *Document) Root() *manifest.Node {
 	if !d.parsed {
 		d.root, d.err = d.Parse()
 		d.parsed = true
+		if d.err != nil {
+			d.root = d.withExpressionsQuoted()
+		}
 	}
 	return d.root
+}
+
+// withExpressionsQuoted reads a release in spite of an unquoted {{ }} in its values, so that their check can repair it.
+func (d *Document) withExpressionsQuoted() *manifest.Node {
+	kind, _ := d.writtenKind()
+	beforeBraces, _, _ := bytes.Cut(d.Text, []byte(": {{"))
+	if kind != "HelmRelease" && kind != "Application" || !bytes.Contains(beforeBraces, []byte(" values")) {
+		return nil
+	}
+	text, err := layer.QuoteExpressions(string(d.Text))
+	if err != nil {
+		return nil
+	}
+	quoted := d.Document
+	quoted.Text = []byte(text)
+	root, _ := quoted.Parse()
+	return root
 }
 
 // writtenKind gives the kind where it is written in the usual way, which spares parsing most documents.
