@@ -31,7 +31,7 @@ func (c *checker) diagnoseAlone(stack *layer.Stack) (*diagnosis, error) {
 			continue
 		}
 		if s.IsText() {
-			i := newIssue(ruleStringified, rules.Note, placeOf(stack, s.Path), fmt.Sprintf("%s is a string: right for a chart that passes it to tpl, wrong for one that passes it to toYaml", s.Path))
+			i := newIssue(ruleStringified, rules.Warning, placeOf(stack, s.Path), fmt.Sprintf("%s is a string: right for a chart that passes it to tpl, wrong for one that passes it to toYaml", s.Path))
 			i.Advice = "Name the chart to be sure."
 			d.issues = append(d.issues, i)
 		}
@@ -41,7 +41,7 @@ func (c *checker) diagnoseAlone(stack *layer.Stack) (*diagnosis, error) {
 		}
 		d.issues = append(d.issues, issues...)
 	}
-	d.issues = joinRepeats(append(d.issues, neverLoaded(stack)...))
+	d.issues = joinRepeats(append(d.issues, c.neverLoaded(d.verdict)...))
 	for n := range d.issues {
 		if d.issues[n].Severity == rules.Error {
 			d.issues[n].Severity = rules.Warning

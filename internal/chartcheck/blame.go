@@ -15,7 +15,7 @@ import (
 
 // mangles reports whether a setting is right as it is given, and the template gives it the wrong shape or place.
 func (c *checker) mangles(s setting.Setting, f fault) bool {
-	if !isStructural(f.Rule) || s.Shape == nil || exactRole(s.Path.LastKey()) != s.Role || isPrintedAsText(s, f) {
+	if !isStructural(f.Rule) || s.Shape == nil || exactRole(s.Path.LastKey()) != s.Role || isPrintedAsText(s, f) || c.isStray(s, f) {
 		return false
 	}
 	if own := c.chart.defaultAt(s.Path); own != nil && manifest.TypeOf(own) != manifest.TypeOf(s.Node) && s.Role != schema.NodeSelector && s.Role != schema.Tolerations {
@@ -55,6 +55,9 @@ func (c *checker) atValue(v *verdict, ch charge, r *remedy) issue {
 		if block := ch.culprit.rendered[:len(ch.culprit.rendered)-inner]; exactRole(block.LastKey()) == s.Role {
 			i.Advice = strings.ReplaceAll(i.Advice, block.String(), s.Path.String())
 		}
+	}
+	if inSetting && c.isStray(s, ch.fault) {
+		i.Advice, i.Fix = fmt.Sprintf("It is indented into %s, which the chart prints as it is.", s.Path.Parent()), nil
 	}
 	place := placeInside(v.stack, s, path)
 	i.moveTo(place)

@@ -142,8 +142,11 @@ func (c *checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
 	case len(stack.Unquoted) > 0:
 		d.issues = c.unquoted(v)
 	case v.failed():
-		if d.issues, err = c.explainFailure(v); err != nil {
-			return nil, err
+		// An empty component fails most templates, and its keys beside it say why it is empty.
+		if d.issues, _ = c.orphans(v); !slices.ContainsFunc(d.issues, func(i issue) bool { return i.remedy != nil }) {
+			if d.issues, err = c.explainFailure(v); err != nil {
+				return nil, err
+			}
 		}
 	default:
 		d.issues = c.inspect(v)
@@ -159,11 +162,14 @@ func (c *checker) inspect(v *verdict) []issue {
 	if c.inDefaults {
 		return traced
 	}
-	sound := slices.DeleteFunc(slices.Clone(v.settings), func(s setting.Setting) bool { return faulty[s.Path.String()] })
+	orphans, keys := c.orphans(v)
+	sound := slices.DeleteFunc(slices.Clone(v.settings), func(s setting.Setting) bool {
+		return faulty[s.Path.String()] || slices.ContainsFunc(keys, s.Path.HasPrefix)
+	})
 	lost, overwritten := c.followSettings(v, sound)
 	// The duplicate key is the same fault, seen from the chart's side.
 	traced = slices.DeleteFunc(traced, func(i issue) bool { return i.Rule == ruleDuplicateKey && overwritten[i.blamed.id()] })
-	return slices.Concat(traced, lost, c.retyped(v, sound), c.keptDefaults(v), neverLoaded(v.stack))
+	return slices.Concat(traced, orphans, lost, c.retyped(v, sound), c.keptDefaults(v), c.neverLoaded(v))
 }
 
 func (c *checker) applyPolicy(issues []issue) []issue {

@@ -126,7 +126,5 @@ func (c *checker) quotingRemedy(v *verdict) *remedy {
 	for _, path := range literal {
 		try = try.then(c.reshape(path, keepForm, true))
 	}
-	return c.prove(v, func(after *verdict) bool {
-		return !after.failed() && !slices.ContainsFunc(literal, func(path manifest.Path) bool { return !c.delivers(after, path) })
-	}, try)
+	return c.prove(v, func(after *verdict) bool { return c.deliversAll(after, literal) }, try)
 }

@@ -96,9 +96,7 @@ func (c *checker) mendFailure(v *verdict, culprits []culprit) *remedy {
 		}
 		all, targets = all.then(try), append(targets, target)
 	}
-	return c.prove(v, func(after *verdict) bool {
-		return !after.failed() && !slices.ContainsFunc(targets, func(path manifest.Path) bool { return !c.delivers(after, path) })
-	}, all)
+	return c.prove(v, func(after *verdict) bool { return c.deliversAll(after, targets) }, all)
 }
 
 // findWorking gives the first edit after which a setting arrives, and the key that it then has.

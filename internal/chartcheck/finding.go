@@ -24,11 +24,12 @@ const (
 
 // The rules about manifests that tracing treats apart.
 const (
-	ruleDuplicateKey = "duplicate-key"
-	ruleMisplacedKey = "misplaced-key"
-	ruleStringified  = "stringified"
-	ruleMissingField = "missing-field"
-	ruleWrongType    = "wrong-type"
+	ruleDuplicateKey    = "duplicate-key"
+	ruleMisplacedKey    = "misplaced-key"
+	ruleStringified     = "stringified"
+	ruleTemplateResidue = "template-residue"
+	ruleMissingField    = "missing-field"
+	ruleWrongType       = "wrong-type"
 )
 
 // isStructural reports whether a rule is about the shape of a manifest, rather than about what it says.

@@ -58,7 +58,7 @@ type remedy struct {
 func (c *checker) maySearch() bool {
 	const most = 40
 	c.searches++
-	return !c.probing && c.searches <= most
+	return !c.probing && c.Chart != nil && c.searches <= most
 }
 
 // prove gives the first attempt whose render passes a test and has no error that the render before lacked.
@@ -135,6 +135,21 @@ func (c *checker) delivers(v *verdict, path manifest.Path) bool {
 	}
 	// Another block may have the same content from a faulty twin.
 	return slices.ContainsFunc(blocks, func(b block) bool { return !v.hasErrorIn(b) && !holdsText(b.node, "{{") })
+}
+
+func (c *checker) deliversAll(v *verdict, paths []manifest.Path) bool {
+	return !v.failed() && !slices.ContainsFunc(paths, func(path manifest.Path) bool { return !c.delivers(v, path) })
+}
+
+// changedSince gives the settings that an edit wrote or changed.
+func (v *verdict) changedSince(before *verdict) []manifest.Path {
+	var paths []manifest.Path
+	for _, s := range v.settings {
+		if _, old := manifest.At(before.stack.Tree, s.Path); !manifest.Equal(old, s.Node) {
+			paths = append(paths, s.Path)
+		}
+	}
+	return paths
 }
 
 // offer gives a finding its fix.

@@ -39,6 +39,9 @@ func (c *checker) mend(v *verdict, path manifest.Path, charges []charge) *remedy
 	if !inSetting {
 		return c.prove(v, ends, retype(path, rules.Unsafe))
 	}
+	if slices.ContainsFunc(own, func(f fault) bool { return c.isStray(s, f) }) {
+		return c.moveOut(v, s)
+	}
 	if c.clearsDefault(s) {
 		return nil
 	}
@@ -52,13 +55,17 @@ func (c *checker) mend(v *verdict, path manifest.Path, charges []charge) *remedy
 	if !s.IsText() && len(v.holding(s)) == 0 {
 		attempts = append(attempts, leafByLeaf)
 	}
-	return c.prove(v, func(after *verdict) bool { return ends(after) && c.delivers(after, path) }, attempts...)
+	return c.prove(v, func(after *verdict) bool {
+		// What moved out from under the key must arrive too. An alias may have changed settings elsewhere.
+		changed := slices.DeleteFunc(after.changedSince(v), func(other manifest.Path) bool { return !slices.Equal(other.Parent(), path.Parent()) })
+		return ends(after) && len(changed) > 0 && c.deliversAll(after, changed)
+	}, attempts...)
 }
 
-// clearsDefault reports whether a setting has "" where the chart has a default mapping, which {} would bring back.
+// clearsDefault reports whether a setting has "" or "{}" where the chart has a default mapping, which {} would bring back.
 func (c *checker) clearsDefault(s setting.Setting) (clears bool) {
 	walk(s.Node, s.Path, func(n *manifest.Node, path manifest.Path) {
-		if manifest.TypeOf(n) == manifest.String && manifest.Text(n) == "" {
+		if manifest.TypeOf(n) == manifest.String && slices.Contains([]string{"", "{}"}, strings.TrimSpace(manifest.Text(n))) {
 			clears = clears || len(manifest.Entries(c.chart.defaultAt(path))) > 0
 		}
 	})
@@ -191,7 +198,10 @@ func (r *rewriting) fit(value *manifest.Node, role schema.Role) {
 	holder := manifest.NewMapping(manifest.Entry{Name: role.Key(), Value: value})
 	_, holder = repair.Plan(holder, schema.Corridor(fields), repair.Options{Values: true, Accept: accept})
 	for _, entry := range manifest.Entries(holder) {
-		r.entries = append(r.entries, manifest.Entry{Name: entry.Name, Value: entry.Value})
+		// A key that the repair emptied would be null, and remove the chart's default.
+		if !manifest.IsEmpty(entry.Value) || len(manifest.Entries(holder)) == 1 {
+			r.entries = append(r.entries, manifest.Entry{Name: entry.Name, Value: entry.Value})
+		}
 	}
 }
 

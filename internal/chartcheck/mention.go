@@ -43,6 +43,11 @@ func (o *outline) mentions(path manifest.Path) []mention {
 	return found
 }
 
+// reads reports whether the chart declares or names a value.
+func (o *outline) reads(path manifest.Path) bool {
+	return o.declares(path) || len(o.mentions(path)) > 0
+}
+
 func isGlobal(step manifest.Step) bool { return step.Key == "global" }
 
 // visibleTo gives the templates that may run with a chart's values: its own, and the helpers of its subcharts.

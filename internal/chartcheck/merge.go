@@ -8,6 +8,7 @@ import (
 
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/repair"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 	"github.com/helm-affinity/helm-affinity/rules"
@@ -145,13 +146,15 @@ func (r *rendering) labelled(text string) *document {
 }
 
 // neverLoaded reports the settings that are in a values file, but not in what Helm loads from it.
-func neverLoaded(stack *layer.Stack) []issue {
+func (c *checker) neverLoaded(v *verdict) []issue {
+	stack := v.stack
 	var issues []issue
 	for _, repeat := range stack.Repeats() {
 		kept := manifest.With(nil, repeat.Path, repeat.Kept)
 		if lost := lostSettings(manifest.With(nil, repeat.Path, repeat.Lost), kept); len(lost) > 0 {
 			i := newIssue(ruleOverwrittenValue, rules.Error, repeat.Place, fmt.Sprintf("%s is written again on line %d, which erases the scheduling rule here", repeat.Path, repeat.KeptLine))
 			i.Effect, i.Advice = "Helm keeps only the last copy of a key, with no warning.", "Write the key once, with what both copies hold."
+			i.offer(c.prove(v, func(after *verdict) bool { return c.deliversAll(after, after.changedSince(v)) }, mergeCopies(repeat.Place)))
 			issues = append(issues, i)
 		}
 	}
@@ -167,6 +170,29 @@ func neverLoaded(stack *layer.Stack) []issue {
 		}
 	}
 	return issues
+}
+
+// mergeCopies gives the attempt that writes a repeated key once, if its copies do not conflict.
+func mergeCopies(at layer.Place) attempt {
+	return func(stack *layer.Stack) (p proposal, err error) {
+		repeats := stack.Repeats()
+		n := slices.IndexFunc(repeats, func(r layer.Repeat) bool { return r.File == at.File && slices.Equal(r.Path, at.Path) })
+		if n < 0 {
+			return p, errNoChange
+		}
+		parent := repeats[n].Parent
+		accept := func(r *repair.Repair) bool {
+			return r.Tier != repair.Suggestion && slices.Equal(r.Faults[0].Path, at.Path[len(at.Path)-1:])
+		}
+		anything := &schema.Type{Kind: schema.Map, Elem: &schema.Type{}}
+		_, merged := repair.Plan(parent.Node, anything, repair.Options{Values: true, Accept: accept})
+		if merged == parent.Node {
+			return p, errNoReading
+		}
+		p = proposal{safety: rules.Unsafe, description: "write " + at.Path.LastKey() + " once, with what both copies hold"}
+		p.stack, err = stack.Replace(parent, merged)
+		return p, err
+	}
 }
 
 // lostSettings gives the rules in one tree of values that another lacks.

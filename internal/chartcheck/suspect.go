@@ -33,7 +33,7 @@ type lineup struct {
 
 func newLineup(root *manifest.Node, settings []setting.Setting) lineup {
 	for _, s := range settings {
-		if s.IsText() && s.Shape != nil {
+		if s.IsText() && s.Shape != nil && !s.IsEmpty() {
 			root = manifest.With(root, s.Path, s.Shape)
 		}
 	}
@@ -48,9 +48,11 @@ func (l lineup) suspects(f fault) []suspect {
 		at = at.Parent()
 	}
 	target := f.document.at(at)
+	// Residue is the work of the template, whatever values stand around it in the string.
+	inPart := f.Rule != ruleTemplateResidue
 	var found []suspect
 	walk(l.root, nil, func(n *manifest.Node, path manifest.Path) {
-		if likeness := commonSuffix(path, at); len(path) > 0 && len(at) > 0 && resembles(n, target, path, likeness) {
+		if likeness := commonSuffix(path, at); len(path) > 0 && len(at) > 0 && resembles(n, target, path, likeness, inPart) {
 			found = append(found, suspect{path: path, rendered: at, likeness: likeness + 1})
 		}
 	})
@@ -66,7 +68,7 @@ func (l lineup) suspects(f fault) []suspect {
 }
 
 // resembles reports whether a value could have been rendered as target. Little content needs a like key too.
-func resembles(value, target *manifest.Node, path manifest.Path, likeness int) bool {
+func resembles(value, target *manifest.Node, path manifest.Path, likeness int, inPart bool) bool {
 	const telling = 3
 	text := manifest.Text(value)
 	switch {
@@ -77,7 +79,7 @@ func resembles(value, target *manifest.Node, path manifest.Path, likeness int) b
 	case likeness > 0:
 		return setting.Holds(target, value)
 	default:
-		return manifest.Equal(value, target) || len(text) >= telling && strings.Contains(manifest.Text(target), text)
+		return manifest.Equal(value, target) || inPart && len(text) >= telling && strings.Contains(manifest.Text(target), text)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/helm"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
@@ -153,8 +154,19 @@ func (p Part) Shared() bool {
 	return false
 }
 
-// SameSource reports whether one source holds both parts.
-func (p Part) SameSource(other Part) bool { return p.layer == other.layer }
+// FollowingEmpty gives the entries from the part's key to the next blank line, if nothing at all is written as its value.
+func (p Part) FollowingEmpty() []manifest.Entry {
+	if p.layer.Text != nil || p.IsAssignment() || manifest.TypeOf(p.Node) != manifest.Null || p.Node.Value != "" {
+		return nil
+	}
+	_, parent := manifest.At(p.layer.root, p.Path.Parent())
+	entries := manifest.WrittenEntries(parent)
+	following := entries[manifest.Find(entries, p.Path.LastKey())+1:]
+	if end := slices.IndexFunc(following, func(e manifest.Entry) bool { return strings.TrimSpace(p.layer.inner.File.Line(e.Key.Line-1)) == "" }); end >= 0 {
+		return following[:end]
+	}
+	return following
+}
 
 // Unread gives, as sources, the documents that follow the first of a values file. Helm 3 does not read them.
 func (s *Stack) Unread() []Source {
@@ -173,6 +185,8 @@ type Repeat struct {
 	Lost, Kept *manifest.Node
 	// KeptLine is the line of the key that counts.
 	KeptLine int
+	// Parent is the mapping that holds both.
+	Parent Part
 }
 
 // Repeats lists the keys that are written twice in a mapping. Helm takes the last, and says nothing.
@@ -198,7 +212,7 @@ func (l *layer) appendRepeats(repeats []Repeat, n *manifest.Node, path manifest.
 		case kept.Key != entry.Key:
 			place := l.placeAt(entry.Key.Line, entry.Key.Column)
 			place.Path = path.Key(entry.Name)
-			repeats = append(repeats, Repeat{place, entry.Value, kept.Value, l.placeAt(kept.Key.Line, kept.Key.Column).Line})
+			repeats = append(repeats, Repeat{place, entry.Value, kept.Value, l.placeAt(kept.Key.Line, kept.Key.Column).Line, Part{n, path, l}})
 		case len(entry.Value.Content) > 0:
 			repeats = l.appendRepeats(repeats, entry.Value, path.Key(entry.Name))
 		}
