@@ -107,8 +107,9 @@ func (c *checker) withDefaultsAsValues() (*checker, *diagnosis) {
 }
 
 func newChecker(release Release, opts rules.Options) (*checker, error) {
-	version, err := schema.Newest, error(nil)
+	version := schema.Newest
 	if opts.KubeVersion != "" {
+		var err error
 		if version, err = schema.ParseVersion(opts.KubeVersion); err != nil {
 			return nil, err
 		}

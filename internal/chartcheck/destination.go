@@ -81,7 +81,7 @@ func (c *checker) proveMove(v *verdict, s setting.Setting, to manifest.Path) *re
 
 func move(from, to manifest.Path) attempt {
 	return func(stack *layer.Stack) (p proposal, err error) {
-		p = proposal{safety: rules.Unsafe, description: fmt.Sprintf("move %s to %s", from, to)}
+		p = proposal{safety: rules.Unsafe, description: fmt.Sprintf("move %s to %s", spell(from), spell(to))}
 		// With several sources, the first move would leave the others to fill the old key and clash at the new.
 		parts := stack.Parts(from)
 		if len(parts) != 1 {
