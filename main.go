@@ -5,17 +5,11 @@ package main
 import (
 	"context"
 	"os"
-	"runtime/debug"
 
 	"github.com/helm-affinity/helm-affinity/internal/cli"
+	_ "github.com/helm-affinity/helm-affinity/internal/headroom" // Spares start-up two garbage collections.
 )
 
-// gcPercent trades memory for time: most of a run's heap is parsed YAML that dies at once.
-const gcPercent = 200
-
 func main() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
-	}
 	os.Exit(cli.Run(context.Background(), os.Args[1:]))
 }

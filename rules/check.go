@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -27,9 +28,10 @@ type run struct {
 // source is one decoded Source.
 type source struct {
 	Source
-	file      *manifest.File
-	crds      *crd.Set
-	documents []document
+	file *manifest.File
+	crds *crd.Set
+	// documents holds those of the file that gave something; while they are checked, each at its own index.
+	documents []*document
 	// namesAPIVersion reports whether the file holds any Kubernetes object.
 	namesAPIVersion func() bool
 }
@@ -51,15 +53,9 @@ func Check(sources []Source, opts Options) (*Result, error) {
 	}
 	result := &Result{}
 	decoded := r.decode(sources, result)
-	var documents []*document
-	for _, s := range decoded {
-		for i := range s.documents {
-			documents = append(documents, &s.documents[i])
-		}
-	}
-	inParallel(len(documents), func(i int) { r.checkDocument(documents[i]) })
+	r.checkDocuments(decoded)
 	if r.placesPods() {
-		result.Workloads = r.checkRelease(documents)
+		result.Workloads = r.checkRelease(decoded)
 	}
 	for _, s := range decoded {
 		if err := s.collect(result); err != nil {
@@ -99,9 +95,7 @@ func (r *run) decode(sources []Source, result *Result) []*source {
 		}
 		s.crds = crd.NewSet(s.file)
 		s.namesAPIVersion = sync.OnceValue(func() bool { return bytes.Contains(s.file.Text, []byte("apiVersion")) })
-		for d := range s.file.Documents() {
-			s.documents = append(s.documents, document{Document: d, source: s})
-		}
+		s.documents = make([]*document, len(s.file.Split()))
 	})
 	var decoded []*source
 	for i := range all {
@@ -115,10 +109,36 @@ func (r *run) decode(sources []Source, result *Result) []*source {
 	return decoded
 }
 
-func (r *run) checkRelease(documents []*document) []Workload {
+// checkDocuments leaves in each source the documents that have findings, edits or pods.
+func (r *run) checkDocuments(sources []*source) {
+	type task struct {
+		source *source
+		index  int
+	}
+	var tasks []task
+	for _, s := range sources {
+		for i := range s.documents {
+			tasks = append(tasks, task{s, i})
+		}
+	}
+	inParallel(len(tasks), func(i int) {
+		s, index := tasks[i].source, tasks[i].index
+		d := &document{Document: s.file.Split()[index], source: s}
+		if r.checkDocument(d); len(d.findings)+len(d.edits)+len(d.pods) > 0 {
+			s.documents[index] = d
+		}
+	})
+	for _, s := range sources {
+		s.documents = slices.DeleteFunc(s.documents, func(d *document) bool { return d == nil })
+	}
+}
+
+func (r *run) checkRelease(sources []*source) []Workload {
 	whole := release{run: r}
-	for _, d := range documents {
-		whole.pods = append(whole.pods, d.pods...)
+	for _, s := range sources {
+		for _, d := range s.documents {
+			whole.pods = append(whole.pods, d.pods...)
+		}
 	}
 	for i := range r.rules {
 		if rule := &r.rules[i]; rule.checkRelease != nil {
@@ -131,9 +151,9 @@ func (r *run) checkRelease(documents []*document) []Workload {
 // collect adds the findings and the fixed text of a source to the result.
 func (s *source) collect(result *Result) error {
 	var edits []manifest.Edit
-	for i := range s.documents {
-		result.Findings = append(result.Findings, s.documents[i].findings...)
-		edits = append(edits, s.documents[i].edits...)
+	for _, d := range s.documents {
+		result.Findings = append(result.Findings, d.findings...)
+		edits = append(edits, d.edits...)
 	}
 	if len(edits) == 0 {
 		return nil
@@ -142,7 +162,7 @@ func (s *source) collect(result *Result) error {
 	if err != nil {
 		return fmt.Errorf("fixing %s: %w", s.Name, err)
 	}
-	result.Changes = append(result.Changes, Change{File: s.Name, Before: s.Data, After: fixed, Sensitive: s.editsNearSecret()})
+	result.Changes = append(result.Changes, Change{File: s.Name, Before: s.Data, After: fixed, Sensitive: nearSecret(s.file, edits)})
 	return nil
 }
 

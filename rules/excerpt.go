@@ -65,25 +65,19 @@ func namesSecret(text []byte) bool {
 	}
 }
 
-// editsNearSecret reports whether a diff of the source's fixes would show a line of a Secret.
-func (s *source) editsNearSecret() bool {
+// nearSecret reports whether a diff of a file's edits, which are in order, would show a line of a Secret.
+func nearSecret(file *manifest.File, edits []manifest.Edit) bool {
 	var changed []int
-	for i := range s.documents {
-		for _, edit := range s.documents[i].edits {
-			from, _ := s.file.Position(edit.Start)
-			to, _ := s.file.Position(edit.End)
-			changed = append(changed, from, to)
-		}
+	for _, edit := range edits {
+		from, _ := file.Position(edit.Start)
+		to, _ := file.Position(edit.End)
+		changed = append(changed, from, to)
 	}
-	for i := range s.documents {
-		d := &s.documents[i]
-		last, _ := s.file.Position(d.Offset + len(d.Text))
+	return slices.ContainsFunc(file.Split(), func(d manifest.Document) bool {
+		last, _ := file.Position(d.Offset + len(d.Text))
 		next, _ := slices.BinarySearch(changed, d.Line-diffContext)
-		if next < len(changed) && changed[next] <= last+diffContext && d.holdsSecret() {
-			return true
-		}
-	}
-	return false
+		return next < len(changed) && changed[next] <= last+diffContext && namesSecret(d.Text)
+	})
 }
 
 // publicEdits gives edits by line and column, or nothing if they could show a secret.

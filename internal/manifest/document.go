@@ -25,6 +25,9 @@ type Document struct {
 // It parses nothing, and gives empty documents too.
 func (f *File) Documents() iter.Seq[Document] { return slices.Values(f.documents()) }
 
+// Split gives the Documents all at once. The slice must not be changed.
+func (f *File) Split() []Document { return f.documents() }
+
 func (f *File) split() []Document {
 	var documents []Document
 	line, counted := 1, 0
