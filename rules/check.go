@@ -68,7 +68,7 @@ func Check(sources []Source, opts Options) (*Result, error) {
 }
 
 func newRun(opts Options) (*run, error) {
-	r := &run{Options: opts, rules: All(), version: schema.Newest}
+	r := &run{Options: opts, rules: manifestRules(), version: schema.Newest}
 	if opts.CRDs != nil {
 		r.crds = append(r.crds, opts.CRDs.sets...)
 	}

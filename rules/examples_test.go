@@ -12,14 +12,6 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
-// manifestRules leaves out the rules that need a chart. The packages that report those run their examples.
-func manifestRules() []Rule {
-	others := slices.Concat(valuesRules(), gitopsRules())
-	return slices.DeleteFunc(All(), func(rule Rule) bool {
-		return slices.ContainsFunc(others, func(other Rule) bool { return other.ID == rule.ID })
-	})
-}
-
 func TestEveryRuleReportsItsFaultyExampleAndNotItsRepairedOne(t *testing.T) {
 	for _, rule := range manifestRules() {
 		t.Run(rule.ID, func(t *testing.T) {

@@ -1,8 +1,6 @@
 // Package rules checks Kubernetes manifests for faults in their scheduling fields and schema, and repairs them.
 package rules
 
-import "slices"
-
 // Rule describes one kind of finding. Its ID never changes.
 type Rule struct {
 	ID string `json:"id"`
@@ -20,9 +18,4 @@ type Rule struct {
 	checkObject  func(*object, *Rule)
 	checkPod     func(*pod, *Rule)
 	checkRelease func(*release, *Rule)
-}
-
-// All lists the rules.
-func All() []Rule {
-	return slices.Concat(shapeRules(), serverRules(), effectRules(), placementRules(), valuesRules(), gitopsRules())
 }

@@ -1,18 +1,5 @@
 package rules
 
-func placementRules() []Rule {
-	return []Rule{
-		noNodeMatchesRule(),
-		deadNodeTermRule(),
-		unparsablePreferenceRule(),
-		unmeetableAffinityRule(),
-		affinityConflictRule(),
-		tooFewDomainsRule(),
-		rolloutDeadlockRule(),
-		podsPendingRule(),
-	}
-}
-
 // The examples of rules that count replicas need a whole Deployment. These are their parts.
 
 func exampleDeployment(fields, affinity string) string {

@@ -1,0 +1,17 @@
+package rules
+
+func brokenKustomizationRule() Rule {
+	const kustomization = `apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+configMapGenerator:
+  - name: web
+`
+	return Rule{
+		ID:          "broken-kustomization",
+		Severity:    Warning,
+		Summary:     "Kustomize cannot build a folder",
+		Explanation: "The files that the folder lists are then checked one by one, without their patches.",
+		Faulty:      kustomization + "    literal: [replicas=3]\n",
+		Repaired:    kustomization + "    literals: [replicas=3]\n",
+	}
+}

@@ -1,0 +1,14 @@
+package rules
+
+func renderFailureRule() Rule {
+	return Rule{
+		ID:       "render-failure",
+		Severity: Error,
+		Summary:  "The chart does not render with these values",
+		Explanation: "A template fails, or prints text that is not YAML, so no post-renderer ever runs. The finding stands at the value " +
+			"without which the render works, or else at the template. In the example, the chart passes `tolerations` to `tpl`, " +
+			"which takes only a string.",
+		Faulty:   "tolerations:\n  - key: dedicated\n    operator: Exists\n",
+		Repaired: "tolerations: |\n  - key: dedicated\n    operator: Exists\n",
+	}
+}
