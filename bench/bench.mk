@@ -12,7 +12,7 @@ bench: build | $(KUBECONFORM) $(PEER_SCHEMAS) ## Time check beside kubeconform o
 fuzz: ## Run each fuzz target for FUZZTIME
 	@set -e; for package in $$(go list $(PACKAGES)); do \
 		for target in $$(go test -list '^Fuzz' $$package | grep '^Fuzz'); do \
-			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) $$package; \
+			go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 20x $$package; \
 		done; \
 	done
 

@@ -39,7 +39,7 @@ func (e *RefusedError) Error() string {
 
 // Run gives all of the manifests, or none and an error: Helm deletes the live objects that an answer lacks.
 // Whatever is not repaired comes back byte for byte.
-func (r Renderer) Run(rendered *bytes.Buffer) (*bytes.Buffer, error) { //nolint:gocritic // A value must fit Helm's interface too.
+func (r Renderer) Run(rendered *bytes.Buffer) (*bytes.Buffer, error) {
 	source := rules.Source{Name: r.Name}
 	if source.Name == "" {
 		source.Name = "<stdin>"

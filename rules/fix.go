@@ -174,7 +174,7 @@ func (o *object) vet(reading repair.Reading, fix *Fix) []Finding {
 	return nil
 }
 
-func (o *object) alreadyFound(f Finding) bool { //nolint:gocritic // It is a predicate for package slices.
+func (o *object) alreadyFound(f Finding) bool {
 	return slices.ContainsFunc(o.pending, func(other Finding) bool { return other.Rule == f.Rule && other.Line == f.Line })
 }
 

@@ -110,7 +110,7 @@ func (o *object) hasLegacyAnnotation() bool {
 	return len(o.path) > 0 || bytes.Contains(o.document.Text, []byte(repair.LegacyPrefix[:len("scheduler.alpha")]))
 }
 
-func isError(f Finding) bool { return f.Severity == Error } //nolint:gocritic // It is a predicate for package slices.
+func isError(f Finding) bool { return f.Severity == Error }
 
 // report adds a finding at a path of the object. The finding needs only its Message, Effect and Advice,
 // and a Severity if that is not the rule's. A path that leads nowhere is placed at what there is of it.
@@ -190,4 +190,4 @@ func (o *object) isTestHook() bool {
 	return true
 }
 
-func isOpenError(f Finding) bool { return isError(f) && !f.Fixed() } //nolint:gocritic // As isError.
+func isOpenError(f Finding) bool { return isError(f) && !f.Fixed() }

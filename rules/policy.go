@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// IgnoreAnnotation, on an object, lists rule IDs to ignore there, separated by commas. "all" ignores every rule.
+// IgnoreAnnotation lists the rule IDs to ignore in its object, separated by commas. "all" ignores every rule.
 const IgnoreAnnotation = "helm-affinity/ignore"
 
 // Policy is a user's choice of what to report. What is ignored is not fixed either.

@@ -51,9 +51,9 @@ func TestReadsAsTheClusterDoes(t *testing.T) {
 }
 
 func TestBadInputNamesItsLineAndCause(t *testing.T) {
-	bomb := "a0: &a0 [x, x, x, x, x, x, x, x, x]\n"
+	bomb := []byte("a0: &a0 [x, x, x, x, x, x, x, x, x]\n")
 	for i := 1; i < 9; i++ {
-		bomb += fmt.Sprintf("a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
+		bomb = fmt.Appendf(bomb, "a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
 	}
 	tests := []struct {
 		name, text string
@@ -72,7 +72,7 @@ func TestBadInputNamesItsLineAndCause(t *testing.T) {
 		{"text after the end", "a: 1\n...\nb: 2\n", 3, "after the end"},
 		{"alias of another document", "a: &secret 1\n---\nb: *secret\n", 3, "no anchor"},
 		{"alias cycle", "a: &a [*a]\n", 1, "its own anchor"},
-		{"alias bomb", bomb, 6, "aliases expand"},
+		{"alias bomb", string(bomb), 6, "aliases expand"},
 		{"aliases of a long string", "a: &a " + strings.Repeat("x", 1<<20) + "\nb: [" + strings.Repeat("*a, ", 300) + "]\n", 2, "aliases expand"},
 		{"deep", strings.Repeat("[", 300) + strings.Repeat("]", 300), 1, "deeper"},
 		{"deeper than the parser goes", strings.Repeat("[", 100_000), 1, "deeper"},

@@ -46,7 +46,7 @@ func TestNearMissNeverTurnsTheMeaningAround(t *testing.T) {
 		"nodeAfinity":       "nodeAffinity",
 		"podAntiAfinity":    "podAntiAffinity",
 		"topology_key":      "topologyKey",
-		"prefered" + during: "preferred" + during,
+		"peferred" + during: "preferred" + during,
 		"required":          "required" + during,
 		"not_in":            "NotIn",
 		"nodeAntiAffinity":  "",
