@@ -90,7 +90,7 @@ func (r *run) decode(sources []Source, result *Result) []*source {
 	inParallel(len(sources), func(i int) {
 		s := &all[i]
 		s.Source = sources[i]
-		if s.file, errs[i] = manifest.Decode(s.Name, s.Data); errs[i] != nil {
+		if s.file, errs[i] = decodeStream(s.Source); errs[i] != nil {
 			return
 		}
 		s.crds = crd.NewSet(s.file)
@@ -107,6 +107,14 @@ func (r *run) decode(sources []Source, result *Result) []*source {
 		r.crds = append(r.crds, all[i].crds)
 	}
 	return decoded
+}
+
+func decodeStream(s Source) (*manifest.File, error) {
+	file, err := manifest.Decode(s.Name, s.Data)
+	if err == nil && bytes.IndexByte(file.Text, '\n') < 0 && bytes.Contains(file.Text, []byte("---\r")) {
+		return nil, &manifest.SyntaxError{Line: 1, Cause: `its lines end with CR alone, so Kubernetes does not split it at "---" and loses documents`}
+	}
+	return file, err
 }
 
 // checkDocuments leaves in each source the documents that have findings, edits or pods.

@@ -34,6 +34,13 @@ func TestFixKeepsLineEndsAndEncoding(t *testing.T) {
 	}
 }
 
+func TestStreamWithCRAloneIsRefused(t *testing.T) {
+	input := strings.ReplaceAll("---\n# Source: a.yaml\n"+deploymentHead, "\n", "\r")
+	if got := string(summary(mustCheck(t, []byte(input), Options{}))); !strings.Contains(got, "error: not valid YAML: its lines end with CR alone") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestPostRenderMarksTheRepairedBlock(t *testing.T) {
 	got := fixed(t, asManifest([]byte(missingDash)), Options{Fix: FixSafe, PostRender: true})
 	if diff := cmp.Diff(string(asManifest([]byte("# repaired by helm-affinity: wrong-type\n"+withDash))), string(got)); diff != "" {
