@@ -19,7 +19,8 @@ func (p *pod) refuseText(rule *Rule, at manifest.Path, text string, f Finding) {
 		f.Effect = p.object.rejection(!p.object.builtin)
 	}
 	isVariable := strings.Contains(text, "${") || strings.Contains(text, "$(")
-	switch left, isResidue := residueIn(text, p.object.builtin); {
+	_, action, _ := strings.Cut(text, "{{")
+	switch left, isResidue := residueIn(text, p.object.builtin || calls(action, "template")); {
 	case isResidue:
 		f.Advice = left.advice
 	case !p.object.builtin && (isVariable || strings.Contains(text, "{{")):

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // residue is something that a template left in its output.
@@ -39,7 +40,15 @@ func residueIn(text string, anyBraces bool) (residue, bool) {
 }
 
 func namesHelmObject(action string) bool {
-	return slices.ContainsFunc([]string{".Values.", ".Release.", ".Chart.", ".Capabilities."}, func(name string) bool { return strings.Contains(action, name) })
+	return slices.ContainsFunc([]string{".Values.", ".Release.", ".Chart.", ".Capabilities."}, func(name string) bool { return strings.Contains(action, name) }) ||
+		calls(action, "include")
+}
+
+// calls reports whether an action starts by calling a named template with a context, as in include "name" $.
+func calls(action, function string) bool {
+	action, _, _ = strings.Cut(action, "}}")
+	words := strings.Fields(strings.Trim(action, "-"))
+	return len(words) > 2 && words[0] == function && strings.HasPrefix(words[1], `"`)
 }
 
 // printsAlone reports whether a line holds a mark, other than in a script or a query that tests for it.
@@ -51,8 +60,16 @@ func printsAlone(line, text, mark string) bool {
 	if line == strings.TrimSpace(text) && !strings.Contains(before, " ") {
 		return true
 	}
+	if words := strings.Fields(before); len(words) > 0 && strings.HasSuffix(before, " ") && isFlag(words[len(words)-1]) {
+		return true
+	}
 	key, _, isSetting := strings.Cut(strings.Replace(before, "=", ":", 1), ":")
 	return isSetting && !strings.ContainsAny(strings.Trim(key, "- "), " {([")
+}
+
+func isFlag(word string) bool {
+	name := strings.TrimLeft(word, "-")
+	return name != word && name != "" && unicode.IsLetter(rune(name[0]))
 }
 
 // hasFormatError looks for fmt's complaints, such as %!s(<nil>), %!d(string=a) and %!(EXTRA string=a).

@@ -6,8 +6,11 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/helm-affinity/helm-affinity/internal/schema"
@@ -42,13 +45,21 @@ func checkOwnSelectors(p *pod, rule *Rule) {
 	if !p.whole || p.partial || !p.object.builtin {
 		return
 	}
+	var met map[purpose]bool
 	for _, term := range p.podTerms() {
-		if term.role == schema.PodAffinity || len(term.Namespaces) > 0 || term.NamespaceSelector != nil {
+		elsewhere := slices.ContainsFunc(term.Namespaces, func(name string) bool { return name != p.object.id.Namespace })
+		if term.role == schema.PodAffinity || elsewhere || term.NamespaceSelector != nil {
 			continue
 		}
 		own := identity{name: p.object.id.Name, labels: p.workload().PodLabels()}
 		miss, found := own.nearMiss(term.requirements())
 		if !found {
+			continue
+		}
+		if met == nil {
+			met = own.purposesMet(p.podTerms())
+		}
+		if met[term.purpose()] {
 			continue
 		}
 		f := Finding{
@@ -61,6 +72,26 @@ func checkOwnSelectors(p *pod, rule *Rule) {
 		}
 		p.report(rule, miss.path, f)
 	}
+}
+
+// purpose is what terms have in common when one can stand in for another.
+type purpose struct {
+	role schema.Role
+	hard bool
+	key  string
+}
+
+func (t podTerm) purpose() purpose { return purpose{t.role, t.hard, t.TopologyKey} }
+
+// purposesMet gives those of the terms that match the pods. A term that misses them beside such a one may be for their old labels.
+func (own identity) purposesMet(terms []podTerm) map[purpose]bool {
+	met := map[purpose]bool{}
+	for _, term := range terms {
+		if selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector); err == nil && selector.Matches(own.labels) {
+			met[term.purpose()] = true
+		}
+	}
+	return met
 }
 
 // identity is what a workload and its pods are called.
@@ -99,11 +130,33 @@ func (own identity) nearMiss(requirements []requirement) (miss requirement, foun
 func (own identity) isSlip(key, wanted string) bool {
 	value, has := own.labels[key]
 	if !has {
-		return wanted == own.name || slices.Contains(slices.Collect(maps.Values(own.labels)), wanted)
+		// Unrelated switches share these values, and some are set only while the pod runs.
+		isSwitch := wanted == "" || wanted == "true" || wanted == "false"
+		return wanted == own.name || !isSwitch && slices.Contains(slices.Collect(maps.Values(own.labels)), wanted)
 	}
 	release := cmp.Or(own.labels["app.kubernetes.io/instance"], own.labels["release"])
-	return wanted == "" || wanted == own.name || folded(wanted) == folded(value) ||
+	return wanted == "" || wanted == own.name && own.isName(value) || folded(wanted) == folded(value) || isTypo(wanted, value) ||
+		folded(wanted) == "releasename" || // What `helm template` prints for a release with no name.
 		release != "" && (wanted == release+"-"+value || value == release+"-"+wanted)
+}
+
+// isTypo reports whether a word has two letters swapped, or one lost or added. A changed letter or
+// another ending may name a sibling: shard-a and shard-b, mongo and mongos.
+func isTypo(a, b string) bool {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	const shortest = 5
+	if len(a) < shortest || len(b) > content.LabelValueMaxLength {
+		return false
+	}
+	for i := 1; i < len(a)-1; i++ {
+		swapped, lost := b[:i]+b[i+1:i+2]+b[i:i+1]+b[i+2:], b[:i]+b[i+1:]
+		if unicode.IsLetter(rune(b[i])) && (a == swapped || a == lost) {
+			return true
+		}
+	}
+	return false
 }
 
 func (own identity) isName(value string) bool {

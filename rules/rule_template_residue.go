@@ -14,8 +14,8 @@ func templateResidueRule() Rule {
 		Severity: Warning,
 		Summary:  "A value holds what a template left behind",
 		Explanation: "`<nil>`, `<no value>`, `%!s(...)` and `map[...]` are Go's print-outs of a missing value, a wrong format and " +
-			"a mapping. `{{ }}` counts where it names Helm's own `.Values`, `.Release` or `.Chart` in a one-line string, " +
-			"and in any name, label or image. Templates meant for other programs stay silent. Inside a scheduling field, " +
+			"a mapping. `{{ }}` counts where it names Helm's own `.Values`, `.Release`, `.Chart` or `include` in a one-line string, " +
+			"and in any name, host, label or image. Templates meant for other programs stay silent. Inside a scheduling field, " +
 			"the rule that the value breaks reports it.",
 		Faulty: `priorityClassName: "<nil>"
 `,
@@ -72,5 +72,5 @@ func isIdentifier(at manifest.Path) bool {
 		return false
 	}
 	key := at.LastKey()
-	return key == "name" || key == "namespace" || key == "image" || strings.HasSuffix(key, "Name")
+	return key == "name" || key == "namespace" || key == "image" || key == "host" || strings.HasSuffix(key, "Name")
 }

@@ -79,11 +79,17 @@ func meantLabel(key string) string {
 		return ""
 	}
 	domain, name, _ := strings.Cut(strings.ToLower(key), "/")
+	switch name {
+	case "architecture":
+		name = "arch"
+	case "availability-zone":
+		name = "zone"
+	}
 	for _, known := range wellKnown {
 		knownDomain, knownName, _ := strings.Cut(known, "/")
 		nearDomain := isKubernetesDomain(domain) || levenshtein.ComputeDistance(domain, knownDomain) <= 3
 		// A short name allows fewer slips: "az" is two from "os".
-		nearName := levenshtein.ComputeDistance(name, knownName) <= len(knownName)/3 || len(name) > 3 && strings.HasPrefix(knownName, name)
+		nearName := levenshtein.ComputeDistance(name, knownName) <= min(len(knownName)/3, 2) || len(name) > 3 && strings.HasPrefix(knownName, name)
 		if nearDomain && nearName || strings.Replace(known, "/", ".", 1) == key {
 			return known
 		}

@@ -50,17 +50,14 @@ func (c converter) convert(s *structural.Structural, open bool) *schema.Type {
 
 func (c converter) convertObject(s *structural.Structural, open bool) *schema.Type {
 	if s.AdditionalProperties != nil && len(s.Properties) == 0 && !s.XEmbeddedResource {
-		return &schema.Type{Kind: schema.Map, Elem: c.convert(s.AdditionalProperties.Structural, false)}
+		return &schema.Type{Kind: schema.Map, Elem: c.convertValue(s.AdditionalProperties.Structural)}
 	}
 	t := &schema.Type{Kind: schema.Object, Open: open || s.AdditionalProperties != nil, Fields: map[string]*schema.Type{}}
 	for name, property := range s.Properties {
-		field := c.convert(&property, false)
-		if !property.Nullable && property.Default.Object == nil {
-			field.RejectsNull = field.Kind != schema.Any
-			// A nullable field may be required too, but a null meets that. Validate reports it when absent.
-			if s.ValueValidation != nil && slices.Contains(s.ValueValidation.Required, name) {
-				t.Required = append(t.Required, name)
-			}
+		field := c.convertValue(&property)
+		// A nullable field may be required too, but a null meets that. Validate reports it when absent.
+		if !takesNull(&property) && s.ValueValidation != nil && slices.Contains(s.ValueValidation.Required, name) {
+			t.Required = append(t.Required, name)
 		}
 		assignRole(name, field)
 		t.Fields[name] = field
@@ -73,6 +70,15 @@ func (c converter) convertObject(s *structural.Structural, open bool) *schema.Ty
 	}
 	return t
 }
+
+// convertValue converts what stands under a key, named or not.
+func (c converter) convertValue(s *structural.Structural) *schema.Type {
+	t := c.convert(s, false)
+	t.RejectsNull = t.Kind != schema.Any && !takesNull(s)
+	return t
+}
+
+func takesNull(s *structural.Structural) bool { return s.Nullable || s.Default.Object != nil }
 
 func enumOf(s *structural.Structural) []string {
 	if s.ValueValidation == nil {

@@ -55,7 +55,7 @@ func graft(at place, values []*manifest.Node, t *schema.Type) *schema.Type {
 // shellOf gives a type that all the values fit and that checks nothing.
 func shellOf(values []*manifest.Node) *schema.Type {
 	switch {
-	case all(values, func(n *manifest.Node) bool { return manifest.TypeOf(n) == manifest.Mapping }):
+	case all(values, isMapping):
 		return &schema.Type{Kind: schema.Object, Open: true}
 	case all(values, func(n *manifest.Node) bool { return manifest.TypeOf(n) == manifest.List }):
 		return &schema.Type{Kind: schema.List}
@@ -90,7 +90,7 @@ func graftBelow(at place, values []*manifest.Node, t *schema.Type) *schema.Type 
 func graftFields(at place, values []*manifest.Node, t *schema.Type) *schema.Type {
 	children := map[string][]*manifest.Node{}
 	for _, value := range values {
-		for _, entry := range manifest.Entries(value) {
+		for _, entry := range everyCopy(value) {
 			children[entry.Name] = append(children[entry.Name], entry.Value)
 		}
 	}
@@ -101,7 +101,11 @@ func graftFields(at place, values []*manifest.Node, t *schema.Type) *schema.Type
 		if field == nil && (named || !t.Open) {
 			continue
 		}
-		switch grafted := graft(place{at.key, key}, nodes, field); {
+		known := field
+		if field == nil && isCorridor(t) {
+			known = deadEnd(key, nodes)
+		}
+		switch grafted := graft(place{at.key, key}, nodes, known); {
 		case grafted == field:
 		case emptyAffinity && schema.Block(schema.Affinity).Fields[key] != nil:
 			// The children of an affinity, printed beside it.
@@ -119,6 +123,27 @@ func graftFields(at place, values []*manifest.Node, t *schema.Type) *schema.Type
 	maps.Copy(grafted.Fields, t.Fields)
 	maps.Copy(grafted.Fields, changes)
 	return &grafted
+}
+
+func isCorridor(t *schema.Type) bool {
+	_, named := t.Fields[schema.RequiredKey]
+	return named && t.Open
+}
+
+// deadEnd gives a corridor for a key that leads to the pod in other kinds but not in this one, or nil.
+// Any other unknown key may be a new component of the operator, with scheduling fields of its own.
+func deadEnd(key string, values []*manifest.Node) *schema.Type {
+	switch strings.ToLower(key) {
+	case "spec", "template", "pod", "podspec", "podtemplate", "podset", "deployment", "statefulset":
+		if all(values, isMapping) {
+			return schema.Corridor(nil)
+		}
+	case "containers", "initcontainers":
+		if all(values, isListOfMappings) {
+			return &schema.Type{Kind: schema.List, Elem: schema.Corridor(nil)}
+		}
+	}
+	return nil
 }
 
 func isUnchecked(t *schema.Type) bool {
@@ -159,3 +184,11 @@ func all(nodes []*manifest.Node, test func(*manifest.Node) bool) bool {
 }
 
 func isNull(n *manifest.Node) bool { return manifest.TypeOf(n) == manifest.Null }
+
+func isString(n *manifest.Node) bool { return manifest.TypeOf(n) == manifest.String }
+
+func isMapping(n *manifest.Node) bool { return manifest.TypeOf(n) == manifest.Mapping }
+
+func isListOfMappings(n *manifest.Node) bool {
+	return manifest.TypeOf(n) == manifest.List && all(manifest.Items(n), isMapping)
+}

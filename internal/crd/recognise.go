@@ -17,7 +17,7 @@ func recognise(at place, values []*manifest.Node) *schema.Type {
 		return schema.Corridor(podBlocks())
 	}
 	role := roleByKey(at.key)
-	if role == schema.NoRole {
+	if role == schema.NoRole || at.holdsText() && slices.ContainsFunc(values, isString) {
 		return nil
 	}
 	evident := false
@@ -26,7 +26,7 @@ func recognise(at place, values []*manifest.Node) *schema.Type {
 		if !manifest.IsEmpty(value) && !couldBe(role, value) {
 			return nil
 		}
-		evident = evident || namesRule(value)
+		evident = evident || namesRule(value) || role == schema.Affinity && lacksRuleKey(value)
 	}
 	if !evident {
 		return nil
@@ -34,8 +34,16 @@ func recognise(at place, values []*manifest.Node) *schema.Type {
 	return schema.Block(role)
 }
 
+// holdsText reports whether a string is what belongs at a place: an annotation, a variable, a file or a setting.
+func (at place) holdsText() bool {
+	parent := strings.ToLower(at.parent)
+	return strings.ContainsAny(at.key, "./") || at.key == strings.ToUpper(at.key) || slices.ContainsFunc(
+		[]string{"annotations", "data", "env", "environment", "vars", "variables", "args", "params", "parameters", "properties", "config"},
+		func(name string) bool { return strings.HasSuffix(parent, name) })
+}
+
 func hasContainers(n *manifest.Node) bool {
-	return manifest.TypeOf(manifest.Get(n, "containers")) == manifest.List
+	return isListOfMappings(manifest.Get(n, "containers"))
 }
 
 func roleByKey(key string) schema.Role {
@@ -109,5 +117,24 @@ func namesRule(n *manifest.Node) bool {
 		return spellsRule(n)
 	}
 	return slices.ContainsFunc(manifest.Items(n), namesRule) ||
-		slices.ContainsFunc(manifest.Entries(n), func(e manifest.Entry) bool { return isRuleKey(e.Name) || namesRule(e.Value) })
+		slices.ContainsFunc(everyCopy(n), func(e manifest.Entry) bool { return isRuleKey(e.Name) || namesRule(e.Value) })
+}
+
+// lacksRuleKey reports whether an affinity has Kubernetes' terms directly under their kind, with no required or preferred between.
+func lacksRuleKey(affinity *manifest.Node) bool {
+	isTerms := func(n *manifest.Node) bool {
+		return manifest.Get(n, "nodeSelectorTerms") != nil || manifest.Get(n, "podAffinityTerm") != nil
+	}
+	return slices.ContainsFunc(manifest.Entries(affinity), func(e manifest.Entry) bool {
+		return isTerms(e.Value) || slices.ContainsFunc(manifest.Items(e.Value), isTerms)
+	})
+}
+
+// everyCopy gives a mapping's entries, and those that a later copy of their key erases.
+func everyCopy(n *manifest.Node) []manifest.Entry {
+	entries := manifest.Entries(n)
+	if written := manifest.WrittenEntries(n); len(written) > len(entries) {
+		return written
+	}
+	return entries
 }
