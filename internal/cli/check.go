@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/spf13/pflag"
 
@@ -58,6 +59,9 @@ func (f *flags) registerFixing(set *pflag.FlagSet) {
 func (j *job) check(ctx context.Context, args []string) error {
 	if len(args) == 0 {
 		return errors.New("name a target: a chart, a file, a folder such as ., or - for stdin")
+	}
+	if err := j.refuseReportOver(slices.Concat(args, j.flags.chart.files)); err != nil {
+		return err
 	}
 	if err := j.prepare(ctx); err != nil {
 		return err

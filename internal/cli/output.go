@@ -44,6 +44,25 @@ func verdict(r report.Report) error {
 	return nil
 }
 
+// refuseReportOver keeps --report-file from replacing a file that the user named as input.
+func (j *job) refuseReportOver(inputs []string) error {
+	for _, input := range inputs {
+		if sameRegularFile(j.flags.reportFile, input) {
+			return fmt.Errorf("--report-file would overwrite %s, which is an input", input)
+		}
+	}
+	return nil
+}
+
+func sameRegularFile(a, b string) bool {
+	first, err := os.Stat(a)
+	if err != nil || !first.Mode().IsRegular() {
+		return false
+	}
+	second, err := os.Stat(b)
+	return err == nil && os.SameFile(first, second)
+}
+
 // saveReport serves --report-file.
 func (j *job) saveReport(r report.Report) error {
 	if j.flags.reportFile == "" {

@@ -97,6 +97,15 @@ func TestTextNeverHidesAnErrorBehindWarnings(t *testing.T) {
 	}
 }
 
+func TestANameCannotStartALine(t *testing.T) {
+	f := stringified()
+	f.Object.Name = "a\n::error::b"
+	f.Effect = "The API server rejects " + f.Object.String() + "."
+	if text := render(t, reportOf(f), Text); strings.Count(text, `Deployment a\n::error::b`) != 2 {
+		t.Error(text)
+	}
+}
+
 func TestUsersTextStaysText(t *testing.T) {
 	const nasty = "a\x1b[2J\r\n::error::b\u009b\u202e\x00\xff]]><x>&\"%0A,"
 	f := stringified()

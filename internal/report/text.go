@@ -102,9 +102,10 @@ func (p *printer) headline(f rules.Finding) {
 }
 
 func (p *printer) explanation(f rules.Finding) {
-	p.indented(dim, "  ", subject(f))
+	p.indented(dim, "  ", Escape(subject(f)))
 	if !f.Fixed() {
-		p.indented(plain, "  ", f.Effect)
+		// A line break in a name must not start a line, which a CI runner could take for a command.
+		p.indented(plain, "  ", strings.ReplaceAll(f.Effect, f.Object.String(), Escape(f.Object.String())))
 		p.indented(plain, "  ", f.Advice)
 	}
 }
