@@ -71,7 +71,7 @@ func shows(kind damage, at spot, next *manifest.Node) bool {
 	_, list := manifest.At(next, at.path.Parent())
 	index := at.path[len(at.path)-1].Index
 	for _, half := range manifest.Items(list)[index : index+2] {
-		if manifest.Get(half, "key") == nil && manifest.Text(manifest.Get(half, "operator")) != "Exists" {
+		if text := strings.ToLower(string(manifest.JSON(half))); !strings.Contains(text, `"key"`) && !strings.Contains(text, `"exists"`) {
 			return true
 		}
 	}

@@ -106,7 +106,7 @@ func (p *planner) isWrapper(path manifest.Path) bool {
 	if t := p.shape.At(path); p.blockOf(path) != nil || t != nil && t.Kind == schema.Map && !isSelector(last.Key) {
 		return true
 	}
-	return len(path) > 1 && slices.Contains([]string{"template", "podTemplate", "pod", "spec", "metadata", "resources"}, last.Key)
+	return len(path) > 1 && slices.Contains([]string{"template", "podTemplate", "pod", "spec", "metadata", "resources", "affinity"}, last.Key)
 }
 
 // transfer moves an entry from a path into the mapping at another.

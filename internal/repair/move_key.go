@@ -73,7 +73,7 @@ func (p *planner) relocate(root *manifest.Node, f Fault) []proposal {
 	})
 	var proposals []proposal
 	for _, at := range places {
-		if at.taken || at.guesses && contested {
+		if at.taken || at.guesses && contested || at.created > 0 && isEmptyBlock(f) {
 			continue
 		}
 		into := at.path.Parent()
@@ -82,9 +82,9 @@ func (p *planner) relocate(root *manifest.Node, f Fault) []proposal {
 			apply: func() *manifest.Node { return p.transfer(root, f.Path, into) },
 		}
 		switch {
-		case at.guesses || leavesItsRules(root, f):
+		case at.guesses || p.leavesPartBehind(root, f, at) || p.isInAnotherComponent(f, at):
 			moved.tier = Suggestion
-		case at.fillsHole() || at.created == 0 && slices.ContainsFunc(places, at.isOppositeOfHole):
+		case at.fillsHole() || at.created == 0 && slices.ContainsFunc(places, at.isTwinOfHole):
 			moved.phase = fillsHole
 		case contested && (f.Block == nil || at.created > 0 || p.blockOf(at.path) == nil):
 			// The key may have been meant for the place that is taken.
@@ -92,23 +92,15 @@ func (p *planner) relocate(root *manifest.Node, f Fault) []proposal {
 		}
 		proposals = append(proposals, moved)
 	}
+	if len(proposals) == 0 && isEmptyBlock(f) && !p.Values {
+		return p.removing(root, f)
+	}
 	return proposals
 }
 
-// leavesItsRules reports whether a stray key is an empty podAntiAffinity or the like, with rules beside it that may be its own.
-func leavesItsRules(root *manifest.Node, f Fault) bool {
-	return manifest.IsEmpty(f.Value) && namesBlock(f.Path.LastKey()) && f.Block != nil &&
-		slices.ContainsFunc(manifest.Entries(valueAt(root, f.Path.Parent())), func(e manifest.Entry) bool { return isRuleList(e.Name) })
-}
-
-// isOppositeOfHole reports whether one place is in podAffinity and the other, a hole, in podAntiAffinity, or the reverse.
-// Charts print an empty podAffinity as a matter of course, so the hole alone must not decide between attracting and repelling.
-func (at place) isOppositeOfHole(other place) bool {
-	attract, repel := manifest.Keys(schema.PodAffinity.Key())[0], manifest.Keys(schema.PodAntiAffinity.Key())[0]
-	return other.isOpenHole() && len(at.path) > 1 && len(at.path) == len(other.path) &&
-		at.path[len(at.path)-2] != other.path[len(other.path)-2] &&
-		slices.Contains([]manifest.Step{attract, repel}, at.path[len(at.path)-2]) &&
-		slices.Contains([]manifest.Step{attract, repel}, other.path[len(other.path)-2])
+// isEmptyBlock reports whether a stray key is a block such as "affinity: {}", which is not worth making parents for.
+func isEmptyBlock(f Fault) bool {
+	return namesBlock(f.Path.LastKey()) && manifest.IsEmpty(f.Value) && manifest.TypeOf(f.Value) != manifest.Null
 }
 
 func direction(from, into manifest.Path) string {
@@ -127,13 +119,16 @@ func direction(from, into manifest.Path) string {
 // unwrapKey replaces a surplus wrapper by what it holds.
 func (p *planner) unwrapKey(root *manifest.Node, f Fault) []proposal {
 	key, parent := f.Path.LastKey(), f.Path.Parent()
-	if !isSurplus(key, parent, f.Block != nil) {
+	if !p.isSurplus(f) {
 		return nil
 	}
 	if parsed, err := manifest.ParseString(f.Value); err == nil && parsed != nil && !strings.Contains(manifest.Text(f.Value), "{{") {
 		f.Value = parsed
 	}
 	unwrapped := proposal{says: "remove the surplus " + key, phase: relocates, to: parent}
+	if inner := manifest.Entries(f.Value); f.Block == nil && len(inner) == 1 {
+		unwrapped.to = parent.Key(inner[0].Name)
+	}
 	items, alone := manifest.Items(f.Value), len(manifest.WrittenEntries(valueAt(root, parent))) == 1
 	switch {
 	case manifest.IsEmpty(f.Value) && (alone || !sameLetters(key, parent.LastKey())):
@@ -153,9 +148,16 @@ func (p *planner) unwrapKey(root *manifest.Node, f Fault) []proposal {
 
 // isSurplus reports whether a key could be dropped with no loss of meaning: it repeats the key above it,
 // or is a wrapper that says nothing about nodes or pods, attracting or repelling, hard or soft.
-func isSurplus(key string, parent manifest.Path, inBlock bool) bool {
+func (p *planner) isSurplus(f Fault) bool {
+	key, parent := f.Path.LastKey(), f.Path.Parent()
+	if sameLetters(key, parent.LastKey()) || key != "" && key == p.shape.At(parent).Role.Key() {
+		return true
+	}
+	if f.Block == nil {
+		return key == "spec" && HoldsScheduling(f.Value)
+	}
 	neutral := []string{"affinity", "podaffinityterm", "preference", "nodeselectorterms", "nodeselectorterm", "labelselector", "matchlabels"}
-	return sameLetters(key, parent.LastKey()) || inBlock && slices.Contains(neutral, strings.ToLower(key))
+	return slices.Contains(neutral, strings.ToLower(key))
 }
 
 // freeFromMap handles a mapping or list among labels: it is a key that they swallowed, a surplus wrapper,

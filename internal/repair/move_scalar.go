@@ -44,10 +44,7 @@ func (p *planner) dropEmptyString(root *manifest.Node, f Fault) []proposal {
 	case p.Values:
 		return replacing(root, f, manifest.NewMapping(), respells, Safe, "write {} for "+key)
 	}
-	return []proposal{{says: "remove the empty " + key, phase: drops, apply: func() *manifest.Node {
-		result, _ := p.remove(root, f.Path)
-		return result
-	}}}
+	return p.removing(root, f)
 }
 
 // readAssignments reads labels as kubectl takes them: "pool=batch,disk=ssd". It gives nil for anything else.

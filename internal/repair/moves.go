@@ -74,3 +74,11 @@ func replacing(root *manifest.Node, f Fault, value *manifest.Node, at phase, tie
 		return manifest.With(root, f.Path, value)
 	}}}
 }
+
+// removing proposes to delete a fault's key, whose value is empty.
+func (p *planner) removing(root *manifest.Node, f Fault) []proposal {
+	return []proposal{{says: "remove the empty " + f.Path.LastKey(), phase: drops, apply: func() *manifest.Node {
+		result, _ := p.remove(root, f.Path)
+		return result
+	}}}
+}

@@ -144,7 +144,8 @@ func (s *placeFinder) step(w way, path manifest.Path, t *schema.Type, key, value
 		w.created++
 		w.guesses = w.guesses || name == schema.PodAffinity.Key() || name == schema.PodAntiAffinity.Key() ||
 			name == schema.RequiredKey && !sameLetters(s.key, "nodeSelectorTerms")
-	case counts && (isVacant(name, value) || s.holes[key]):
+	// Outside a block, {} is often a switch: wrong indentation leaves a null.
+	case counts && (manifest.TypeOf(value) == manifest.Null || s.holes[key] || isVacant(name, value) && s.blockOf(path) != nil):
 		w.hole = true
 	}
 	return w

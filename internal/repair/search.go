@@ -73,7 +73,7 @@ func (s *search) follow(st state, f Fault, proposals []proposal) (led bool) {
 			steps:   withStep(st.steps, p.says),
 			tier:    max(st.tier, p.tier),
 		}
-		if s.blockOf(to) == nil {
+		if s.blockOf(to) == nil && !isEmptyBlock(f) {
 			next.tier = max(next.tier, Unsafe)
 		}
 		led = s.explore(next) || led
