@@ -117,7 +117,16 @@ func namesRule(n *manifest.Node) bool {
 		return spellsRule(n)
 	}
 	return slices.ContainsFunc(manifest.Items(n), namesRule) ||
-		slices.ContainsFunc(everyCopy(n), func(e manifest.Entry) bool { return isRuleKey(e.Name) || namesRule(e.Value) })
+		slices.ContainsFunc(everyCopy(n), func(e manifest.Entry) bool { return isRuleKey(e.Name) && !isOwnRule(e.Value) || namesRule(e.Value) })
+}
+
+// isOwnRule reports whether an operator has borrowed a rule's key for a switch or a list of names, which no slip makes of terms.
+func isOwnRule(n *manifest.Node) bool {
+	isName := func(item *manifest.Node) bool {
+		return manifest.TypeOf(item).IsScalar() && !strings.ContainsAny(manifest.Text(item), ":=<{")
+	}
+	items := manifest.Items(n)
+	return manifest.TypeOf(n) == manifest.Bool || len(items) > 0 && all(items, isName)
 }
 
 // lacksRuleKey reports whether an affinity has Kubernetes' terms directly under their kind, with no required or preferred between.
