@@ -176,3 +176,23 @@ func TestPendingExampleOnACluster(t *testing.T) {
 		}
 	}
 }
+
+func TestTheReleasesOwnNamespaceIsSelected(t *testing.T) {
+	const pods = `
+{apiVersion: v1, kind: Pod, metadata: {name: db, namespace: data, labels: {app: db}}, spec: {containers: [{name: a, image: a}]}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: a, image: a}], affinity: {podAffinity: {
+  requiredDuringSchedulingIgnoredDuringExecution: [{labelSelector: {}, namespaceSelector: {matchLabels: {tier: data}}, topologyKey: zone}]}}}}
+---
+`
+	for rest, want := range map[string]int{
+		"{apiVersion: v1, kind: Namespace, metadata: {name: data, labels: {tier: data}}}": 1,
+		"{apiVersion: v1, kind: Namespace, metadata: {name: data}}":                       0,
+		"{apiVersion: v1, kind: Namespace":                                                0,
+	} {
+		result := checkOnCluster(t, twoNodeCluster, pods+rest, rules.Options{Schedule: true})
+		if got := *result.Workloads[1].Scheduled; got != want {
+			t.Errorf("%s: %d placed, want %d", rest, got, want)
+		}
+	}
+}

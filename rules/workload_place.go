@@ -23,8 +23,9 @@ func (r *release) place() []*placed {
 		}
 	}
 	if r.Cluster.isKnown() {
+		cluster := r.Cluster.snapshot.Cluster.WithNamespaces(r.namespaces())
 		for _, variant := range variants(all) {
-			r.Cluster.predict(variant)
+			predict(cluster, variant)
 		}
 	}
 	if r.Schedule {
@@ -51,12 +52,12 @@ func variants(all []*placed) [][]*placed {
 	return groups
 }
 
-func (c *Cluster) predict(together []*placed) {
+func predict(cluster *schedule.Cluster, together []*placed) {
 	workloads := make([]*schedule.Workload, len(together))
 	for i, p := range together {
 		workloads[i] = p.input
 	}
-	placements := schedule.Predict(c.snapshot.Cluster, workloads)
+	placements := schedule.Predict(cluster, workloads)
 	for i, p := range together {
 		p.Placement = &placements[i]
 	}

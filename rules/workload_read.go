@@ -1,9 +1,11 @@
 package rules
 
 import (
+	"bytes"
 	"cmp"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/json"
 
@@ -95,4 +97,38 @@ func phaseOf(hook string) (phase schedule.Phase, runs bool) {
 	default:
 		return schedule.Main, hook == ""
 	}
+}
+
+// namespaces gives the labels of the Namespaces that stand in the files of the release's pods. Helm creates them first.
+func (r *release) namespaces() map[string]labels.Set {
+	found, seen := map[string]labels.Set{}, map[*manifest.File]bool{}
+	for _, p := range r.pods {
+		file := p.object.document.File
+		if seen[file] {
+			continue
+		}
+		seen[file] = true
+		for _, d := range file.Split() {
+			if name, set := readNamespace(d); name != "" {
+				found[name] = set
+			}
+		}
+	}
+	return found
+}
+
+func readNamespace(d manifest.Document) (name string, set labels.Set) {
+	if !bytes.Contains(d.Text, []byte("Namespace")) || isDefinition(d.Text) {
+		return "", nil
+	}
+	root, _ := d.Parse() // Bad YAML is another rule's finding.
+	id := identify(root, Object{})
+	if id.APIVersion != "v1" || id.Kind != "Namespace" {
+		return "", nil
+	}
+	set = labels.Set{}
+	for _, label := range manifest.Entries(manifest.Get(root, "metadata", "labels")) {
+		set[label.Name] = manifest.Text(label.Value)
+	}
+	return id.Name, set
 }

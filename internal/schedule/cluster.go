@@ -32,6 +32,17 @@ type Cluster struct {
 	leaksNamespaces bool
 }
 
+// WithNamespaces gives the cluster as it is once namespaces, given by name, exist and have these labels too.
+func (c *Cluster) WithNamespaces(added map[string]labels.Set) *Cluster {
+	after := *c
+	after.namespaces = make(map[string]labels.Set, len(c.namespaces)+len(added))
+	maps.Copy(after.namespaces, c.namespaces)
+	for name, set := range added {
+		after.namespaces[name] = labels.Merge(labels.Merge(c.namespaces[name], set), labels.Set{corev1.LabelMetadataName: name})
+	}
+	return &after
+}
+
 // pod is what matters of a pod that holds a node.
 type pod struct {
 	id              int // Its index in Cluster.pods, followed by state.added.
