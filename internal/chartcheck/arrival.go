@@ -19,6 +19,7 @@ func (c *checker) followSettings(v *verdict, settings []setting.Setting) (issues
 	for _, s := range settings {
 		switch {
 		case s.IsEmpty() || c.isUnknown(s.Node) && s.Shape == nil || c.chart.isDefault(s.Path, s.Node):
+		case c.Unknowns && setting.IsUnknown(s.Path.String()):
 		case s.IsWord():
 			issues = append(issues, c.checkPreset(v, s)...)
 		case !c.isAboutPlacement(s):
@@ -40,6 +41,7 @@ func (c *checker) followSettings(v *verdict, settings []setting.Setting) (issues
 		case t.overwritten != nil:
 			overwritten[t.overwritten.id()] = true
 			issues = append(issues, c.overwritten(v, &t))
+		case len(t.arrived) > 0 && c.isFallback(v, t.Setting):
 		case len(t.arrived) > 0:
 			issues = append(issues, c.partlyRead(v, &t)...)
 		default:

@@ -18,6 +18,11 @@ func (c *checker) mangles(s setting.Setting, f fault) bool {
 	if !isStructural(f.Rule) || s.Shape == nil || exactRole(s.Path.LastKey()) != s.Role || isPrintedAsText(s, f) || c.isStray(s, f) {
 		return false
 	}
+	if f.Rule == ruleMissingField && slices.ContainsFunc(f.document.blocks(), func(b block) bool {
+		return b.role == s.Role && f.path.HasPrefix(b.path) && manifest.Equal(b.node, s.Shape)
+	}) {
+		return false // It arrived as it was written.
+	}
 	if own := c.chart.defaultAt(s.Path); own != nil && manifest.TypeOf(own) != manifest.TypeOf(s.Node) && s.Role != schema.NodeSelector && s.Role != schema.Tolerations {
 		if kind := manifest.TypeOf(own); kind != manifest.Null && !s.IsText() {
 			return false // The chart has a format of its own.

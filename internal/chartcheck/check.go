@@ -170,7 +170,7 @@ func (c *checker) inspect(v *verdict) []issue {
 	lost, overwritten := c.followSettings(v, sound)
 	// The duplicate key is the same fault, seen from the chart's side.
 	traced = slices.DeleteFunc(traced, func(i issue) bool { return i.Rule == ruleDuplicateKey && overwritten[i.blamed.id()] })
-	return slices.Concat(traced, orphans, lost, c.retyped(v, sound), c.keptDefaults(v), c.neverLoaded(v))
+	return slices.Concat(traced, orphans, lost, c.dottedKeys(v), c.retyped(v, sound), c.keptDefaults(v), c.neverLoaded(v))
 }
 
 func (c *checker) applyPolicy(issues []issue) []issue {

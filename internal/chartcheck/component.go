@@ -73,8 +73,7 @@ func (c *checker) mayBeOff(v *verdict, s setting.Setting) bool {
 func (c *checker) mayBeIndexed(v *verdict, s setting.Setting, scope helm.Scope) bool {
 	component, workloads := s.Path.Parent(), v.workloads()
 	if len(component) == len(scope.Keys) {
-		_, overridden := overriddenBy(v, s)
-		return c.chart.declares(s.Path) && (overridden || len(workloads) == 0)
+		return c.chart.declares(s.Path) && (len(overriders(v, s)) > 0 || len(workloads) == 0)
 	}
 	known := c.chart.declares(s.Path) || c.chart.declares(component) && len(c.chart.mentions(component)) == 0
 	return known && !slices.ContainsFunc(workloads, func(d *document) bool { return isNamedFor(d, component.LastKey()) })

@@ -62,7 +62,7 @@ func (c *checker) redirect(v *verdict, s setting.Setting, i *issue) bool {
 	if to := paths[0]; len(paths) == 1 && (best <= below || len(working) == 1 && (best == mistyped || isWithin(s.Path, to) || len(v.workloads()) == 1)) {
 		i.offer(c.proveMove(v, s, to))
 	}
-	return best == respelt || best == mistyped
+	return (best == respelt || best == mistyped) && prefixOf(s) == ""
 }
 
 func (c *checker) proveMove(v *verdict, s setting.Setting, to manifest.Path) *remedy {
@@ -74,9 +74,33 @@ func (c *checker) proveMove(v *verdict, s setting.Setting, to manifest.Path) *re
 	if s.IsText() {
 		other = asStructure
 	}
-	return c.prove(v, func(after *verdict) bool { return c.delivers(after, to) },
+	return c.prove(v, func(after *verdict) bool { return c.delivers(after, to) && !c.missesOwnPods(after, s, to) },
 		moved, moved.then(c.reshape(to, keepForm, false)), moved.then(c.reshape(to, other, false)),
 		moved.then(c.reshape(to, keepForm, true)), moved.then(c.reshape(to, other, true)))
+}
+
+// missesOwnPods reports whether a setting, once moved, leaves out the pods that its old key spoke of.
+func (c *checker) missesOwnPods(after *verdict, s setting.Setting, to manifest.Path) bool {
+	_, n := manifest.At(after.stack.Tree, to)
+	blocks := after.holding(setting.New(to, s.Role, n))
+	if len(blocks) == 0 {
+		return false // It arrives in another shape.
+	}
+	component := cmp.Or(prefixOf(s), s.Path.Parent().LastKey())
+	own := slices.DeleteFunc(after.workloads(), func(d *document) bool { return !isNamedFor(d, component) })
+	if scope := c.chart.scopeOf(s.Path); len(own) == 0 && len(s.Path) == len(scope.Keys)+1 {
+		own = slices.DeleteFunc(after.workloads(), func(d *document) bool { return !slices.Equal(c.chart.scopeHolding(d.Template).Keys, scope.Keys) })
+	}
+	return len(own) > 0 && !slices.ContainsFunc(blocks, func(b block) bool { return slices.Contains(own, b.document) })
+}
+
+// prefixOf gives the word in front of a block's name, as in workerAffinity.
+func prefixOf(s setting.Setting) string {
+	key := s.Path.LastKey()
+	if prefix, found := strings.CutSuffix(setting.Fold(key[strings.LastIndexByte(key, '.')+1:]), setting.Fold(s.Role.Key())); found {
+		return prefix
+	}
+	return ""
 }
 
 func move(from, to manifest.Path) attempt {
@@ -99,7 +123,11 @@ func (c *checker) destinations(s setting.Setting) []destination {
 	add := func(path manifest.Path, least closeness) {
 		fits := len(path) > 0 && setting.RoleOf(path.LastKey()) == s.Role && !slices.Equal(path, s.Path) && c.canHold(s, path)
 		if fits && !slices.ContainsFunc(found, func(d destination) bool { return slices.Equal(d.path, path) }) {
-			found = append(found, destination{path, min(least, closenessOf(s.Path, path))})
+			near := min(least, closenessOf(s.Path, path))
+			if near == mistyped && c.chart.reads(s.Path.Parent()) {
+				near = unrelated // A component that the chart has is no slip for another.
+			}
+			found = append(found, destination{path, near})
 		}
 	}
 	for _, path := range c.respellings(s) {
@@ -164,7 +192,7 @@ func (o *outline) schedulingKeys() []manifest.Path {
 	}
 	for _, scope := range o.scopes {
 		var text strings.Builder
-		for _, template := range scope.Templates {
+		for _, template := range o.visibleTo(scope) {
 			for line := range strings.Lines(string(template.Data)) {
 				if mentionsScheduling(line) {
 					text.WriteString(line)

@@ -1,7 +1,6 @@
 package chartcheck
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,15 +11,15 @@ import (
 	"github.com/helm-affinity/helm-affinity/rules"
 )
 
-var errUnsettled = errors.New("the chart and the release do not settle what the {{ }} stands for")
-
 // evaluate gives a value with what its {{ }} stand for in their place.
 func (c *checker) evaluate(stack *layer.Stack, path manifest.Path, value *manifest.Node) (*manifest.Node, error) {
 	var scalars []*manifest.Node
 	var texts []string
+	var masks []setting.Mask
 	collect := func(n *manifest.Node) {
 		if n = manifest.Resolve(n); strings.Contains(manifest.Text(n), "{{") && !slices.Contains(scalars, n) {
-			scalars, texts = append(scalars, n), append(texts, manifest.Text(n))
+			mask := setting.NewMask(manifest.Text(n))
+			scalars, masks, texts = append(scalars, n), append(masks, mask), append(texts, mask.InCommentsOnly())
 		}
 	}
 	walk(value, nil, func(n *manifest.Node, _ manifest.Path) {
@@ -34,37 +33,9 @@ func (c *checker) evaluate(stack *layer.Stack, path manifest.Path, value *manife
 		return nil, err
 	}
 	for i, scalar := range scalars {
-		value = manifest.Replace(value, scalar, withText(scalar, results[i]))
+		value = manifest.Replace(value, scalar, withText(scalar, masks[i].Restore(results[i])))
 	}
 	return value, nil
-}
-
-// settle evaluates texts whose result is the same at every install of the release.
-func (c *checker) settle(stack *layer.Stack, path manifest.Path, texts []string) ([]string, error) {
-	all := strings.Join(texts, "\n")
-	varies := func(word string) bool { return strings.Contains(all, word) }
-	if c.Name == "" || setting.IsUnknown(c.Name) || slices.ContainsFunc([]string{"lookup ", " now", "(now", "{now", ".Release.Revision", ".Release.Is", ".Capabilities", ".Template"}, varies) {
-		return nil, errUnsettled
-	}
-	scope := c.chart.scopeOf(path).Keys
-	results, err := c.Chart.Evaluate(texts, scope, stack.Values, c.install)
-	if err != nil {
-		return nil, err
-	}
-	// A second run shows up what is random, and what rests on a namespace that nobody named.
-	other := c.install
-	if other.Namespace == "" {
-		other.Namespace = "another"
-	}
-	again, err := c.Chart.Evaluate(texts, scope, stack.Values, other)
-	redactor := stack.Redactor()
-	unfit := func(text string) bool {
-		return strings.TrimSpace(text) == "" || strings.Contains(text, "{{") || redactor.Replace(text) != text
-	}
-	if err != nil || !slices.Equal(results, again) || slices.ContainsFunc(results, unfit) {
-		return nil, errUnsettled
-	}
-	return results, nil
 }
 
 // unquoted reports the {{ }} that keep Helm from loading the values. The verdict is that of the quoted values.
@@ -107,7 +78,7 @@ func (c *checker) reachesOutput(v *verdict, path manifest.Path) bool {
 // quotingRemedy quotes every expression, and writes out those that the chart would not evaluate.
 func (c *checker) quotingRemedy(v *verdict) *remedy {
 	safety := rules.Safe
-	var literal []manifest.Path
+	var literal, evaluated []manifest.Path
 	for _, place := range v.stack.Unquoted {
 		s, inSetting := v.settingAt(place.Path)
 		switch printed := c.reachesOutput(v, place.Path); {
@@ -117,6 +88,8 @@ func (c *checker) quotingRemedy(v *verdict) *remedy {
 			literal = append(literal, s.Path)
 		case !inSetting:
 			safety = rules.Unsafe
+		case !printed && !slices.ContainsFunc(evaluated, s.Path.HasPrefix):
+			evaluated = append(evaluated, s.Path)
 		}
 	}
 	try := attempt(func(stack *layer.Stack) (proposal, error) {
@@ -126,5 +99,14 @@ func (c *checker) quotingRemedy(v *verdict) *remedy {
 	for _, path := range literal {
 		try = try.then(c.reshape(path, keepForm, true))
 	}
-	return c.prove(v, func(after *verdict) bool { return c.deliversAll(after, literal) }, try)
+	asStrings := try
+	for _, path := range evaluated {
+		asStrings = asStrings.then(c.reshape(path, asText, false))
+	}
+	return c.prove(v, func(after *verdict) bool { return c.deliversAll(after, literal) && !after.hasQuotedLabel() }, try, asStrings)
+}
+
+// hasQuotedLabel reports whether quotes became part of a label, as they do around an expression that ends in "| quote".
+func (v *verdict) hasQuotedLabel() bool {
+	return slices.ContainsFunc(v.blocks(), func(b block) bool { return v.hasErrorIn(b) && holdsText(b.node, `"\"`) })
 }

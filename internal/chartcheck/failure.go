@@ -228,6 +228,8 @@ func (c *checker) failureAt(v *verdict, place layer.Place, s *setting.Setting) i
 	}
 	if place.Secret {
 		i.conceal()
+	} else if len(place.Path) > 0 && v.broken != nil && v.broken.isKind("Secret") {
+		i.Excerpt = nil
 	}
 	return i
 }

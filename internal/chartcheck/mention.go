@@ -28,6 +28,9 @@ func (o *outline) mentions(path manifest.Path) []mention {
 	var found []mention
 	for _, scope := range o.scopes {
 		keys := manifest.Keys(scope.Keys...)
+		if len(keys) > 0 && isLibrary(scope) {
+			continue // Its helpers run with the values of the chart that calls them.
+		}
 		var own manifest.Path
 		if global := slices.IndexFunc(path, isGlobal); global >= 0 && keys.HasPrefix(path[:global]) {
 			own = path[global:]

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
@@ -175,19 +174,20 @@ func newChange(file *manifest.File, edits []manifest.Edit) (rules.Change, error)
 	}
 	after, err := file.Apply(edits)
 	sensitive := bytes.Contains(file.Text, []byte("kind: Secret")) || slices.ContainsFunc(edits, func(e manifest.Edit) bool {
-		return layer.MentionsSecret(withContext(file, e))
+		return diffShowsSecret(file, e)
 	})
 	return rules.Change{File: file.Name, Before: before, After: after, Sensitive: sensitive}, err
 }
 
-// withContext gives the lines that a diff shows for an edit.
-func withContext(file *manifest.File, edit manifest.Edit) string {
+// diffShowsSecret reports whether a credential may stand in the lines that a diff shows for an edit.
+func diffShowsSecret(file *manifest.File, edit manifest.Edit) bool {
 	const context = 3
 	first, _ := file.Position(edit.Start)
 	last, _ := file.Position(max(edit.Start, edit.End-1))
-	var text strings.Builder
 	for line := max(first-context, 1); line <= last+context; line++ {
-		text.WriteString(file.Line(line) + "\n")
+		if layer.MayShowSecret(file, line) {
+			return true
+		}
 	}
-	return text.String()
+	return false
 }

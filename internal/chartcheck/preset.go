@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
@@ -14,14 +16,20 @@ import (
 
 // presetKey gives the list of rules that a word asks for, or "" for a word that asks for none or is about something else.
 func presetKey(word string) string {
-	switch strings.ToLower(word) {
-	case "hard", "required", "require", "strict":
+	switch word = strings.ToLower(word); {
+	case isSlipFor(word, "hard") || strings.HasPrefix(word, "require") || word == "strict":
 		return schema.RequiredKey
-	case "soft", "preferred", "prefer":
+	case isSlipFor(word, "soft") || strings.HasPrefix(word, "prefer"):
 		return schema.PreferredKey
 	default:
 		return ""
 	}
+}
+
+// isSlipFor reports whether a word is another but for one letter, or for the order of its letters.
+func isSlipFor(word, known string) bool {
+	letters := func(text string) []byte { return slices.Sorted(slices.Values([]byte(text))) }
+	return levenshtein.ComputeDistance(word, known) <= 1 || slices.Equal(letters(word), letters(known))
 }
 
 // checkPreset reports a word that asks for a rule and changes nothing. A marker would only take the chart's else branch,

@@ -28,8 +28,8 @@ func (c *checker) unread(v *verdict, s setting.Setting) []issue {
 		return c.idle(v, s, "no object that could take it is rendered")
 	default:
 		i, misspelt := c.neverRead(v, s)
-		if !misspelt && (part.Shared() || isScratchKey(s.Path[0].Key)) && len(v.holding(s)) > 0 {
-			return nil // It is there for its aliases.
+		if scratch := isScratchKey(s.Path[0].Key); !misspelt && (part.Aliased() || scratch && (part.Shared() || len(v.holding(s)) > 0)) {
+			return nil // It is there for its aliases, which are judged where they stand.
 		}
 		issues = []issue{i}
 	}
@@ -68,13 +68,39 @@ func (c *checker) ignored(v *verdict, s setting.Setting, mentions []mention) []i
 	if len(live) == 0 {
 		return c.idle(v, s, shortName(mentions[0].template.ID)+", which reads it, does not render its object")
 	}
-	if other, ok := overriddenBy(v, s); ok {
-		return c.idle(v, s, other.String()+" takes its place")
+	if others := overriders(v, s); len(others) > 0 {
+		return c.idle(v, s, others[0].String()+" takes its place")
+	}
+	for _, m := range live {
+		if gate, why := c.closedGate(v, m); gate != nil {
+			return c.idle(v, s, gate.String()+why)
+		}
 	}
 	if slices.ContainsFunc(live, func(m mention) bool { return m.deeper }) && s.IsNative() {
 		return []issue{c.inAnotherFormat(v, s)}
 	}
 	return []issue{c.dropped(v, s, live[max(slices.IndexFunc(live, func(m mention) bool { return !m.onlyTests() }), 0)])}
+}
+
+// closedGate finds a value in the conditions just above a mention that the user switched off, or left to the cluster.
+func (c *checker) closedGate(v *verdict, m mention) (gate manifest.Path, why string) {
+	const reach = 2
+	for up := range reach + 1 {
+		line := m.line(-up)
+		if !strings.HasPrefix(strings.TrimLeft(line, "{- \t"), "if ") || strings.Contains(line, "not ") {
+			continue
+		}
+		for _, path := range valuesIn(line) {
+			path = manifest.Keys(m.scope.Keys...).Join(path)
+			switch _, n := manifest.At(v.stack.Tree, path); {
+			case manifest.Value(n) == false && !c.chart.isDefault(path, n):
+				return path, " is switched off"
+			case c.isUnknown(n):
+				return path, " decides that, and is set in the cluster"
+			}
+		}
+	}
+	return nil, ""
 }
 
 // dropped reports a setting that a rendered template names. It is an error if the cause can be shown; otherwise
@@ -129,20 +155,31 @@ func mistakenFor(s setting.Setting, m mention, line string) manifest.Path {
 	return nil
 }
 
-// overriddenBy finds a more particular setting that arrives, for which this one is only the fallback.
-func overriddenBy(v *verdict, s setting.Setting) (manifest.Path, bool) {
+// overriders gives the more particular settings that arrive, for which this one may be only the fallback.
+func overriders(v *verdict, s setting.Setting) []manifest.Path {
 	isShared := func(path manifest.Path) bool {
 		return slices.ContainsFunc(path, func(step manifest.Step) bool {
-			return isGlobal(step) || strings.HasPrefix(step.Key, "default") || strings.HasPrefix(step.Key, "common")
+			return isGlobal(step) || strings.Contains(setting.Fold(step.Key), "default") || strings.HasPrefix(step.Key, "common")
 		})
 	}
+	var paths []manifest.Path
 	for _, other := range v.settings {
 		moreParticular := len(other.Path) > len(s.Path) && other.Path.HasPrefix(s.Path.Parent()) || isShared(s.Path) && !isShared(other.Path)
 		if other.Role == s.Role && moreParticular && !other.IsEmpty() && len(v.holding(other)) > 0 {
-			return other.Path, true
+			paths = append(paths, other.Path)
 		}
 	}
-	return nil, false
+	return paths
+}
+
+// isFallback reports whether a setting arrives whole once the more particular ones are taken out.
+func (c *checker) isFallback(v *verdict, s setting.Setting) bool {
+	others := overriders(v, s)
+	if len(others) == 0 {
+		return false
+	}
+	trails := c.follow(v.stack.Without(others).Values, []setting.Setting{s})
+	return len(trails) == 1 && len(trails[0].lost) == 0
 }
 
 // inAnotherFormat reports a Kubernetes block under a key from which the chart picks keys of its own.

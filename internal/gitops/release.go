@@ -44,6 +44,7 @@ func checkRelease(ctx context.Context, r *release.Release, charts *charts, opts 
 	var renderErr error
 	if chart := c.chart(ctx, charts); chart != nil {
 		if renderErr = c.run(chart, opts); renderErr == nil {
+			c.blamePatches(chart, opts)
 			return c
 		}
 	}
@@ -65,6 +66,32 @@ func checkRelease(ctx context.Context, r *release.Release, charts *charts, opts 
 		c.report(ruleUnchecked, rules.Warning, "its chart does not render", renderErr)
 	}
 	return c
+}
+
+// blamePatches points at the release's own post-renderers for the faults that the chart does not have without them.
+// Those are mended in the patch that made them, not by one more.
+func (c *check) blamePatches(chart *helm.Chart, opts rules.Options) {
+	if len(c.PostRenderers) == 0 || len(c.outcome.ChartFaults) == 0 {
+		return
+	}
+	unpatched := *c.Release
+	unpatched.PostRenderers = nil
+	bare := check{Release: &unpatched}
+	if bare.run(chart, opts) != nil {
+		return
+	}
+	c.outcome.ChartFaults = slices.DeleteFunc(c.outcome.ChartFaults, func(fault chartcheck.ChartFault) bool {
+		if slices.ContainsFunc(bare.outcome.ChartFaults, func(own chartcheck.ChartFault) bool { return own.Object == fault.Object }) {
+			return false
+		}
+		for _, i := range fault.Findings {
+			finding := c.outcome.Findings[i]
+			moved := c.Object.Written(postRenderersPath()).Place(finding)
+			moved.Path, moved.Advice = finding.Path, "A patch in spec.postRenderers makes this fault; the chart's own output does not have it."
+			c.outcome.Findings[i] = moved
+		}
+		return true
+	})
 }
 
 // annotatedIgnores extends the annotation of a release to all that it installs.

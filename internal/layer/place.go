@@ -81,7 +81,7 @@ func (l *layer) placeAt(line, column int) Place {
 	}
 	place := Place{File: l.name(), Line: line, Column: column, Secret: l.Secret}
 	if l.outer.File != nil && !l.Secret {
-		if text := l.outer.File.Line(line); !MentionsSecret(text) && !strings.Contains(text, "ENC[") {
+		if text := l.outer.File.Line(line); !MayShowSecret(l.outer.File, line) && !strings.Contains(text, "ENC[") {
 			place.Text = text
 		}
 	}

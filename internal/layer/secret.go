@@ -14,10 +14,32 @@ const Hidden = "(hidden)"
 
 // MentionsSecret reports whether a key, or a line with its key, may hold a credential.
 func MentionsSecret(text string) bool {
+	if _, address, found := strings.Cut(text, "://"); found {
+		if user, _, found := strings.Cut(address, "@"); found && strings.Contains(user, ":") && !strings.ContainsAny(user, "/ \n") {
+			return true
+		}
+	}
 	text = strings.NewReplacer("_", "", "-", "").Replace(strings.ToLower(text))
 	return slices.ContainsFunc(
 		[]string{"passw", "passphrase", "secret", "token", "credential", "apikey", "accesskey", "privatekey", "licensekey", "encryptionkey", "connectionstring"},
 		func(word string) bool { return strings.Contains(text, word) })
+}
+
+// MayShowSecret reports whether a line may hold a credential, by its own words or by those of the line that names it:
+// the key that it stands under, or the name of an environment variable.
+func MayShowSecret(file *manifest.File, line int) bool {
+	text := file.Line(line)
+	content := strings.TrimLeft(text, " ")
+	if MentionsSecret(text) {
+		return true
+	}
+	for above := line - 1; above > 0 && content != ""; above-- {
+		other := file.Line(above)
+		if words := strings.TrimLeft(other, " "); words != "" && (len(other)-len(words) < len(text)-len(content) || strings.HasPrefix(content, "value:")) {
+			return MentionsSecret(other)
+		}
+	}
+	return false
 }
 
 // Redactor hides, in any text, the values of secret sources and those under keys that name a credential.

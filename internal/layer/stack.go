@@ -1,6 +1,7 @@
 package layer
 
 import (
+	"bytes"
 	"errors"
 	"maps"
 	"slices"
@@ -57,17 +58,40 @@ func (s *Stack) current(source Source) *manifest.Document {
 
 func (s *Stack) merge() error {
 	s.Values = helm.Values{}
-	for _, l := range s.layers {
+	own := make([]helm.Values, len(s.layers))
+	for i, l := range s.layers {
 		if l.Form.isAssignment() {
 			if err := l.assign(s.Values); err != nil {
 				return err
 			}
-		} else if own, ok := helmValue(l.root).(helm.Values); ok {
-			s.Values = helm.Merge(s.Values, own)
+			continue
 		}
+		if first := s.firstLike(l); first < i {
+			own[i] = own[first]
+		} else {
+			own[i], _ = helmValue(l.root).(helm.Values)
+		}
+		s.Values = helm.Merge(s.Values, own[i])
 	}
 	s.Tree = Tree(s.Values)
 	return nil
+}
+
+// firstLike gives the index of the first layer with the same inline values. Flux merges those more than once
+// and never copies them, so what a targetPath writes into them in between stays.
+func (s *Stack) firstLike(l *layer) int {
+	return slices.IndexFunc(s.layers, func(other *layer) bool {
+		return other == l || l.Form == Mapping && len(l.Path) > 0 && other.id() == l.id() && bytes.Equal(other.Text, l.Text)
+	})
+}
+
+// isWrittenOver reports whether a targetPath has replaced a scalar of inline values.
+func (s *Stack) isWrittenOver(l *layer, path manifest.Path, n *manifest.Node) bool {
+	if !manifest.TypeOf(n).IsScalar() || s.layers[s.firstLike(l)] == l {
+		return false
+	}
+	_, merged := manifest.At(s.Tree, path)
+	return !manifest.Equal(merged, n)
 }
 
 // withDocument gives the stack with one document changed, read again from its new text.
@@ -112,7 +136,7 @@ func (s *Stack) Parts(path manifest.Path) []Part {
 	var parts []Part
 	for _, l := range slices.Backward(s.layers) {
 		_, n := manifest.At(l.root, path)
-		if n == nil || l.pads(path, n) || slices.ContainsFunc(parts, func(p Part) bool { return l.Document != nil && p.layer.id() == l.id() }) {
+		if n == nil || l.pads(path, n) || s.isWrittenOver(l, path, n) || slices.ContainsFunc(parts, func(p Part) bool { return l.Document != nil && p.layer.id() == l.id() }) {
 			continue
 		}
 		if len(parts) > 0 && !l.Form.isAssignment() && manifest.TypeOf(n) != manifest.TypeOf(parts[0].Node) {
@@ -152,6 +176,42 @@ func (p Part) Shared() bool {
 		}
 	}
 	return false
+}
+
+// Aliased reports whether an alias repeats the value as it is written at this path: all of it, one of its entries, or one around it.
+func (p Part) Aliased() bool {
+	if p.layer == nil {
+		return false
+	}
+	targets := map[*manifest.Node]bool{}
+	eachWritten(p.layer.inner.root, func(n *manifest.Node) { targets[n.Alias] = true })
+	n, aliased := p.layer.root, false
+	for _, step := range p.Path {
+		entries := manifest.WrittenEntries(n)
+		if at := manifest.Find(entries, step.Key); at >= 0 {
+			n = entries[at].Value
+		} else if step.IsIndex() && step.Index < len(n.Content) {
+			n = n.Content[step.Index]
+		} else {
+			return false // A merge key brought it here.
+		}
+		if n.Alias != nil {
+			return false
+		}
+		aliased = aliased || targets[n]
+	}
+	return aliased || slices.ContainsFunc(n.Content, func(child *manifest.Node) bool { return targets[child] })
+}
+
+// eachWritten visits a tree without following its aliases.
+func eachWritten(n *manifest.Node, visit func(*manifest.Node)) {
+	if n == nil {
+		return
+	}
+	visit(n)
+	for _, child := range n.Content {
+		eachWritten(child, visit)
+	}
 }
 
 // FollowingEmpty gives the entries from the part's key to the next blank line, if nothing at all is written as its value.

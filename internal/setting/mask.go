@@ -43,6 +43,19 @@ func (m Mask) Restore(text string) string {
 	return text
 }
 
+// InCommentsOnly gives the text with the expressions in its YAML comments masked, and no others.
+func (m Mask) InCommentsOnly() string {
+	var text strings.Builder
+	for line := range strings.Lines(m.Text) {
+		at := strings.Index(" "+line, " #")
+		if at < 0 {
+			at = len(line)
+		}
+		text.WriteString(m.Restore(line[:at]) + line[at:])
+	}
+	return text.String()
+}
+
 // Parse reads the masked text as one document. The root is nil if it is none, or if an expression makes structure.
 func (m Mask) Parse() (manifest.Document, *manifest.Node) {
 	file, err := manifest.Decode("", []byte(m.Text))

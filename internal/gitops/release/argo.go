@@ -36,6 +36,7 @@ func (r *reader) argo(source manifest.Path) *Release {
 	for _, at := range r.items(helm.Key("valueFiles")) {
 		r.argoValueFile(source, at, r.isSet(helm.Key("ignoreMissingValueFiles")))
 	}
+	r.expect(helm.Key("values"), manifest.String)
 	// valuesObject replaces values: the two are not merged.
 	if object := helm.Key("valuesObject"); manifest.TypeOf(r.node(object)) != manifest.Null {
 		r.add(r.mapping(object)...)

@@ -45,7 +45,9 @@ func shorten(name string) string {
 // are merged before each targetPath, and once more at the end.
 func (r *reader) fluxValues() {
 	inline := r.mapping(manifest.Keys("spec", "values"))
-	for _, at := range r.items(manifest.Keys("spec", "valuesFrom")) {
+	references := manifest.Keys("spec", "valuesFrom")
+	r.expect(references, manifest.List)
+	for _, at := range r.items(references) {
 		ref := reference{
 			at: at, kind: r.text(at.Key("kind")), name: r.text(at.Key("name")), namespace: r.Object.Namespace,
 			key: r.text(at.Key("valuesKey")), optional: r.isSet(at.Key("optional")),

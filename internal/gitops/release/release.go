@@ -160,6 +160,19 @@ func (r *reader) unseen(at manifest.Path, format string, args ...any) {
 	}
 }
 
+// expect reports a source of values whose type the API server refuses.
+func (r *reader) expect(at manifest.Path, want manifest.Type) {
+	got := manifest.TypeOf(r.node(at))
+	if got == want || got == manifest.Null || IsUnknown(r.text(at)) {
+		return
+	}
+	r.Incomplete = true
+	r.Findings = append(r.Findings, r.Object.Finding(at, rules.Finding{
+		Rule: "wrong-type", Severity: rules.Error, Message: fmt.Sprintf("%s is %s, but must be %s", at.LastKey(), got, want),
+		Effect: "The API server rejects " + r.Object.String() + ".",
+	}))
+}
+
 // missing reports values that the release cannot be installed without.
 func (r *reader) missing(at manifest.Path, severity rules.Severity, message, advice string) {
 	r.Incomplete = true
