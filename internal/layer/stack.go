@@ -85,9 +85,9 @@ func (s *Stack) firstLike(l *layer) int {
 	})
 }
 
-// isWrittenOver reports whether a targetPath has replaced a scalar of inline values.
+// isWrittenOver reports whether a targetPath has changed a part of inline values that is not merged key by key.
 func (s *Stack) isWrittenOver(l *layer, path manifest.Path, n *manifest.Node) bool {
-	if !manifest.TypeOf(n).IsScalar() || s.layers[s.firstLike(l)] == l {
+	if isMerged(path, n) || s.layers[s.firstLike(l)] == l {
 		return false
 	}
 	_, merged := manifest.At(s.Tree, path)
@@ -143,11 +143,16 @@ func (s *Stack) Parts(path manifest.Path) []Part {
 			break
 		}
 		parts = append(parts, Part{n, path, l})
-		if !l.Form.isAssignment() && (manifest.TypeOf(n) != manifest.Mapping || slices.ContainsFunc(path, manifest.Step.IsIndex)) {
+		if !l.Form.isAssignment() && !isMerged(path, n) {
 			break
 		}
 	}
 	return parts
+}
+
+// isMerged reports whether a value is merged with those of earlier sources, rather than replacing them.
+func isMerged(path manifest.Path, n *manifest.Node) bool {
+	return manifest.TypeOf(n) == manifest.Mapping && !slices.ContainsFunc(path, manifest.Step.IsIndex)
 }
 
 // Origin gives the part that won the merge at a path, or else at the nearest path above it that has a value.
