@@ -84,18 +84,27 @@ func (o *object) weigh(r *repair.Repair) (findings []Finding, applied bool) {
 // worthReporting leaves out the faults that merely follow from another.
 func worthReporting(r *repair.Repair) []repair.Fault {
 	isGap := func(f repair.Fault) bool { return f.Problem == schema.MissingField || f.Problem == repair.Incomplete }
-	faults := slices.Clone(r.Faults)
+	faults := slices.DeleteFunc(slices.Clone(r.Faults), isPlaceholder)
 	switch causes := slices.DeleteFunc(slices.Clone(faults), isGap); {
 	case len(r.Readings) == 0:
 		// With no repair to offer, an incomplete item is the server rules' to explain.
 		return slices.DeleteFunc(faults, func(f repair.Fault) bool { return f.Problem == repair.Incomplete })
 	case slices.ContainsFunc(causes, func(f repair.Fault) bool { return f.Scheduling && f.Problem != schema.RefusedNull }):
 		return causes
-	case len(causes) == 0 && r.Tier != repair.Suggestion:
+	case len(causes) == 0 && len(faults) > 0 && r.Tier != repair.Suggestion:
 		return faults[:1] // The other gaps are the other pieces of a split item.
 	default:
 		return faults
 	}
+}
+
+// isPlaceholder reports whether a fault is a scalar that the operator may fill in itself, as Argo Workflows and Tekton do.
+func isPlaceholder(f repair.Fault) bool {
+	if !f.Assumed || f.Problem != schema.NotInEnum && (f.Problem != schema.WrongType || f.Type.Kind != schema.Integer) {
+		return false
+	}
+	text := manifest.Text(f.Value)
+	return (strings.Contains(text, "{{") || strings.Contains(text, "$(")) && !namesHelmObject(text)
 }
 
 // groupStrays gives the faults one finding's worth at a time: keys that strayed together are one mistake.
