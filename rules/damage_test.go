@@ -101,11 +101,24 @@ func (s spot) moveTo(into manifest.Path) *manifest.Node {
 	if s.key() == "" || s.isLabel() || len(manifest.Entries(s.parent())) < 2 || manifest.TypeOf(home) != manifest.Mapping || manifest.Get(home, s.key()) != nil {
 		return nil
 	}
-	// In the other selector a selector's key is valid: that is another rule, and no damage.
-	if strings.HasPrefix(strings.ToLower(s.key()), "match") && strings.HasSuffix(into.LastKey(), "Selector") {
+	if s.isValidIn(strings.ToLower(into.LastKey())) {
 		return nil
 	}
 	return manifest.Without(manifest.With(s.root, into.Key(s.key()), s.value), s.path)
+}
+
+// isValidIn reports whether the spot's key is valid under another. Moving it there makes another rule, not a fault.
+func (s spot) isValidIn(other string) bool {
+	switch key := strings.ToLower(s.key()); other {
+	case "labelselector", "namespaceselector":
+		return strings.HasPrefix(key, "match")
+	case "podaffinity", "podantiaffinity":
+		return strings.Contains(key, "duringscheduling")
+	case "nodeselector":
+		return manifest.TypeOf(s.value).IsScalar()
+	default:
+		return false
+	}
 }
 
 func (s spot) dedent() *manifest.Node {

@@ -53,7 +53,7 @@ func (o *object) check() {
 		o.skipped.Add(1)
 	}
 	pods := o.inspect()
-	if o.needsRepair() {
+	if o.needsRepair(pods) {
 		pods = o.repair()
 	}
 	o.settled = true
@@ -102,12 +102,13 @@ func (o *object) inspect() []*pod {
 }
 
 // needsRepair is false for nearly every object, which is then spared the search.
-func (o *object) needsRepair() bool {
-	return len(o.misfits) > 0 || slices.ContainsFunc(o.pending, isError) || len(o.sites) > 0 && o.hasLegacyAnnotation()
+func (o *object) needsRepair(pods []*pod) bool {
+	return len(o.misfits) > 0 || slices.ContainsFunc(o.pending, isError) || len(pods) > 0 && o.hasLegacyAnnotation() ||
+		slices.ContainsFunc(pods, func(p *pod) bool { return p.hasNullLabels })
 }
 
 func (o *object) hasLegacyAnnotation() bool {
-	return len(o.path) > 0 || bytes.Contains(o.document.Text, []byte(repair.LegacyPrefix[:len("scheduler.alpha")]))
+	return len(o.path) > 0 || bytes.Contains(o.document.Text, []byte(strings.TrimSuffix(repair.LegacyPrefix, "/")))
 }
 
 func isError(f Finding) bool { return f.Severity == Error }

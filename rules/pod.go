@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"bytes"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -23,6 +24,8 @@ type pod struct {
 	spec corev1.PodSpec
 	// partial is set when a block was left out or a key of one was dropped, so that spec is not all that was meant.
 	partial bool
+	// hasNullLabels is set by a null matchLabels or nodeSelector, which among labels passes for a valid one.
+	hasNullLabels bool
 	// blocks says where each block of spec was written.
 	blocks []schema.Site
 }
@@ -104,6 +107,8 @@ func (p *pod) read(block schema.Site) {
 			return
 		}
 	}
+	text := manifest.JSON(manifest.With(nil, homeInPodSpec(block.Role), block.Value))
+	p.hasNullLabels = p.hasNullLabels || bytes.Contains(text, []byte(`"matchLabels":null`)) || bytes.Contains(text, []byte(`"nodeSelector":null`))
 	// A failure here is a number past 32 bits, which the decoder skips and leaves 0 for the rules to refuse.
-	_ = json.UnmarshalCaseSensitivePreserveInts(manifest.JSON(manifest.With(nil, homeInPodSpec(block.Role), block.Value)), &p.spec)
+	_ = json.UnmarshalCaseSensitivePreserveInts(text, &p.spec)
 }
