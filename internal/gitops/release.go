@@ -15,7 +15,6 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/helm"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
-	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/rules"
 )
 
@@ -155,7 +154,7 @@ func (c *check) run(chart *helm.Chart, opts rules.Options) (err error) {
 	if err != nil {
 		return err
 	}
-	target := chartcheck.Release{Chart: chart, Name: c.Name, APIVersions: c.apiVersions(opts), Sources: sources, Unknowns: true}
+	target := chartcheck.Release{Chart: chart, Name: c.Name, APIVersions: c.APIVersions, Sources: sources, Unknowns: true}
 	if len(c.PostRenderers) > 0 {
 		target.PostRender = c.postRender
 	}
@@ -163,15 +162,6 @@ func (c *check) run(chart *helm.Chart, opts rules.Options) (err error) {
 		c.adoptFindingsIn(chart)
 	}
 	return err
-}
-
-// apiVersions adds the built-in APIs. A controller sees the cluster's, which are more than `helm template` assumes.
-func (c *check) apiVersions(opts rules.Options) []string {
-	version, err := schema.ParseVersion(opts.KubeVersion)
-	if err != nil {
-		version = schema.Newest
-	}
-	return slices.Concat(schema.Served(version), c.APIVersions)
 }
 
 // adoptFindingsIn moves the findings in the files of somebody else's chart to the release that uses it.
