@@ -1,5 +1,15 @@
 package rules
 
+// onePerHost is what the examples of faults of shape are repaired to.
+const onePerHost = `affinity:
+  podAntiAffinity:
+    requiredDuringSchedulingIgnoredDuringExecution:
+      - labelSelector:
+          matchLabels:
+            app: web
+        topologyKey: kubernetes.io/hostname
+`
+
 // The examples of rules that count replicas need a whole Deployment. These are their parts.
 
 func exampleDeployment(fields, affinity string) string {

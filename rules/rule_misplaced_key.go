@@ -15,13 +15,6 @@ func misplacedKeyRule() Rule {
           app: web
       topologyKey: kubernetes.io/hostname
 `,
-		Repaired: `affinity:
-  podAntiAffinity:
-    requiredDuringSchedulingIgnoredDuringExecution:
-      - labelSelector:
-          matchLabels:
-            app: web
-        topologyKey: kubernetes.io/hostname
-`,
+		Repaired: onePerHost,
 	}
 }

@@ -14,13 +14,6 @@ func missingFieldRule() Rule {
             app: web
       - topologyKey: kubernetes.io/hostname
 `,
-		Repaired: `affinity:
-  podAntiAffinity:
-    requiredDuringSchedulingIgnoredDuringExecution:
-      - labelSelector:
-          matchLabels:
-            app: web
-        topologyKey: kubernetes.io/hostname
-`,
+		Repaired: onePerHost,
 	}
 }

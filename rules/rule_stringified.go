@@ -16,13 +16,6 @@ func stringifiedRule() Rule {
             app: web
         topologyKey: kubernetes.io/hostname
 `,
-		Repaired: `affinity:
-  podAntiAffinity:
-    requiredDuringSchedulingIgnoredDuringExecution:
-      - labelSelector:
-          matchLabels:
-            app: web
-        topologyKey: kubernetes.io/hostname
-`,
+		Repaired: onePerHost,
 	}
 }

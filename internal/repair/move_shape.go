@@ -75,7 +75,7 @@ func (p *planner) listToMapping(root *manifest.Node, f Fault) []proposal {
 		}
 		for _, e := range manifest.WrittenEntries(item) {
 			// Items that are no fields here may be alternatives, which joining would turn into conditions.
-			foreign := f.Type.Kind == schema.Object && len(items) > 1 && !p.isNear(f.Type, e.Name)
+			foreign := f.Type.Kind == schema.Object && len(items) > 1 && !isNear(f.Type, e.Name)
 			var ok bool
 			if entries, ok = p.add(entries, e); !ok || foreign || p.budget <= 0 {
 				return nil
@@ -86,9 +86,9 @@ func (p *planner) listToMapping(root *manifest.Node, f Fault) []proposal {
 }
 
 // isNear reports whether a key is a field of t, or of a mapping that t cannot do without.
-func (p *planner) isNear(t *schema.Type, key string) bool {
+func isNear(t *schema.Type, key string) bool {
 	for name, field := range t.Fields {
-		if field != nil && (sameLetters(name, key) || field.Kind == schema.Object && isExpected(t, name) && p.isNear(field, key)) {
+		if field != nil && (sameLetters(name, key) || field.Kind == schema.Object && isExpected(t, name) && isNear(field, key)) {
 			return true
 		}
 	}
