@@ -11,8 +11,8 @@ package values
 import (
 	"errors"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/chartcheck"
-	"github.com/helm-affinity/helm-affinity/internal/helm"
 	"github.com/helm-affinity/helm-affinity/rules"
 )
 
@@ -79,7 +79,7 @@ func (r *Release) load() (chartcheck.Release, error) {
 	}
 	target.OwnChart = true
 	var err error
-	if target.Chart, err = helm.Load(r.Chart); err == nil && r.ChartName != "" {
+	if target.Chart, err = render.Load(r.Chart); err == nil && r.ChartName != "" {
 		target.Chart = target.Chart.Named(r.ChartName)
 	}
 	return target, err

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
@@ -132,7 +132,7 @@ func (c *checker) atTemplate(f fault) issue {
 }
 
 // placeInTemplate finds the line that printed a line of a document, or failing that the nearest key above it.
-func placeInTemplate(template helm.File, rendered string, line int) layer.Place {
+func placeInTemplate(template render.File, rendered string, line int) layer.Place {
 	source, output := strings.Split(string(template.Data), "\n"), strings.Split(rendered, "\n")
 	for at := min(line, len(output)) - 1; at >= 0; at-- {
 		key, _, isKey := strings.Cut(strings.TrimLeft(output[at], " -"), ":")
@@ -154,7 +154,7 @@ func placeInTemplate(template helm.File, rendered string, line int) layer.Place 
 	return templateLine(template, 1)
 }
 
-func templateLine(template helm.File, line int) layer.Place {
+func templateLine(template render.File, line int) layer.Place {
 	place := layer.Place{File: template.Name, Line: line, Column: 1}
 	if lines := strings.Split(string(template.Data), "\n"); line >= 1 && line <= len(lines) {
 		text := strings.TrimSuffix(lines[line-1], "\r")

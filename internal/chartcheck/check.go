@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
@@ -18,14 +18,14 @@ import (
 // Release is a chart with the values that it is installed with.
 type Release struct {
 	// Chart may be nil: then the values are checked alone, with warnings only.
-	Chart *helm.Chart
+	Chart *render.Chart
 	// Name is the release name. With none, no {{ }} is evaluated into a fix.
 	Name        string
 	APIVersions []string
 	// Sources are in order of priority, lowest first.
 	Sources []layer.Source
 	// PostRender, if set, changes the manifests of each render before they are checked. It must keep their Template.
-	PostRender func([]helm.Manifest) ([]helm.Manifest, error)
+	PostRender func([]render.Manifest) ([]render.Manifest, error)
 	// Unknowns makes a scalar that holds ${var} or ENC[...] cause no finding.
 	Unknowns bool
 	// SkipSchema leaves values.schema.json out, as Helm's --skip-schema-validation does.
@@ -38,7 +38,7 @@ type Release struct {
 type checker struct {
 	Release
 	opts    rules.Options
-	install helm.Install
+	install render.Install
 	chart   *outline
 	markers setting.Markers
 	// verdicts keeps a fix's proof, which is also the next round's first render.
@@ -115,7 +115,7 @@ func newChecker(release Release, opts rules.Options) (*checker, error) {
 		}
 	}
 	c := &checker{Release: release, opts: opts, verdicts: map[*layer.Stack]*verdict{}}
-	c.install = helm.Install{
+	c.install = render.Install{
 		Name:           release.Name,
 		Namespace:      opts.Namespace,
 		KubeVersion:    cmp.Or(opts.KubeVersion, fmt.Sprintf("v1.%d.0", int(schema.Newest))),

@@ -3,7 +3,7 @@ package chartcheck
 import (
 	"slices"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
@@ -70,7 +70,7 @@ func (c *checker) mayBeOff(v *verdict, s setting.Setting) bool {
 }
 
 // mayBeIndexed is mayBeOff for a chart that finds its components by name, among all its values.
-func (c *checker) mayBeIndexed(v *verdict, s setting.Setting, scope helm.Scope) bool {
+func (c *checker) mayBeIndexed(v *verdict, s setting.Setting, scope render.Scope) bool {
 	component, workloads := s.Path.Parent(), v.workloads()
 	if len(component) == len(scope.Keys) {
 		return c.chart.declares(s.Path) && (len(overriders(v, s)) > 0 || len(workloads) == 0)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
@@ -147,7 +147,7 @@ func (c *checker) destinations(s setting.Setting) []destination {
 func (c *checker) canHold(s setting.Setting, path manifest.Path) bool {
 	for n := 1; n < len(path); n++ {
 		own, _ := lookUp(c.chart.defaults, path[:n])
-		if _, isMapping := own.(helm.Values); path[n].IsIndex() || own != nil && !isMapping {
+		if _, isMapping := own.(render.Values); path[n].IsIndex() || own != nil && !isMapping {
 			return false
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
@@ -256,7 +256,7 @@ func (c *checker) causeOf(v *verdict) (cause, shown string) {
 	return cause, " It rendered:" + shown
 }
 
-func firstLine(failure *helm.TemplateError) string {
+func firstLine(failure *render.TemplateError) string {
 	line, _, _ := strings.Cut(failure.Cause, "\n")
 	return line
 }

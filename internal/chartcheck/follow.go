@@ -3,7 +3,7 @@ package chartcheck
 import (
 	"slices"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
@@ -22,7 +22,7 @@ type trail struct {
 }
 
 // follow marks settings and renders them. It gives no trail for one that the chart does not take with markers.
-func (c *checker) follow(values helm.Values, settings []setting.Setting) []trail {
+func (c *checker) follow(values render.Values, settings []setting.Setting) []trail {
 	if len(settings) == 0 {
 		return nil
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
@@ -16,8 +16,8 @@ import (
 // mention is a place where a template names a value.
 type mention struct {
 	// scope is the chart with whose values the template runs.
-	scope    helm.Scope
-	template helm.Template
+	scope    render.Scope
+	template render.Template
 	offset   int
 	// deeper is set when the template goes on to a key below the value.
 	deeper bool
@@ -54,8 +54,8 @@ func (o *outline) reads(path manifest.Path) bool {
 func isGlobal(step manifest.Step) bool { return step.Key == "global" }
 
 // visibleTo gives the templates that may run with a chart's values: its own, and the helpers of its subcharts.
-func (o *outline) visibleTo(scope helm.Scope) []helm.Template {
-	templates := slices.DeleteFunc(slices.Clone(scope.Templates), func(t helm.Template) bool { return strings.HasSuffix(t.ID, "NOTES.txt") })
+func (o *outline) visibleTo(scope render.Scope) []render.Template {
+	templates := slices.DeleteFunc(slices.Clone(scope.Templates), func(t render.Template) bool { return strings.HasSuffix(t.ID, "NOTES.txt") })
 	for _, other := range o.scopes {
 		if len(other.Keys) == len(scope.Keys)+1 && slices.Equal(other.Keys[:len(scope.Keys)], scope.Keys) && isLibrary(other) {
 			templates = append(templates, other.Templates...)
@@ -64,11 +64,11 @@ func (o *outline) visibleTo(scope helm.Scope) []helm.Template {
 	return templates
 }
 
-func isLibrary(scope helm.Scope) bool {
-	return !slices.ContainsFunc(scope.Templates, func(t helm.Template) bool { return !helm.IsPartial(t.ID) && !strings.HasSuffix(t.ID, ".txt") })
+func isLibrary(scope render.Scope) bool {
+	return !slices.ContainsFunc(scope.Templates, func(t render.Template) bool { return !render.IsPartial(t.ID) && !strings.HasSuffix(t.ID, ".txt") })
 }
 
-func findMentions(scope helm.Scope, template helm.Template, name string) []mention {
+func findMentions(scope render.Scope, template render.Template, name string) []mention {
 	var found []mention
 	for from := 0; ; {
 		at := bytes.Index(template.Data[from:], []byte(name))
@@ -111,20 +111,20 @@ func valuesIn(text string) []manifest.Path {
 }
 
 // says reports whether any template that may run with a chart's values has one of the texts.
-func (o *outline) says(scope helm.Scope, texts ...string) bool {
-	return slices.ContainsFunc(o.visibleTo(scope), func(t helm.Template) bool {
+func (o *outline) says(scope render.Scope, texts ...string) bool {
+	return slices.ContainsFunc(o.visibleTo(scope), func(t render.Template) bool {
 		return slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(t.Data, []byte(text)) })
 	})
 }
 
 // mayReadKey reports whether a template has a key as a field or a string, as it must to read it by any route.
-func (o *outline) mayReadKey(scope helm.Scope, key string) bool {
-	return o.says(scope, `"`+key+`"`) || slices.ContainsFunc(o.visibleTo(scope), func(t helm.Template) bool { return len(findMentions(scope, t, "."+key)) > 0 })
+func (o *outline) mayReadKey(scope render.Scope, key string) bool {
+	return o.says(scope, `"`+key+`"`) || slices.ContainsFunc(o.visibleTo(scope), func(t render.Template) bool { return len(findMentions(scope, t, "."+key)) > 0 })
 }
 
 // passesValuesWhole reports whether a chart hands on all its values at once, to index, range or merge.
-func (o *outline) passesValuesWhole(scope helm.Scope) bool {
-	return slices.ContainsFunc(o.visibleTo(scope), func(t helm.Template) bool {
+func (o *outline) passesValuesWhole(scope render.Scope) bool {
+	return slices.ContainsFunc(o.visibleTo(scope), func(t render.Template) bool {
 		return slices.ContainsFunc(findMentions(scope, t, ".Values"), func(m mention) bool { return !m.deeper })
 	})
 }
@@ -133,7 +133,7 @@ func (o *outline) passesValuesWhole(scope helm.Scope) bool {
 func (o *outline) isLive(r *rendering, m mention) bool { return o.reaches(r, m, map[string]bool{}) }
 
 func (o *outline) reaches(r *rendering, m mention, visited map[string]bool) bool {
-	if !helm.IsPartial(m.template.ID) {
+	if !render.IsPartial(m.template.ID) {
 		return r.hasAllOf(m.template)
 	}
 	name := definitionAt(m)
@@ -141,7 +141,7 @@ func (o *outline) reaches(r *rendering, m mention, visited map[string]bool) bool
 		return false
 	}
 	visited[name] = true
-	return slices.ContainsFunc(o.visibleTo(m.scope), func(t helm.Template) bool {
+	return slices.ContainsFunc(o.visibleTo(m.scope), func(t render.Template) bool {
 		return slices.ContainsFunc(findMentions(m.scope, t, name), func(call mention) bool { return o.reaches(r, call, visited) })
 	})
 }
@@ -158,7 +158,7 @@ func definitionAt(m mention) string {
 }
 
 // hasAllOf reports whether a template rendered as many objects as it spells out.
-func (r *rendering) hasAllOf(template helm.Template) bool {
+func (r *rendering) hasAllOf(template render.Template) bool {
 	count := func(key string) int { return bytes.Count(append([]byte("\n"), template.Data...), []byte("\n"+key)) }
 	rendered := 0
 	for _, d := range r.documents {

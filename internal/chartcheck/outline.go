@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
@@ -13,9 +13,9 @@ import (
 
 // outline is what a chart says of itself without a render. A clean check needs little of it, so the rest is lazy.
 type outline struct {
-	scopes   []helm.Scope
-	defaults helm.Values
-	files    map[string]helm.File
+	scopes   []render.Scope
+	defaults render.Values
+	files    map[string]render.File
 	// tree is defaults as nodes.
 	tree func() *manifest.Node
 	// declared lists the settings among the defaults.
@@ -24,8 +24,8 @@ type outline struct {
 	written func() *layer.Stack
 }
 
-func newOutline(chart *helm.Chart) *outline {
-	o := &outline{scopes: chart.Scopes(), defaults: chart.Defaults(), files: map[string]helm.File{}}
+func newOutline(chart *render.Chart) *outline {
+	o := &outline{scopes: chart.Scopes(), defaults: chart.Defaults(), files: map[string]render.File{}}
 	for _, scope := range o.scopes {
 		for _, template := range scope.Templates {
 			o.files[template.ID] = template.File
@@ -61,11 +61,11 @@ func (o *outline) placeOfDefault(path manifest.Path) layer.Place {
 }
 
 // fileOf gives the file that Helm knows by a template's name.
-func (o *outline) fileOf(template string) helm.File {
+func (o *outline) fileOf(template string) render.File {
 	if file, ok := o.files[template]; ok {
 		return file
 	}
-	return helm.File{Name: template}
+	return render.File{Name: template}
 }
 
 // defaultAt gives the default at a path, or nil if the chart declares none.
@@ -89,7 +89,7 @@ func (o *outline) isDefault(path manifest.Path, n *manifest.Node) bool {
 }
 
 // scopeOf gives the innermost chart that a path of the values belongs to.
-func (o *outline) scopeOf(path manifest.Path) helm.Scope {
+func (o *outline) scopeOf(path manifest.Path) render.Scope {
 	scope := o.scopes[0]
 	for _, s := range o.scopes {
 		if path.HasPrefix(manifest.Keys(s.Keys...)) && len(s.Keys) > len(scope.Keys) {
@@ -100,23 +100,23 @@ func (o *outline) scopeOf(path manifest.Path) helm.Scope {
 }
 
 // scopeHolding gives the chart that has a template.
-func (o *outline) scopeHolding(template string) helm.Scope {
+func (o *outline) scopeHolding(template string) render.Scope {
 	for _, scope := range o.scopes {
-		if slices.ContainsFunc(scope.Templates, func(t helm.Template) bool { return t.ID == template }) {
+		if slices.ContainsFunc(scope.Templates, func(t render.Template) bool { return t.ID == template }) {
 			return scope
 		}
 	}
 	return o.scopes[0]
 }
 
-func lookUp(values helm.Values, path manifest.Path) (value any, found bool) {
+func lookUp(values render.Values, path manifest.Path) (value any, found bool) {
 	value = values
 	for _, step := range path {
 		if items, ok := value.([]any); ok && step.IsIndex() && step.Index < len(items) {
 			value = items[step.Index]
 			continue
 		}
-		entries, _ := value.(helm.Values)
+		entries, _ := value.(render.Values)
 		if value, found = entries[step.Key]; !found {
 			return nil, false
 		}

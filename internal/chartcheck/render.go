@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
@@ -16,15 +16,15 @@ import (
 
 // rendering is the outcome of one render.
 type rendering struct {
-	*helm.Output
+	*render.Output
 	documents []*document
 	// failure is the template that failed, if one did.
-	failure *helm.TemplateError
+	failure *render.TemplateError
 }
 
 // document is a rendered manifest, parsed when first needed.
 type document struct {
-	helm.Manifest
+	render.Manifest
 	// ordinal counts the documents of the same template before it.
 	ordinal int
 
@@ -49,12 +49,12 @@ type block struct {
 }
 
 // render renders the chart and post-renders the result.
-func (c *checker) render(values helm.Values) (*rendering, error) {
+func (c *checker) render(values render.Values) (*rendering, error) {
 	return c.renderWith(values, c.PostRender)
 }
 
 // experiment renders values of our own making. It gives nil if the chart does not take them.
-func (c *checker) experiment(values helm.Values) *rendering {
+func (c *checker) experiment(values render.Values) *rendering {
 	// No post-renderer: one that overrides a value does so on purpose.
 	r, err := c.renderWith(values, nil)
 	if err != nil || r.failure != nil {
@@ -63,9 +63,9 @@ func (c *checker) experiment(values helm.Values) *rendering {
 	return r
 }
 
-func (c *checker) renderWith(values helm.Values, postRender func([]helm.Manifest) ([]helm.Manifest, error)) (*rendering, error) {
+func (c *checker) renderWith(values render.Values, postRender func([]render.Manifest) ([]render.Manifest, error)) (*rendering, error) {
 	out, err := c.Chart.Render(values, c.install)
-	if failure, ok := errors.AsType[*helm.TemplateError](err); ok {
+	if failure, ok := errors.AsType[*render.TemplateError](err); ok {
 		return &rendering{Output: out, failure: failure}, nil
 	} else if err != nil {
 		return nil, err
@@ -85,7 +85,7 @@ func (c *checker) renderWith(values helm.Values, postRender func([]helm.Manifest
 	}
 }
 
-func newRendering(out *helm.Output, manifests []helm.Manifest) *rendering {
+func newRendering(out *render.Output, manifests []render.Manifest) *rendering {
 	r := &rendering{Output: out}
 	counts := map[string]int{}
 	for _, m := range manifests {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
@@ -44,7 +44,7 @@ func (c *checker) settle(stack *layer.Stack, path manifest.Path, texts []string)
 
 // disguise puts markers in place of secrets, variables and a namespace that nobody named.
 // A variable may be copied whole, so restore puts those back.
-func (c *checker) disguise(stack *layer.Stack) (values helm.Values, install helm.Install, restore *strings.Replacer) {
+func (c *checker) disguise(stack *layer.Stack) (values render.Values, install render.Install, restore *strings.Replacer) {
 	values, install = stack.Values, c.install
 	redactor := stack.Redactor()
 	var pairs []string

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
@@ -140,7 +140,7 @@ func (l lineup) markable(s *suspect) manifest.Path {
 }
 
 // mark gives the values with a marker in each suspect.
-func (l lineup) mark(values helm.Values, suspects []*suspect, markers *setting.Markers) helm.Values {
+func (l lineup) mark(values render.Values, suspects []*suspect, markers *setting.Markers) render.Values {
 	root, words := l.root, map[string]string{}
 	var leaves []manifest.Path
 	for _, s := range suspects {

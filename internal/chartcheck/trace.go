@@ -3,7 +3,7 @@ package chartcheck
 import (
 	"slices"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
@@ -99,7 +99,7 @@ func (c *checker) mendAll(v *verdict, charges []charge) (remedies map[string]*re
 
 // lineUp picks the suspects for each fault by their content.
 func (c *checker) lineUp(v *verdict, faults []fault) (lineup, [][]suspect) {
-	all := layer.Tree(helm.Merge(c.chart.defaults, v.stack.Values))
+	all := layer.Tree(render.Merge(c.chart.defaults, v.stack.Values))
 	values, suspects := newLineup(all, setting.Find(all)), make([][]suspect, len(faults))
 	for i, f := range faults {
 		if f.document != nil && f.Rule != ruleDuplicateKey {

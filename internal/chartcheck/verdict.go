@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
@@ -22,7 +22,7 @@ type verdict struct {
 	faults    []fault
 	obstacles []obstacle
 	// refused holds the violations of values.schema.json that count.
-	refused []helm.Violation
+	refused []render.Violation
 	// broken is the first document that is not YAML.
 	broken *document
 }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/rules"
 	"github.com/helm-affinity/helm-affinity/values"
 )
@@ -71,7 +71,7 @@ func (j *job) chartRelease(found *targets) (values.Release, error) {
 func (j *job) readValues(name string, found *targets) (rules.Source, error) {
 	switch {
 	case strings.Contains(name, "://"):
-		return rules.Source{}, fmt.Errorf("-f takes a file, not a URL: download %s first", helm.Reference{Chart: name})
+		return rules.Source{}, fmt.Errorf("-f takes a file, not a URL: download %s first", render.Reference{Chart: name})
 	case name != "-":
 		return readFile(name)
 	case found.stdin != nil:
@@ -91,7 +91,7 @@ func (j *job) checkChart(ctx context.Context, target string, release values.Rele
 		}
 		defer os.RemoveAll(scratch)
 		reference := j.flags.chart.reference(target)
-		if release.Chart, err = helm.Pull(ctx, helmBinary(), reference, scratch); err != nil {
+		if release.Chart, err = render.Pull(ctx, helmBinary(), reference, scratch); err != nil {
 			return nil, err
 		}
 		release.ChartName = reference.String()

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/values"
 )
 
@@ -56,8 +56,8 @@ func (f *chartFlags) isReference(target string) bool {
 	return ok && isName(repository) && isName(chart) && len(local) == 0 && !hasYAMLName(chart) && filepath.Ext(chart) != ".tgz"
 }
 
-func (f *chartFlags) reference(target string) helm.Reference {
-	reference := helm.Reference{Chart: target, Repo: f.repo, Version: f.version}
+func (f *chartFlags) reference(target string) render.Reference {
+	reference := render.Reference{Chart: target, Repo: f.repo, Version: f.version}
 	if f.devel {
 		reference.Flags = append(reference.Flags, "--devel")
 	}

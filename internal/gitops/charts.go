@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/release"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/repo"
-	"github.com/helm-affinity/helm-affinity/internal/helm"
 )
 
 // charts loads each chart once, however many releases use it.
@@ -19,7 +19,7 @@ type charts struct {
 	repo    *repo.Repo
 	fetcher *Fetcher
 	// named holds the user's own charts, by the name that releases know them by.
-	named map[string]*helm.Chart
+	named map[string]*render.Chart
 	// unmatched is set if one of those serves no release.
 	unmatched error
 	// unknown counts the releases whose chart has no known source.
@@ -27,11 +27,11 @@ type charts struct {
 
 	mutex sync.Mutex
 	// loaders are keyed by real path, or by cacheKey.
-	loaders map[string]func() (*helm.Chart, error)
+	loaders map[string]func() (*render.Chart, error)
 }
 
 func newCharts(r *repo.Repo, in Input, releases []*release.Release) (*charts, error) {
-	c := &charts{repo: r, fetcher: in.Fetcher, named: map[string]*helm.Chart{}, loaders: map[string]func() (*helm.Chart, error){}}
+	c := &charts{repo: r, fetcher: in.Fetcher, named: map[string]*render.Chart{}, loaders: map[string]func() (*render.Chart, error){}}
 	var wanted []string
 	for _, r := range releases {
 		wanted = append(wanted, r.Chart.Name)
@@ -42,7 +42,7 @@ func newCharts(r *repo.Repo, in Input, releases []*release.Release) (*charts, er
 	slices.Sort(wanted)
 	wanted = slices.Compact(wanted)
 	for _, location := range in.Charts {
-		chart, err := c.once(r.RealPath(location), func() (*helm.Chart, error) { return helm.Load(location) })
+		chart, err := c.once(r.RealPath(location), func() (*render.Chart, error) { return render.Load(location) })
 		if err != nil {
 			return nil, err
 		}
@@ -60,7 +60,7 @@ func newCharts(r *repo.Repo, in Input, releases []*release.Release) (*charts, er
 	return c, nil
 }
 
-func (c *charts) once(key string, load func() (*helm.Chart, error)) (*helm.Chart, error) {
+func (c *charts) once(key string, load func() (*render.Chart, error)) (*render.Chart, error) {
 	c.mutex.Lock()
 	if c.loaders[key] == nil {
 		c.loaders[key] = sync.OnceValues(load)
@@ -70,14 +70,14 @@ func (c *charts) once(key string, load func() (*helm.Chart, error)) (*helm.Chart
 	return loader()
 }
 
-func (c *charts) given(r *release.Release) *helm.Chart { return c.named[r.Chart.Name] }
+func (c *charts) given(r *release.Release) *render.Chart { return c.named[r.Chart.Name] }
 
-func (c *charts) local(dir string) (*helm.Chart, error) {
-	return c.once(dir, func() (*helm.Chart, error) { return helm.Load(c.repo.NameOf(dir)) })
+func (c *charts) local(dir string) (*render.Chart, error) {
+	return c.once(dir, func() (*render.Chart, error) { return render.Load(c.repo.NameOf(dir)) })
 }
 
-func (c *charts) remote(ctx context.Context, ref helm.Reference) (*helm.Chart, error) {
-	return c.once(cacheKey(ref), func() (*helm.Chart, error) { return c.fetcher.load(ctx, ref) })
+func (c *charts) remote(ctx context.Context, ref render.Reference) (*render.Chart, error) {
+	return c.once(cacheKey(ref), func() (*render.Chart, error) { return c.fetcher.load(ctx, ref) })
 }
 
 // prefetch starts the downloads, which wait for the network and so can outnumber the processors.

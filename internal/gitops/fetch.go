@@ -14,7 +14,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 )
 
 const (
@@ -29,25 +29,25 @@ type Fetcher struct {
 	CacheDir string
 }
 
-func (f *Fetcher) load(ctx context.Context, ref helm.Reference) (*helm.Chart, error) {
+func (f *Fetcher) load(ctx context.Context, ref render.Reference) (*render.Chart, error) {
 	archive := filepath.Join(f.CacheDir, cacheKey(ref)+".tgz")
 	name := path.Base(ref.String())
 	if info, err := os.Stat(archive); err == nil && (isPinned(ref) || time.Since(info.ModTime()) < rangeLifetime) {
-		if chart, err := helm.Load(archive); err == nil {
+		if chart, err := render.Load(archive); err == nil {
 			return chart.Named(name), nil
 		}
 	}
 	if err := f.pull(ctx, ref, archive); err != nil {
 		return nil, withoutPassword(err, ref)
 	}
-	chart, err := helm.Load(archive)
+	chart, err := render.Load(archive)
 	if err != nil {
 		return nil, err
 	}
 	return chart.Named(name), nil
 }
 
-func (f *Fetcher) pull(ctx context.Context, ref helm.Reference, archive string) error {
+func (f *Fetcher) pull(ctx context.Context, ref render.Reference, archive string) error {
 	// Two repositories may have archives of one name, so each download gets a folder.
 	if err := os.MkdirAll(f.CacheDir, 0o700); err != nil {
 		return err
@@ -60,7 +60,7 @@ func (f *Fetcher) pull(ctx context.Context, ref helm.Reference, archive string) 
 
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
-	pulled, err := helm.Pull(ctx, f.Helm, ref, scratch)
+	pulled, err := render.Pull(ctx, f.Helm, ref, scratch)
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return fmt.Errorf("pull chart %s: no answer in %s", ref, fetchTimeout)
 	} else if err != nil {
@@ -69,18 +69,18 @@ func (f *Fetcher) pull(ctx context.Context, ref helm.Reference, archive string) 
 	return os.Rename(pulled, archive)
 }
 
-func cacheKey(ref helm.Reference) string {
+func cacheKey(ref render.Reference) string {
 	sum := sha256.Sum256([]byte(ref.Repo + "\x00" + ref.Chart + "\x00" + ref.Version))
 	return fmt.Sprintf("%x", sum[:16])
 }
 
-func isPinned(ref helm.Reference) bool {
+func isPinned(ref render.Reference) bool {
 	_, err := semver.StrictNewVersion(strings.TrimPrefix(ref.Version, "v"))
 	return err == nil || strings.Contains(ref.Chart, "@sha256:")
 }
 
 // withoutPassword hides the login of a repository's URL, which Helm repeats in its errors.
-func withoutPassword(err error, ref helm.Reference) error {
+func withoutPassword(err error, ref render.Reference) error {
 	text := err.Error()
 	for _, address := range []string{ref.Repo, ref.Chart} {
 		if parsed, err := url.Parse(address); err == nil && parsed.User != nil {

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/chartcheck"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/kustomize"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/release"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/repo"
-	"github.com/helm-affinity/helm-affinity/internal/helm"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/rules"
@@ -69,7 +69,7 @@ func checkRelease(ctx context.Context, r *release.Release, charts *charts, opts 
 
 // blamePatches points at the release's own post-renderers for the faults that the chart does not have without them.
 // Those are mended in the patch that made them, not by one more.
-func (c *check) blamePatches(chart *helm.Chart, opts rules.Options) {
+func (c *check) blamePatches(chart *render.Chart, opts rules.Options) {
 	if len(c.PostRenderers) == 0 || len(c.outcome.ChartFaults) == 0 {
 		return
 	}
@@ -107,7 +107,7 @@ func annotatedIgnores(object *repo.Object) []rules.Ignore {
 }
 
 // chart gives the release's chart, or reports why there is none.
-func (c *check) chart(ctx context.Context, charts *charts) *helm.Chart {
+func (c *check) chart(ctx context.Context, charts *charts) *render.Chart {
 	if chart := charts.given(c.Release); chart != nil {
 		return chart
 	}
@@ -146,7 +146,7 @@ func (c *check) report(rule string, severity rules.Severity, reason string, caus
 
 func oneLine(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }
 
-func (c *check) run(chart *helm.Chart, opts rules.Options) (err error) {
+func (c *check) run(chart *render.Chart, opts rules.Options) (err error) {
 	sources, err := c.sources(chart)
 	if err == nil && chart != nil && c.Chart.NoDefaults {
 		chart, err = chart.WithDefaults()
@@ -165,7 +165,7 @@ func (c *check) run(chart *helm.Chart, opts rules.Options) (err error) {
 }
 
 // adoptFindingsIn moves the findings in the files of somebody else's chart to the release that uses it.
-func (c *check) adoptFindingsIn(chart *helm.Chart) {
+func (c *check) adoptFindingsIn(chart *render.Chart) {
 	for i, finding := range c.outcome.Findings {
 		if name, inChart := strings.CutPrefix(filepath.ToSlash(finding.File), chart.String()+"/"); inChart && !finding.Fixed() {
 			moved := c.Object.Written(c.Chart.At).Place(finding)
@@ -175,7 +175,7 @@ func (c *check) adoptFindingsIn(chart *helm.Chart) {
 	}
 }
 
-func (c *check) sources(chart *helm.Chart) ([]layer.Source, error) {
+func (c *check) sources(chart *render.Chart) ([]layer.Source, error) {
 	var sources []layer.Source
 	for _, values := range c.Values {
 		if values.InChart == "" {
@@ -193,7 +193,7 @@ func (c *check) sources(chart *helm.Chart) ([]layer.Source, error) {
 	return sources, nil
 }
 
-func (c *check) postRender(manifests []helm.Manifest) ([]helm.Manifest, error) {
+func (c *check) postRender(manifests []render.Manifest) ([]render.Manifest, error) {
 	texts := make([]string, len(manifests))
 	for i, m := range manifests {
 		texts[i] = m.Text
@@ -205,7 +205,7 @@ func (c *check) postRender(manifests []helm.Manifest) ([]helm.Manifest, error) {
 			return nil, err
 		}
 	}
-	var patched []helm.Manifest
+	var patched []render.Manifest
 	for i, m := range manifests {
 		if m.Text = texts[i]; m.Text != "" {
 			patched = append(patched, m)

@@ -7,7 +7,7 @@ import (
 
 	"helm.sh/helm/v3/pkg/strvals"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
@@ -17,7 +17,7 @@ func (l *layer) readAssignment() error {
 		_, scalar := manifest.At(l.outer.root, l.Path)
 		l.text = manifest.Text(scalar)
 	}
-	own := helm.Values{}
+	own := render.Values{}
 	if err := l.assign(own); err != nil {
 		return err
 	}
@@ -26,7 +26,7 @@ func (l *layer) readAssignment() error {
 }
 
 // assign makes the assignment in values, which it changes.
-func (l *layer) assign(values helm.Values) error {
+func (l *layer) assign(values render.Values) error {
 	parse, text := strvals.ParseInto, l.text
 	switch l.Form {
 	case SetString:
@@ -34,7 +34,7 @@ func (l *layer) assign(values helm.Values) error {
 	case SetJSON:
 		parse = strvals.ParseJSON
 	case SetFile:
-		parse = func(text string, values helm.Values) error { return strvals.ParseIntoFile(text, values, l.readFile) }
+		parse = func(text string, values render.Values) error { return strvals.ParseIntoFile(text, values, l.readFile) }
 	case SetLiteral:
 		parse = strvals.ParseLiteralInto
 		if l.Key != "" {

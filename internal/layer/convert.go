@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
@@ -25,7 +25,7 @@ func Tree(value any) *manifest.Node {
 			items[i] = Tree(item)
 		}
 		return manifest.NewList(items...)
-	case helm.Values:
+	case render.Values:
 		entries := make([]manifest.Entry, 0, len(v))
 		for _, key := range slices.Sorted(maps.Keys(v)) {
 			entries = append(entries, manifest.Entry{Name: key, Value: Tree(v[key])})
@@ -47,7 +47,7 @@ func withFloats(value any) any {
 		for i := range v {
 			v[i] = withFloats(v[i])
 		}
-	case helm.Values:
+	case render.Values:
 		for key := range v {
 			v[key] = withFloats(v[key])
 		}
@@ -56,8 +56,8 @@ func withFloats(value any) any {
 }
 
 // Override gives the values with a node at a path, which is not empty. They are not changed.
-func Override(values helm.Values, path manifest.Path, n *manifest.Node) helm.Values {
-	changed, _ := override(values, path, helmValue(n)).(helm.Values)
+func Override(values render.Values, path manifest.Path, n *manifest.Node) render.Values {
+	changed, _ := override(values, path, helmValue(n)).(render.Values)
 	return changed
 }
 
@@ -73,19 +73,19 @@ func override(in any, path manifest.Path, value any) any {
 		changed[step.Index] = override(changed[step.Index], path[1:], value)
 		return changed
 	}
-	entries, _ := in.(helm.Values)
-	changed := make(helm.Values, len(entries)+1)
+	entries, _ := in.(render.Values)
+	changed := make(render.Values, len(entries)+1)
 	maps.Copy(changed, entries)
 	changed[step.Key] = override(entries[step.Key], path[1:], value)
 	return changed
 }
 
 // remove gives the values without the key at a path of keys.
-func remove(values helm.Values, path manifest.Path) helm.Values {
+func remove(values render.Values, path manifest.Path) render.Values {
 	changed := maps.Clone(values)
 	if len(path) == 1 {
 		delete(changed, path[0].Key)
-	} else if inner, ok := values[path[0].Key].(helm.Values); ok {
+	} else if inner, ok := values[path[0].Key].(render.Values); ok {
 		changed[path[0].Key] = remove(inner, path[1:])
 	}
 	return changed

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
 // Stack is the sources of one release, lowest priority first. It never changes: an edit gives a new one.
 type Stack struct {
 	// Values is what Helm is given, and Tree the same as nodes. Neither may be changed.
-	Values helm.Values
+	Values render.Values
 	Tree   *manifest.Node
 	// Unquoted lists the {{ }} that Helm cannot load, which were quoted so that the sources could be read.
 	Unquoted []Place
@@ -57,8 +57,8 @@ func (s *Stack) current(source Source) *manifest.Document {
 }
 
 func (s *Stack) merge() error {
-	s.Values = helm.Values{}
-	own := make([]helm.Values, len(s.layers))
+	s.Values = render.Values{}
+	own := make([]render.Values, len(s.layers))
 	for i, l := range s.layers {
 		if l.Form.isAssignment() {
 			if err := l.assign(s.Values); err != nil {
@@ -69,9 +69,9 @@ func (s *Stack) merge() error {
 		if first := s.firstLike(l); first < i {
 			own[i] = own[first]
 		} else {
-			own[i], _ = helmValue(l.root).(helm.Values)
+			own[i], _ = helmValue(l.root).(render.Values)
 		}
-		s.Values = helm.Merge(s.Values, own[i])
+		s.Values = render.Merge(s.Values, own[i])
 	}
 	s.Tree = Tree(s.Values)
 	return nil

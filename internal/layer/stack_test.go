@@ -10,7 +10,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"helm.sh/helm/v3/pkg/chartutil"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
@@ -34,7 +34,7 @@ func TestReadsAsHelm(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(helm.Values(want), open(t, File("values.yaml", []byte(text))).Values); diff != "" {
+		if diff := cmp.Diff(render.Values(want), open(t, File("values.yaml", []byte(text))).Values); diff != "" {
 			t.Errorf("%q (-helm +ours):\n%s", text, diff)
 		}
 	}

@@ -7,9 +7,9 @@ import (
 	"path"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/kustomize"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/repo"
-	"github.com/helm-affinity/helm-affinity/internal/helm"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
@@ -167,9 +167,9 @@ func (r *reader) remote(url, name, version string) {
 	case IsUnknown(url + name + version):
 		r.Chart.Unknown = "its address or version is set in the cluster"
 	case scheme == "oci":
-		r.Chart.Remote = helm.Reference{Chart: strings.TrimSuffix(url, "/") + "/" + name, Version: version}
+		r.Chart.Remote = render.Reference{Chart: strings.TrimSuffix(url, "/") + "/" + name, Version: version}
 	case (scheme == "http" || scheme == "https") && !strings.Contains(name, ":"):
-		r.Chart.Remote = helm.Reference{Chart: name, Repo: url, Version: version}
+		r.Chart.Remote = render.Reference{Chart: name, Repo: url, Version: version}
 	default:
 		// For any other scheme Helm would run a downloader plugin.
 		r.Chart.Unknown = "its repository has no http, https or oci address"

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/kustomize"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/repo"
-	"github.com/helm-affinity/helm-affinity/internal/helm"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/rules"
@@ -45,7 +45,7 @@ type Chart struct {
 	At manifest.Path
 	// Dir is a folder or an archive in the repository.
 	Dir    string
-	Remote helm.Reference
+	Remote render.Reference
 	// Unknown says why there is neither.
 	Unknown string
 	// NoDefaults is set when the first of the values replace the chart's values.yaml.

@@ -1,4 +1,4 @@
-package helm_test
+package render_test
 
 import (
 	"fmt"
@@ -9,7 +9,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 )
 
 // Helm edits a chart as it resolves aliases, conditions and imports, which must not leak from one render into another.
@@ -27,7 +27,7 @@ func TestRendersShareNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	chart, err := helm.Load(folder)
+	chart, err := render.Load(folder)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +35,7 @@ func TestRendersShareNothing(t *testing.T) {
 	for i := range 8 {
 		renders.Go(func() {
 			run := i%2 == 0
-			out, err := chart.Render(helm.Values{"jobs": helm.Values{"run": run}}, helm.Install{Name: strconv.Itoa(i), KubeVersion: "1.34"})
+			out, err := chart.Render(render.Values{"jobs": render.Values{"run": run}}, render.Install{Name: strconv.Itoa(i), KubeVersion: "1.34"})
 			if err != nil {
 				t.Error(err)
 				return

@@ -1,4 +1,4 @@
-package helm_test
+package render_test
 
 import (
 	"os"
@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/helm-affinity/helm-affinity/internal/helm"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 )
@@ -46,11 +46,11 @@ func TestRendersAsHelm(t *testing.T) {
 }
 
 func render(folder, kubeVersion string) (string, error) {
-	chart, err := helm.Load(folder)
+	chart, err := render.Load(folder)
 	if err != nil {
 		return "", err
 	}
-	out, err := chart.Render(helm.Values{}, helm.Install{KubeVersion: kubeVersion, APIVersions: schema.Served(34)})
+	out, err := chart.Render(render.Values{}, render.Install{KubeVersion: kubeVersion, APIVersions: schema.Served(34)})
 	if err != nil {
 		return "", err
 	}

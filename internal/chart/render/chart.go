@@ -1,5 +1,5 @@
-// Package helm loads, fetches and renders charts as Helm does. It is the only user of Helm's chart SDK.
-package helm
+// Package render loads, fetches and renders charts as Helm does. It is the only user of Helm's chart SDK.
+package render
 
 import (
 	"fmt"
