@@ -24,6 +24,8 @@ type Chart struct {
 	// replaced is set when the defaults are no longer those of values.yaml.
 	replaced bool
 	schemas  *schemas
+	// series is nil unless the chart renders in a Pool.
+	series *series
 }
 
 // Load reads a chart from a folder or an archive. It refuses what Helm would not install.

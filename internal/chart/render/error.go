@@ -15,8 +15,6 @@ type TemplateError struct {
 	Cause string
 	// Deliberate is set when the chart itself gave up, through required or fail.
 	Deliberate bool
-
-	err error
 }
 
 func (e *TemplateError) Error() string {
@@ -26,12 +24,9 @@ func (e *TemplateError) Error() string {
 	return e.Template + ":" + strconv.Itoa(e.Line) + ": " + e.Cause
 }
 
-func (e *TemplateError) Unwrap() error { return e.err }
-
 // newTemplateError takes Helm's message apart, since the engine flattens its errors to text.
-func newTemplateError(err error) *TemplateError {
-	text := err.Error()
-	e := &TemplateError{Cause: text, Deliberate: strings.HasPrefix(text, "execution error at"), err: err}
+func newTemplateError(text string) *TemplateError {
+	e := &TemplateError{Cause: text, Deliberate: strings.HasPrefix(text, "execution error at")}
 	place := regexp.MustCompile(`(?:template: |error at \()([^\s:()]+):(\d+)(?::\d+)?\)?: (?:executing "[^"]*" )?`)
 	for _, match := range place.FindAllStringSubmatchIndex(text, -1) {
 		e.Cause = strings.TrimSpace(text[match[1]:])

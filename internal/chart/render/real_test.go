@@ -31,7 +31,7 @@ func TestRendersAsHelm(t *testing.T) {
 		folder := filepath.Dir(file)
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			want, helmErr := exec.CommandContext(t.Context(), helmBin, "template", folder, "--kube-version", kubeVersion).Output()
-			got, err := render(folder, kubeVersion)
+			got, err := renderFolder(folder, kubeVersion)
 			switch {
 			case (err == nil) != (helmErr == nil):
 				t.Fatalf("Helm says %v, and we say %v", helmErr, err)
@@ -45,7 +45,7 @@ func TestRendersAsHelm(t *testing.T) {
 	}
 }
 
-func render(folder, kubeVersion string) (string, error) {
+func renderFolder(folder, kubeVersion string) (string, error) {
 	chart, err := render.Load(folder)
 	if err != nil {
 		return "", err

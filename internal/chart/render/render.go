@@ -49,41 +49,59 @@ type Output struct {
 // Render renders the chart as `helm template` does, hooks included. A template that fails gives a
 // *TemplateError, beside an Output with no manifests.
 func (c *Chart) Render(values Values, install Install) (*Output, error) {
-	resolved, top, err := c.prepare(values, install)
-	if err != nil {
+	r, err := c.run(task{Install: install}, values)
+	if err != nil && !r.InTemplate {
 		return nil, err
 	}
-	out := &Output{Off: switchedOff(c.loaded, resolved, nil)}
+	files := c.loaded.CRDs()
+	for _, crd := range r.CRDs {
+		r.Output.CRDs = append(r.Output.CRDs, File{c.display + crd.Path, files[crd.Index].Data})
+	}
+	return &r.Output, err
+}
+
+func (c *Chart) render(values Values, install Install) result {
+	resolved, top, err := c.prepare(values, install)
+	if err != nil {
+		return result{Failure: err.Error()}
+	}
+	out := Output{Off: switchedOff(c.loaded, resolved, nil)}
 	effective, _ := top["Values"].(chartutil.Values)
 	if out.Violations, err = c.schemas.validate(resolved, effective, nil); err != nil {
-		return nil, err
+		return result{Failure: err.Error()}
 	}
 	files, err := engine.Render(resolved, top)
 	if err != nil {
-		return out, newTemplateError(err)
+		return result{Output: out, Failure: err.Error(), InTemplate: true}
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if !strings.HasSuffix(name, "NOTES.txt") {
 			out.Manifests = append(out.Manifests, split(name, files[name])...)
 		}
 	}
+	r, all := result{Output: out}, c.loaded.CRDs()
 	for _, crd := range resolved.CRDObjects() {
-		out.CRDs = append(out.CRDs, File{c.display + strings.TrimPrefix(crd.Filename, c.Name()), crd.File.Data})
+		r.CRDs = append(r.CRDs, crdFile{strings.TrimPrefix(crd.Filename, c.Name()), slices.Index(all, crd.File)})
 	}
-	return out, nil
+	return r
 }
 
 // Evaluate gives what tpl would make of each text in the chart that the keys of a Scope name.
 func (c *Chart) Evaluate(texts, scope []string, values Values, install Install) ([]string, error) {
+	r, err := c.run(task{Install: install, Evaluate: true, Texts: texts, Scope: scope}, values)
+	return r.Texts, err
+}
+
+func (c *Chart) evaluate(texts, scope []string, values Values, install Install) result {
 	resolved, top, err := c.prepare(values, install)
 	if err != nil {
-		return nil, err
+		return result{Failure: err.Error()}
 	}
 	keepPartials(resolved)
 	owner := resolved
 	for _, key := range scope {
 		if owner = subchart(owner, key); owner == nil {
-			return nil, fmt.Errorf("subchart %s is switched off", key)
+			return result{Failure: "subchart " + key + " is switched off"}
 		}
 	}
 	name := func(i int) string { return fmt.Sprintf("templates/expression-%d", i) }
@@ -93,17 +111,17 @@ func (c *Chart) Evaluate(texts, scope []string, values Values, install Install) 
 	// Strict, so that a value which does not exist fails rather than printing nothing. A helper may test for
 	// optional values, so a failure inside one gets a second chance.
 	files, err := engine.Engine{Strict: true}.Render(resolved, top)
-	if err != nil && IsPartial(newTemplateError(err).Template) && !strings.Contains(strings.Join(texts, ""), ".Values") {
+	if err != nil && IsPartial(newTemplateError(err.Error()).Template) && !strings.Contains(strings.Join(texts, ""), ".Values") {
 		files, err = engine.Render(resolved, top)
 	}
 	if err != nil {
-		return nil, newTemplateError(err)
+		return result{Failure: err.Error(), InTemplate: true}
 	}
 	results := make([]string, len(texts))
 	for i := range texts {
 		results[i] = files[owner.ChartFullPath()+"/"+name(i)]
 	}
-	return results, nil
+	return result{Texts: results}
 }
 
 func keepPartials(c *chart.Chart) {
