@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/helm-affinity/helm-affinity/rules"
@@ -15,38 +16,38 @@ Argo CD Applications are told apart by their content.
 
 Exits with 0 when no error remains, 1 when one does, and 2 when it could not do its job.`
 
-func checkCommand() command {
-	return command{
-		name:      "check",
-		alias:     "lint",
-		arguments: "TARGET... [flags]",
-		summary:   "Report faults in charts, values, manifests and HelmReleases",
-		about:     "Report each fault at the line to edit. No file is changed.\n\n" + aboutTargets,
-		examples: `%[1]s check ./chart -f values.yaml
+func (j *job) checkCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "check TARGET... [flags]",
+		Aliases: []string{"lint"},
+		Short:   "Report faults in charts, values, manifests and HelmReleases",
+		Long:    "Report each fault at the line to edit. No file is changed.\n\n" + aboutTargets,
+		Example: `%[1]s check ./chart -f values.yaml
 %[1]s check ./clusters/prod --report-file findings.sarif
 %[1]s check release.yaml --chart ./chart
 helm get manifest shop | %[1]s check -`,
-		flags: (*flags).registerFixing,
-		run:   (*job).check,
+		RunE: func(cmd *cobra.Command, args []string) error { return j.check(cmd.Context(), args) },
 	}
+	j.flags.registerFixing(cmd.Flags())
+	return cmd
 }
 
-func fixCommand() command {
-	return command{
-		name:      "fix",
-		arguments: "TARGET... [flags]",
-		summary:   "Repair those faults in your files",
-		about: "Repair the faults that have one reading, in place, and report the rest. Comments and all other text stay as\n" +
+func (j *job) fixCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "fix TARGET... [flags]",
+		Short: "Repair those faults in your files",
+		Long: "Repair the faults that have one reading, in place, and report the rest. Comments and all other text stay as\n" +
 			"they are. What comes from stdin goes to stdout.\n\n" + aboutTargets,
-		examples: `%[1]s fix ./chart -f values.yaml --diff
+		Example: `%[1]s fix ./chart -f values.yaml --diff
 %[1]s fix ./chart -f values.yaml --release shop
 %[1]s fix ./manifests --unsafe-fixes`,
-		flags: (*flags).registerFixing,
-		run: func(j *job, ctx context.Context, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			j.flags.fix = true
-			return j.check(ctx, args)
+			return j.check(cmd.Context(), args)
 		},
 	}
+	j.flags.registerFixing(cmd.Flags())
+	return cmd
 }
 
 func (f *flags) registerFixing(set *pflag.FlagSet) {

@@ -8,9 +8,6 @@ import (
 	"io"
 	"log"
 	"os"
-	"slices"
-
-	"github.com/spf13/pflag"
 
 	"github.com/helm-affinity/helm-affinity/internal/report"
 	"github.com/helm-affinity/helm-affinity/rules"
@@ -58,47 +55,6 @@ type job struct {
 
 func newJob() *job {
 	return &job{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, progress: newProgress(os.Stderr)}
-}
-
-func (j *job) dispatch(ctx context.Context, args []string) error {
-	cmd, args := chooseCommand(args)
-	j.filtering = cmd.name == ""
-	if cmd.ownsArguments {
-		return cmd.run(j, ctx, args)
-	}
-	set := cmd.flagSet(&j.flags)
-	err := set.Parse(args)
-	if errors.Is(err, pflag.ErrHelp) {
-		return j.print(cmd.help())
-	}
-	if err != nil {
-		return cmd.usageError(explainFlagError(err, set))
-	}
-	if err := j.flags.validate(); err != nil {
-		return err
-	}
-	return cmd.run(j, ctx, set.Args())
-}
-
-// chooseCommand takes the command's name out of the arguments. Flags may stand before it.
-func chooseCommand(args []string) (command, []string) {
-	if slices.Equal(args, []string{"--version"}) {
-		return versionCommand(), nil
-	}
-	known := allFlags()
-	for i := 0; i < len(args) && args[i] != "--"; i++ {
-		flag, isFlag := lookupFlag(known, args[i])
-		if !isFlag {
-			if cmd, ok := commandNamed(args[i]); ok {
-				return cmd, slices.Delete(slices.Clone(args), i, i+1)
-			}
-			break
-		}
-		if flag.wantsNext() {
-			i++
-		}
-	}
-	return filterCommand(), args
 }
 
 // print writes to stdout, where a failed write must not pass for success.

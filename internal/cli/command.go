@@ -1,90 +1,101 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
 	"os"
-	"strings"
+	"slices"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/helm-affinity/helm-affinity/internal/suggest"
 )
 
-// command declares one command for the parser, the help and shell completion.
-type command struct {
-	name, alias string
-	// arguments is what follows the name in the usage line.
-	arguments string
-	// summary is the command's line in the list of commands.
-	summary string
-	// about and examples fill its help page, where %[1]s stands for the program's name.
-	about, examples string
-	flags           func(*flags, *pflag.FlagSet)
-	// ownsArguments leaves the parsing of flags to run.
-	ownsArguments bool
-	run           func(j *job, ctx context.Context, args []string) error
-}
-
-func commands() []command {
-	return []command{
-		checkCommand(), fixCommand(), scheduleCommand(),
-		helmCommand("install"), helmCommand("upgrade"), helmCommand("template"),
-		rulesCommand(), setupCommand(), completionCommand(), versionCommand(), helpCommand(),
-		completeCommand(),
+// commands gives the tree of commands, whose flags write into j.flags. Its root is the post-renderer.
+func (j *job) commands() *cobra.Command {
+	root, help := j.filterCommand(), helpCommand()
+	root.AddCommand(
+		j.checkCommand(), j.fixCommand(), j.scheduleCommand(),
+		j.helmCommand("install"), j.helmCommand("upgrade"), j.helmCommand("template"),
+		j.rulesCommand(), j.setupCommand(), completionCommand(), j.versionCommand(), help,
+	)
+	root.SetHelpCommand(help)
+	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: programName()}
+	root.PersistentPreRunE = func(*cobra.Command, []string) error { return j.flags.validate() }
+	root.SetFlagErrorFunc(explainFlagError)
+	root.SilenceErrors, root.SilenceUsage = true, true
+	wrapFlagHelp(root)
+	for _, cmd := range append([]*cobra.Command{root}, root.Commands()...) {
+		finishHelp(cmd)
+		completeFlagValues(cmd)
 	}
+	return root
 }
 
-// listedCommands leaves out those that only programs call.
-func listedCommands() []command {
-	var listed []command
-	for _, cmd := range commands() {
-		if cmd.summary != "" {
-			listed = append(listed, cmd)
+func (j *job) dispatch(ctx context.Context, args []string) error {
+	root := j.commands()
+	args = commandFirst(root, args)
+	j.filtering = len(args) == 0 || commandNamed(root, args[0]) == nil
+	// cobra overlooks a failed write, so its help and completions go through a buffer.
+	var page bytes.Buffer
+	root.SetOut(&page)
+	root.SetErr(io.Discard)
+	root.SetArgs(args)
+	if err := root.ExecuteContext(ctx); err != nil || page.Len() == 0 {
+		return err
+	}
+	return j.print(page.Bytes())
+}
+
+// commandFirst moves the command's name ahead of any flags. cobra takes the word after a flag that the root does
+// not know for its value, and so would miss the command in `--diff fix` or in Helm's `--atomic install`.
+func commandFirst(root *cobra.Command, args []string) []string {
+	if slices.Equal(args, []string{"--version"}) { // With anything else, it is a chart's version.
+		return []string{"version"}
+	}
+	known := pflag.NewFlagSet("", pflag.ContinueOnError)
+	known.AddFlagSet(root.Flags())
+	for _, cmd := range root.Commands() {
+		known.AddFlagSet(cmd.Flags())
+	}
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		switch word, isFlag := lookupFlag(known, args[i]); {
+		case word.wantsNext():
+			i++
+		case commandNamed(root, args[i]) != nil:
+			return slices.Concat(args[i:i+1], args[:i], args[i+1:])
+		case !isFlag:
+			return args
 		}
 	}
-	return listed
+	return args
 }
 
-func commandNamed(name string) (command, bool) {
-	for _, cmd := range commands() {
-		if name != "" && (name == cmd.name || name == cmd.alias) {
-			return cmd, true
-		}
+// commandNamed gives nil when there is none.
+func commandNamed(root *cobra.Command, name string) *cobra.Command {
+	if cmd, _, _ := root.Find([]string{name}); cmd != root {
+		return cmd
 	}
-	return command{}, false
+	return nil
 }
 
-func unknownCommand(name string) error {
+func unknownCommand(root *cobra.Command, name string) error {
 	var names []string
-	for _, cmd := range listedCommands() {
-		names = append(names, cmd.name)
+	for _, cmd := range root.Commands() {
+		names = append(names, cmd.Name())
 	}
 	hint := suggest.DidYouMean(name, names)
 	if _, err := os.Stat(name); hint == "" && (err == nil || name == "-") {
 		hint = fmt.Sprintf("; to check it, run `%s check %s`", programName(), name)
 	}
-	return filterCommand().usageError(fmt.Errorf("unknown command %q%s", name, hint))
+	return usageError(root, fmt.Errorf("unknown command %q%s", name, hint))
 }
 
-func (c command) flagSet(f *flags) *pflag.FlagSet {
-	set := pflag.NewFlagSet(c.name, pflag.ContinueOnError)
-	set.SetOutput(io.Discard)
-	set.SortFlags = false
-	if c.flags != nil {
-		c.flags(f, set)
-	}
-	return set
-}
-
-// invocation gives what the user types to run the command.
-func (c command) invocation() string {
-	return strings.TrimSpace(programName() + " " + c.name)
-}
-
-func (c command) usageError(err error) error {
-	return fmt.Errorf("%w\nRun `%s --help` for usage", err, c.invocation())
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nRun `%s --help` for usage", err, cmd.CommandPath())
 }
 
 // programName is how the user calls this program.

@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"bytes"
-	"context"
-	"embed"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/helm-affinity/helm-affinity/internal/report"
@@ -16,108 +13,91 @@ import (
 	"github.com/helm-affinity/helm-affinity/rules"
 )
 
-//go:embed completion
-var completionScripts embed.FS
-
 func shells() []string { return []string{"bash", "zsh", "fish", "powershell"} }
 
-func completionCommand() command {
-	return command{
-		name:      "completion",
-		arguments: strings.Join(shells(), "|"),
-		summary:   "Print a script that completes commands, flags and rules in your shell",
-		about: "Print a script that completes the commands, flags and rules of `helm-affinity` in your shell.\n" +
+// completionCommand replaces cobra's, which exits with 0 for a shell that it does not know.
+func completionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "completion " + strings.Join(shells(), "|"),
+		Short: "Print a script that completes commands, flags and rules in your shell",
+		Long: "Print a script that completes the commands, flags and rules of `helm-affinity` in your shell.\n" +
 			"`helm affinity` needs none: Helm's own completion covers it.",
-		examples: "source <(%[1]s completion bash)\n%[1]s completion fish | source",
-		run: func(j *job, _ context.Context, args []string) error {
-			if len(args) != 1 || !slices.Contains(shells(), args[0]) {
+		Example:   "source <(helm-affinity completion bash)\nhelm-affinity completion fish | source",
+		ValidArgs: shells(),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch root, out := cmd.Root(), cmd.OutOrStdout(); strings.Join(args, " ") {
+			case "bash":
+				return root.GenBashCompletionV2(out, true)
+			case "zsh":
+				return root.GenZshCompletion(out)
+			case "fish":
+				return root.GenFishCompletion(out, true)
+			case "powershell":
+				return root.GenPowerShellCompletionWithDesc(out)
+			default:
 				return errors.New("name a shell: " + strings.Join(shells(), ", "))
 			}
-			script, err := completionScripts.ReadFile("completion/" + args[0])
-			if err != nil {
-				return err
-			}
-			return j.print(script)
 		},
 	}
 }
 
-// completeCommand answers those scripts and Helm's plugin.complete. It gets the words typed so far and prints the
-// choices for the last, each with a description after a tab. With no choice, the shell offers files.
-func completeCommand() command {
-	return command{
-		name:          "__complete",
-		ownsArguments: true,
-		run: func(j *job, _ context.Context, args []string) error {
-			if len(args) == 0 {
-				return nil
-			}
-			var answer bytes.Buffer
-			last := len(args) - 1
-			for _, choice := range choices(args[:last], args[last]) {
-				if strings.HasPrefix(choice, strings.TrimSpace(args[last])) {
-					fmt.Fprintln(&answer, choice)
+func completeFlagValues(cmd *cobra.Command) {
+	for name, choices := range map[string]func() []string{
+		"output": report.Formats, "color": colorChoices, "ignore": ruleChoices, "kube-version": versionChoices,
+	} {
+		// This fails only for a flag that the command lacks.
+		_ = cmd.RegisterFlagCompletionFunc(name, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+			return offer(choices(), typed)
+		})
+	}
+}
+
+// completeArgument serves a command that takes one argument.
+func completeArgument(choices func() []string) cobra.CompletionFunc {
+	return func(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			return offer(nil, typed)
+		}
+		return offer(choices(), typed)
+	}
+}
+
+// completeUnparsed completes the values of our flags for a command that parses them itself, where cobra does not.
+func completeUnparsed(ours *pflag.FlagSet) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+		if len(args) > 0 {
+			if word, _ := lookupFlag(ours, args[len(args)-1]); word.wantsNext() {
+				if complete, ok := cmd.GetFlagCompletionFunc(word.flag.Name); ok {
+					return complete(cmd, args, typed)
 				}
 			}
-			return j.print(answer.Bytes())
-		},
-	}
-}
-
-func choices(before []string, current string) []string {
-	cmd, rest := chooseCommand(before)
-	set := cmd.flagSet(new(flags))
-	if len(rest) > 0 {
-		if word, _ := lookupFlag(set, rest[len(rest)-1]); word.wantsNext() {
-			return valueChoices(word.flag.Name)
 		}
-	}
-	switch {
-	case strings.HasPrefix(current, "-"):
-		return flagChoices(set)
-	case cmd.name == "", cmd.name == "help" && len(rest) == 0:
-		return commandChoices()
-	case cmd.name == "rules" && len(rest) == 0:
-		return ruleChoices()
-	case cmd.name == "completion" && len(rest) == 0:
-		return shells()
-	default:
-		return nil
+		return nil, cobra.ShellCompDirectiveDefault
 	}
 }
 
-func valueChoices(flag string) []string {
-	switch flag {
-	case "output":
-		return report.Formats()
-	case "color":
-		return []string{string(colorAuto), string(colorAlways), string(colorNever)}
-	case "ignore":
-		return ruleChoices()
-	case "kube-version":
-		var versions []string
-		for _, v := range schema.Versions() {
-			versions = append(versions, v.String())
-		}
-		return versions
-	default:
-		return nil
-	}
+func offer(choices []string, typed string) ([]string, cobra.ShellCompDirective) {
+	return slices.DeleteFunc(choices, func(c string) bool { return !strings.HasPrefix(c, typed) }), cobra.ShellCompDirectiveNoFileComp
 }
 
-func flagChoices(set *pflag.FlagSet) []string {
+func colorChoices() []string {
+	return []string{string(colorAuto), string(colorAlways), string(colorNever)}
+}
+
+func versionChoices() []string {
 	var list []string
-	set.VisitAll(func(flag *pflag.Flag) {
-		_, usage := pflag.UnquoteUsage(flag)
-		list = append(list, "--"+flag.Name+"\t"+usage)
-	})
+	for _, v := range schema.Versions() {
+		list = append(list, v.String())
+	}
 	return list
 }
 
-func commandChoices() []string {
+func commandChoices(root *cobra.Command) []string {
 	var list []string
-	for _, cmd := range listedCommands() {
-		list = append(list, cmd.name+"\t"+cmd.summary)
+	for _, cmd := range root.Commands() {
+		if !cmd.Hidden {
+			list = append(list, cobra.CompletionWithDesc(cmd.Name(), cmd.Short))
+		}
 	}
 	return list
 }
@@ -125,7 +105,7 @@ func commandChoices() []string {
 func ruleChoices() []string {
 	var list []string
 	for _, rule := range rules.All() {
-		list = append(list, rule.ID+"\t"+rule.Summary)
+		list = append(list, cobra.CompletionWithDesc(rule.ID, rule.Summary))
 	}
 	return list
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/spf13/cobra"
 )
 
 // TestDocs runs each console block that follows "<!-- tested -->", in a copy of the examples with the plugin
@@ -40,9 +41,13 @@ func TestDocsListEveryCommandAndFlag(t *testing.T) {
 		var page strings.Builder
 		page.WriteString("# Commands\n\nThe `--help` of each command. Without Helm, write `helm-affinity` for `helm affinity`.\n" +
 			"`upgrade` and `template` take the flags of `install`.\n")
-		for _, cmd := range append([]command{filterCommand()}, listedCommands()...) {
-			if cmd.name != "upgrade" && cmd.name != "template" {
-				fmt.Fprintf(&page, "\n## %s\n\n```text\n%s```\n", cmd.invocation(), cmd.help())
+		root := newJob().commands()
+		root.SetOut(&page)
+		for _, cmd := range append([]*cobra.Command{root}, root.Commands()...) {
+			if cmd.Name() != "upgrade" && cmd.Name() != "template" {
+				fmt.Fprintf(&page, "\n## %s\n\n```text\n", cmd.CommandPath())
+				cmd.HelpFunc()(cmd, nil)
+				page.WriteString("```\n")
 			}
 		}
 		return page.String()

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/helm-affinity/helm-affinity/internal/report"
@@ -13,23 +14,34 @@ import (
 )
 
 // filterCommand is what runs when no command is named.
-func filterCommand() command {
-	return command{
-		arguments: "[flags] < manifests",
-		about: "Find and fix broken affinity in Helm charts, values files and Kubernetes manifests.\n\n" +
+func (j *job) filterCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "helm-affinity [flags] < manifests",
+		Long: "Find and fix broken affinity in Helm charts, values files and Kubernetes manifests.\n\n" +
 			"With no command this is a post-renderer: it reads manifests on stdin and writes them to stdout, repaired if\n" +
 			"--fix is given. If an error remains it writes none and exits with 1. It is also a Kustomize function.",
-		examples: `%[1]s check ./chart -f values.yaml
+		Example: `%[1]s check ./chart -f values.yaml
 %[1]s fix ./chart -f values.yaml
 %[1]s upgrade --install shop ./chart -f values.yaml --fix
 helm template shop ./chart | %[1]s --fix`,
-		flags: func(f *flags, set *pflag.FlagSet) {
-			f.registerRendering(set)
-			set.StringVar(&f.chain, "chain", "", "another `POST-RENDERER` to run first: a program, or under Helm 4 a plugin")
-			set.StringArrayVar(&f.chainArgs, "chain-arg", nil, "`ARGUMENT` for that post-renderer (repeatable)")
+		Args: func(root *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return unknownCommand(root, args[0])
+			}
+			return nil
 		},
-		run: (*job).filter,
+		RunE: func(root *cobra.Command, _ []string) error {
+			if isTerminal(j.stdin) {
+				return root.Help()
+			}
+			return j.filter(root.Context())
+		},
 	}
+	set := cmd.Flags()
+	j.flags.registerRendering(set)
+	set.StringVar(&j.flags.chain, "chain", "", "another `POST-RENDERER` to run first: a program, or under Helm 4 a plugin")
+	set.StringArrayVar(&j.flags.chainArgs, "chain-arg", nil, "`ARGUMENT` for that post-renderer (repeatable)")
+	return cmd
 }
 
 func (f *flags) registerRendering(set *pflag.FlagSet) {
@@ -38,13 +50,7 @@ func (f *flags) registerRendering(set *pflag.FlagSet) {
 	f.registerJudging(set)
 }
 
-func (j *job) filter(ctx context.Context, args []string) error {
-	if len(args) > 0 {
-		return unknownCommand(args[0])
-	}
-	if isTerminal(j.stdin) {
-		return j.print(filterCommand().help())
-	}
+func (j *job) filter(ctx context.Context) error {
 	// Here there is no other reason to ask for unsafe fixes.
 	j.flags.fix = j.flags.fix || j.flags.unsafeFixes
 	source, err := readSource(stdinName, j.stdin)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/helm-affinity/helm-affinity/internal/config"
@@ -89,13 +90,6 @@ func (f *flags) fixLevel() rules.FixLevel {
 	}
 }
 
-// allFlags tells which flags take a value before the command is known.
-func allFlags() *pflag.FlagSet {
-	set := fixCommand().flagSet(new(flags))
-	set.AddFlagSet(filterCommand().flagSet(new(flags)))
-	return set
-}
-
 // flagWord is one argument that begins with a dash.
 type flagWord struct {
 	// flag is nil when the set does not know it.
@@ -121,16 +115,19 @@ func (w flagWord) wantsNext() bool {
 	return w.flag != nil && !w.hasValue && w.flag.NoOptDefVal == ""
 }
 
-func explainFlagError(err error, set *pflag.FlagSet) error {
+func explainFlagError(cmd *cobra.Command, err error) error {
+	if cmd.Flags().Changed("help") { // What follows --help does not matter.
+		return pflag.ErrHelp
+	}
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
 	if !ok || unknown.GetSpecifiedShortnames() != "" {
-		return err
+		return usageError(cmd, err)
 	}
 	typed := "--" + unknown.GetSpecifiedName()
-	if typed == "--fix" && set.Name() != "fix" {
-		return fmt.Errorf("%w; to edit files, run `%s fix`", err, programName())
+	if typed == "--fix" && cmd.Name() != "fix" {
+		return usageError(cmd, fmt.Errorf("%w; to edit files, run `%s fix`", err, programName()))
 	}
 	var names []string
-	set.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
-	return fmt.Errorf("%w%s", err, suggest.DidYouMean(typed, names))
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+	return usageError(cmd, fmt.Errorf("%w%s", err, suggest.DidYouMean(typed, names)))
 }

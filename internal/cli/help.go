@@ -1,64 +1,52 @@
 package cli
 
 import (
-	"bytes"
-	"context"
-	"fmt"
+	"cmp"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 )
 
-const helpWidth = 110
-
-func helpCommand() command {
-	return command{
-		name:      "help",
-		arguments: "[COMMAND]",
-		summary:   "Show the flags and examples of a command",
-		examples:  "%[1]s help check",
-		run:       (*job).showHelp,
+// helpCommand replaces cobra's, which exits with 0 for a command that does not exist.
+func helpCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "help [COMMAND]",
+		Short:   "Show the flags and examples of a command",
+		Example: "%[1]s help check",
+		ValidArgsFunction: func(help *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+			return completeArgument(func() []string { return commandChoices(help.Root()) })(help, args, typed)
+		},
+		RunE: func(help *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return help.Root().Help()
+			}
+			if cmd := commandNamed(help.Root(), args[0]); cmd != nil {
+				return cmd.Help()
+			}
+			return unknownCommand(help.Root(), args[0])
+		},
 	}
 }
 
-func (j *job) showHelp(_ context.Context, args []string) error {
-	if len(args) == 0 {
-		return j.print(filterCommand().help())
-	}
-	cmd, ok := commandNamed(args[0])
-	if !ok {
-		return unknownCommand(args[0])
-	}
-	return j.print(cmd.help())
+func wrapFlagHelp(root *cobra.Command) {
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 110 "))
 }
 
 // plainSwitch hides the method that makes pflag write "[=true|false]" after a flag's name.
 type plainSwitch struct{ pflag.Value }
 
-func (c command) help() []byte {
-	var page bytes.Buffer
-	withName := strings.NewReplacer("%[1]s", programName())
-	if c.about == "" {
-		c.about = c.summary + "."
-	}
-	fmt.Fprintf(&page, "%s\n\nUsage:\n  %s\n", withName.Replace(c.about), strings.TrimSpace(c.invocation()+" "+c.arguments))
-	if c.alias != "" {
-		fmt.Fprintf(&page, "  %s %s %s\n", programName(), c.alias, c.arguments)
-	}
-	if c.name == "" {
-		fmt.Fprintf(&page, "  %s COMMAND [flags]\n\nCommands:\n", programName())
-		for _, cmd := range listedCommands() {
-			fmt.Fprintf(&page, "  %-12s%s\n", cmd.name, cmd.summary)
+// finishHelp prepares a command's help page, in whose texts %[1]s stands for the program's name.
+func finishHelp(cmd *cobra.Command) {
+	cmd.Long = strings.ReplaceAll(cmp.Or(cmd.Long, cmd.Short+"."), "%[1]s", programName())
+	cmd.Example = "  " + strings.NewReplacer("%[1]s", programName(), "\n", "\n  ").Replace(cmd.Example)
+	cmd.DisableFlagsInUseLine = true
+	set := cmd.Flags()
+	set.SortFlags = false
+	set.BoolP("help", "h", false, "show this page")
+	set.VisitAll(func(flag *pflag.Flag) {
+		if flag.Value.Type() == "bool" {
+			flag.Value = plainSwitch{flag.Value}
 		}
-	}
-	fmt.Fprintf(&page, "\nExamples:\n  %s\n", strings.ReplaceAll(withName.Replace(c.examples), "\n", "\n  "))
-	if set := c.flagSet(new(flags)); set.HasAvailableFlags() {
-		set.VisitAll(func(flag *pflag.Flag) {
-			if flag.Value.Type() == "bool" {
-				flag.Value = plainSwitch{flag.Value}
-			}
-		})
-		fmt.Fprintf(&page, "\nFlags:\n%s", set.FlagUsagesWrapped(helpWidth))
-	}
-	return page.Bytes()
+	})
 }

@@ -1,27 +1,29 @@
 package cli
 
 import (
-	"context"
 	"errors"
+
+	"github.com/spf13/cobra"
 
 	"github.com/helm-affinity/helm-affinity/internal/config"
 	"github.com/helm-affinity/helm-affinity/internal/report"
 	"github.com/helm-affinity/helm-affinity/rules"
 )
 
-func rulesCommand() command {
-	return command{
-		name:      "rules",
-		arguments: "[ID]",
-		summary:   "List the rules, or explain one",
-		about:     "List the rules, or explain one with a faulty and a repaired example. A finding ends with the ID of its rule.",
-		examples:  "%[1]s rules\n%[1]s rules stringified",
-		flags:     (*flags).registerColor,
-		run:       (*job).showRules,
+func (j *job) rulesCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "rules [ID]",
+		Short:             "List the rules, or explain one",
+		Long:              "List the rules, or explain one with a faulty and a repaired example. A finding ends with the ID of its rule.",
+		Example:           "%[1]s rules\n%[1]s rules stringified",
+		ValidArgsFunction: completeArgument(ruleChoices),
+		RunE:              j.showRules,
 	}
+	j.flags.registerColor(cmd.Flags())
+	return cmd
 }
 
-func (j *job) showRules(_ context.Context, args []string) error {
+func (j *job) showRules(_ *cobra.Command, args []string) error {
 	color := j.flags.color.allows(j.stdout)
 	switch len(args) {
 	case 0:

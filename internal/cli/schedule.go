@@ -1,22 +1,22 @@
 package cli
 
-import "context"
+import "github.com/spf13/cobra"
 
-func scheduleCommand() command {
-	return command{
-		name:      "schedule",
-		arguments: "TARGET... [--cluster FILE | --live] [flags]",
-		summary:   "Show where the pods can land, and why not elsewhere",
-		about: "Say what each workload needs of a cluster. With --cluster or --live, place its pods by the scheduler's rules,\n" +
+func (j *job) scheduleCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "schedule TARGET... [--cluster FILE | --live] [flags]",
+		Short: "Show where the pods can land, and why not elsewhere",
+		Long: "Say what each workload needs of a cluster. With --cluster or --live, place its pods by the scheduler's rules,\n" +
 			"and explain each rejected node. Pods that stay Pending, and an upgrade that deadlocks, are errors.\n\n" + aboutTargets,
-		examples: `%[1]s schedule ./chart -f values.yaml
+		Example: `%[1]s schedule ./chart -f values.yaml
 %[1]s schedule ./chart -f values.yaml --release shop -n shop --live
 kubectl get nodes,namespaces,pods -A -o yaml > cluster.yaml
 %[1]s schedule release.yaml --chart ./chart --cluster cluster.yaml`,
-		flags: (*flags).registerTargets,
-		run: func(j *job, ctx context.Context, args []string) error {
+		RunE: func(cmd *cobra.Command, args []string) error {
 			j.options.Schedule = true
-			return j.check(ctx, args)
+			return j.check(cmd.Context(), args)
 		},
 	}
+	j.flags.registerTargets(cmd.Flags())
+	return cmd
 }

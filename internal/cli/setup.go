@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/pflag"
+	"github.com/spf13/cobra"
 
 	"github.com/helm-affinity/helm-affinity/internal/plugin"
 )
@@ -27,27 +27,28 @@ type setupFlags struct {
 	binDir      string
 }
 
-func setupCommand() command {
-	return command{
-		name:      "setup",
-		arguments: "[flags]",
-		summary:   "Make the plain `--post-renderer helm-affinity` work with your Helm",
-		about: "Make the plain `--post-renderer helm-affinity` work. For Helm 3 this links the program into a folder on PATH.\n\n" +
+func (j *job) setupCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "setup [flags]",
+		Short: "Make the plain `--post-renderer helm-affinity` work with your Helm",
+		Long: "Make the plain `--post-renderer helm-affinity` work. For Helm 3 this links the program into a folder on PATH.\n\n" +
 			setupHazard,
-		examples: "%[1]s setup\n%[1]s setup --remove",
-		flags: func(f *flags, set *pflag.FlagSet) {
-			set.BoolVarP(&f.setup.yes, "yes", "y", false, "do not ask; nothing is asked without a terminal either")
-			set.BoolVar(&f.setup.remove, "remove", false, "undo the setup")
-			set.StringVar(&f.setup.binDir, "bin-dir", "", "`FOLDER` for Helm 3's link (default: ~/.local/bin, ~/bin or /usr/local/bin, if on PATH)")
+		Example: "%[1]s setup\n%[1]s setup --remove",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return usageError(cmd, fmt.Errorf("unexpected argument %q", args[0]))
+			}
+			return j.setup(cmd.Context())
 		},
-		run: (*job).setup,
 	}
+	set := cmd.Flags()
+	set.BoolVarP(&j.flags.setup.yes, "yes", "y", false, "do not ask; nothing is asked without a terminal either")
+	set.BoolVar(&j.flags.setup.remove, "remove", false, "undo the setup")
+	set.StringVar(&j.flags.setup.binDir, "bin-dir", "", "`FOLDER` for Helm 3's link (default: ~/.local/bin, ~/bin or /usr/local/bin, if on PATH)")
+	return cmd
 }
 
-func (j *job) setup(ctx context.Context, args []string) error {
-	if len(args) > 0 {
-		return setupCommand().usageError(fmt.Errorf("unexpected argument %q", args[0]))
-	}
+func (j *job) setup(ctx context.Context) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err

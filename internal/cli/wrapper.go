@@ -14,42 +14,47 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
 	"github.com/helm-affinity/helm-affinity/internal/plugin"
 )
 
-func helmCommand(verb string) command {
-	return command{
-		name:      verb,
-		arguments: "RELEASE CHART [flags] [Helm's flags]",
-		summary:   fmt.Sprintf("Run `helm %s` with the post-renderer in place and its findings in sight", verb),
-		about: fmt.Sprintf("Run `helm %s` with this post-renderer, and show its findings on stderr. An error stops Helm before it\n", verb) +
+func (j *job) helmCommand(verb string) *cobra.Command {
+	// This set stays free of the --help that the command gets, which is Helm's flag as much as ours.
+	ours := pflag.NewFlagSet(verb, pflag.ContinueOnError)
+	ours.SortFlags = false
+	j.flags.registerRendering(ours)
+	cmd := &cobra.Command{
+		Use:   verb + " RELEASE CHART [flags] [Helm's flags]",
+		Short: fmt.Sprintf("Run `helm %s` with the post-renderer in place and its findings in sight", verb),
+		Long: fmt.Sprintf("Run `helm %s` with this post-renderer, and show its findings on stderr. An error stops Helm before it\n", verb) +
 			"changes anything. The flags below are ours; all others go to Helm, and its exit code comes back.\n" +
 			"A --post-renderer of your own is kept and runs first.",
-		examples: "%[1]s " + verb + " shop ./chart -f values.yaml\n" +
+		Example: "%[1]s " + verb + " shop ./chart -f values.yaml\n" +
 			"%[1]s " + verb + " shop ./chart -f values.yaml --fix --report-file findings.json",
-		flags:         (*flags).registerRendering,
-		ownsArguments: true,
-		run: func(j *job, ctx context.Context, args []string) error {
-			return j.wrapHelm(ctx, verb, args)
-		},
+		DisableFlagParsing: true,
+		ValidArgsFunction:  completeUnparsed(ours),
+		RunE:               func(cmd *cobra.Command, args []string) error { return j.wrapHelm(cmd, args, ours) },
 	}
+	cmd.Flags().AddFlagSet(ours)
+	return cmd
 }
 
-func (j *job) wrapHelm(ctx context.Context, verb string, args []string) error {
-	cmd := helmCommand(verb)
-	split, err := splitHelmArguments(verb, args, cmd.flagSet(&j.flags))
+func (j *job) wrapHelm(cmd *cobra.Command, args []string, ours *pflag.FlagSet) error {
+	split, err := splitHelmArguments(cmd.Name(), args, ours)
 	if err != nil {
-		return cmd.usageError(err)
+		return usageError(cmd, err)
 	}
 	if split.help {
-		return j.print(cmd.help())
+		return cmd.Help()
 	}
 	// The post-renderer would find these mistakes too, but Helm would turn its exit code into 1.
 	_, err = j.loadSettings()
 	if err := cmp.Or(j.flags.validate(), err); err != nil {
 		return err
 	}
-	return j.runHelm(ctx, verb, split)
+	return j.runHelm(cmd.Context(), cmd.Name(), split)
 }
 
 func (j *job) runHelm(ctx context.Context, verb string, split helmArguments) error {
