@@ -8,6 +8,7 @@ import (
 	"io"
 	"log"
 	"os"
+	"syscall"
 
 	"github.com/helm-affinity/helm-affinity/internal/report"
 	"github.com/helm-affinity/helm-affinity/rules"
@@ -31,7 +32,8 @@ func Run(ctx context.Context, args []string) int {
 	log.SetOutput(io.Discard)
 
 	j := newJob()
-	err := j.dispatch(ctx, args)
+	err := j.interrupts.run(ctx, func(ctx context.Context) error { return j.dispatch(ctx, args) })
+	j.progress.clear()
 	if err == nil {
 		return 0
 	}
@@ -46,6 +48,7 @@ func Run(ctx context.Context, args []string) int {
 type job struct {
 	stdin, stdout, stderr *os.File
 	progress              *progress
+	interrupts            interrupts
 	flags                 flags
 	// options are ready once prepare has run.
 	options rules.Options
@@ -58,9 +61,20 @@ func newJob() *job {
 }
 
 // print writes to stdout, where a failed write must not pass for success.
-func (j *job) print(data []byte) error {
-	if _, err := j.stdout.Write(data); err != nil {
-		return fmt.Errorf("cannot write the output: %w", err)
+func (j *job) print(data []byte) error { return j.write(j.stdout, "output", data) }
+
+// write prints nothing after a signal, since cancelled work gives only part of a result.
+func (j *job) write(to *os.File, what string, data []byte) error {
+	if j.interrupts.received.Load() {
+		return errInterrupted
 	}
-	return nil
+	_, err := to.Write(data)
+	switch {
+	case errors.Is(err, syscall.EPIPE):
+		return exitErrorFor(syscall.SIGPIPE)
+	case err != nil:
+		return fmt.Errorf("cannot write the %s: %w", what, err)
+	default:
+		return nil
+	}
 }

@@ -24,7 +24,12 @@ func (j *job) commands() *cobra.Command {
 	)
 	root.SetHelpCommand(help)
 	root.Annotations = map[string]string{cobra.CommandDisplayNameAnnotation: programName()}
-	root.PersistentPreRunE = func(*cobra.Command, []string) error { return j.flags.validate() }
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		if cmd.Flags().Changed("help") { // Whatever value it was given.
+			return pflag.ErrHelp
+		}
+		return j.flags.validate()
+	}
 	root.SetFlagErrorFunc(explainFlagError)
 	root.SilenceErrors, root.SilenceUsage = true, true
 	wrapFlagHelp(root)

@@ -44,5 +44,6 @@ func (j *job) prepareWith(ctx context.Context, settings config.Config) error {
 		return err
 	}
 	j.options.KubeVersion = cmp.Or(j.options.KubeVersion, settings.KubeVersion)
+	j.interrupts.useScratch()
 	return nil
 }

@@ -72,7 +72,12 @@ func (j *job) saveReport(r report.Report) error {
 	if err != nil {
 		return err
 	}
-	return safefile.Write(j.flags.reportFile, text)
+	save := func() error { return safefile.Write(j.flags.reportFile, text) }
+	// A pipe gets no draft, and may block for longer than a signal can wait.
+	if info, err := os.Stat(j.flags.reportFile); err == nil && !info.Mode().IsRegular() && !j.interrupts.received.Load() {
+		return save()
+	}
+	return j.interrupts.whole(save)
 }
 
 // shownFormat is that of -o, unless a file takes that format and leaves the screen to people.
@@ -89,8 +94,5 @@ func (j *job) showReport(r report.Report, to *os.File) error {
 	if err != nil {
 		return err
 	}
-	if _, err := to.Write(text); err != nil {
-		return fmt.Errorf("cannot write the report: %w", err)
-	}
-	return nil
+	return j.write(to, "report", text)
 }

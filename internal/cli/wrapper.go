@@ -91,7 +91,7 @@ func (j *job) runHelm(ctx context.Context, verb string, split helmArguments) err
 	helm := exec.CommandContext(ctx, helmBinary(), append(helmArgs, split.helms...)...)
 	helm.Env = slices.Concat(os.Environ(), env, []string{relayVariable + "=" + relay.Name()})
 	helm.Stdin, helm.Stdout, helm.Stderr = j.stdin, j.stdout, j.stderr
-	return supervise(helm, relay, j.stderr)
+	return j.supervise(helm, relay)
 }
 
 // offerRenderer gives the value of --post-renderer that makes Helm run this program, and the variables it needs.
@@ -114,11 +114,13 @@ func offerRenderer(ctx context.Context, scratch string, helm3 bool) (renderer st
 // relayInterval is how soon findings appear while Helm is still at work, as it is for minutes under --wait.
 const relayInterval = 50 * time.Millisecond
 
-// supervise runs Helm, passes signals on to it, and copies what the post-renderer says to the log.
-func supervise(helm *exec.Cmd, relay io.Reader, log io.Writer) error {
+// supervise runs Helm, passes signals on to it, and copies what the post-renderer says to stderr.
+func (j *job) supervise(helm *exec.Cmd, relay io.Reader) error {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(signals)
+	// Helm needs its time to roll back, or to mark the release as failed.
+	j.interrupts.release()
 	if err := helm.Start(); err != nil {
 		return fmt.Errorf("cannot run Helm: %w", err)
 	}
@@ -132,9 +134,9 @@ func supervise(helm *exec.Cmd, relay io.Reader, log io.Writer) error {
 			// This fails when Helm has just exited, and on Windows, where the console has told Helm already.
 			_ = helm.Process.Signal(received)
 		case <-ticker.C:
-			_, _ = io.Copy(log, relay)
+			_, _ = io.Copy(j.stderr, relay)
 		case err := <-exited:
-			_, _ = io.Copy(log, relay)
+			_, _ = io.Copy(j.stderr, relay)
 			return exitErrorOf(err)
 		}
 	}
@@ -142,13 +144,12 @@ func supervise(helm *exec.Cmd, relay io.Reader, log io.Writer) error {
 
 // exitErrorOf gives a child's exit code as a shell would.
 func exitErrorOf(err error) error {
-	const signalled = 128
 	exit, ok := errors.AsType[*exec.ExitError](err)
 	if !ok {
 		return err
 	}
 	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-		return exitError(signalled + int(status.Signal()))
+		return exitErrorFor(status.Signal())
 	}
 	return exitError(exit.ExitCode())
 }

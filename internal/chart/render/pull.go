@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // Reference names a chart as `helm pull` takes it.
@@ -52,7 +53,9 @@ func Pull(ctx context.Context, helmBin string, ref Reference, dir string) (strin
 	command := exec.CommandContext(ctx, cmp.Or(helmBin, "helm"), append(args, "--", ref.Chart)...)
 	var stderr bytes.Buffer
 	command.Stderr = &stderr
-	if err := command.Run(); err != nil {
+	// A downloader plugin may outlive a Helm that was killed, and hold stderr open.
+	command.WaitDelay = 100 * time.Millisecond
+	if err := command.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		if said := strings.TrimSpace(stderr.String()); said != "" {
 			err = errors.New(strings.TrimPrefix(said, "Error: "))
 		}
