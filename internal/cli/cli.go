@@ -40,7 +40,11 @@ func Run(ctx context.Context, args []string) int {
 	if code, ok := errors.AsType[exitError](err); ok {
 		return int(code)
 	}
-	j.tell([]byte("helm-affinity: "+report.EscapeLines(err.Error())+"\n"), true)
+	message := report.Message(err.Error())
+	if misuse, ok := errors.AsType[misuseError](err); ok {
+		message = fmt.Appendf(message, "Run `%s --help` for usage\n", misuse.command)
+	}
+	j.tell(message, true)
 	return troubleCode
 }
 

@@ -38,7 +38,7 @@ func (j *job) loadCluster(ctx context.Context) error {
 	cluster.Configure(&j.options)
 	if !j.options.Schedule { // That report has a place for them.
 		for _, assumption := range cluster.Assumptions() {
-			j.tell([]byte("helm-affinity: "+report.Escape(assumption)+"\n"), false)
+			j.tell(report.Message(assumption), false)
 		}
 	}
 	return nil

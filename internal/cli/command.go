@@ -99,9 +99,13 @@ func unknownCommand(root *cobra.Command, name string) error {
 	return usageError(root, fmt.Errorf("unknown command %q%s", name, hint))
 }
 
-func usageError(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w\nRun `%s --help` for usage", err, cmd.CommandPath())
+// misuseError is a mistake in the command line, which the command's help would clear up.
+type misuseError struct {
+	error
+	command string
 }
+
+func usageError(cmd *cobra.Command, err error) error { return misuseError{err, cmd.CommandPath()} }
 
 // programName is how the user calls this program.
 func programName() string {

@@ -20,7 +20,7 @@ func (r Report) writeGitHub(out *bytes.Buffer) {
 		}
 		fmt.Fprintf(out, "::%s title=%s", annotationLevel(f), property.Replace(title))
 		if f.File != "" {
-			fmt.Fprintf(out, ",file=%s", property.Replace(Escape(filepath.ToSlash(filepath.Clean(f.File)))))
+			fmt.Fprintf(out, ",file=%s", property.Replace(defuseInline(Escape(filepath.ToSlash(filepath.Clean(f.File))))))
 		}
 		if f.Line > 0 {
 			fmt.Fprintf(out, ",line=%d,col=%d", f.Line, max(f.Column, 1))

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -21,7 +22,7 @@ const (
 	cyan   style = "36"
 )
 
-// printer writes text that is safe on a terminal.
+// printer writes text that is safe on a terminal and in a CI log.
 type printer struct {
 	out   *bytes.Buffer
 	color bool
@@ -43,9 +44,7 @@ func (p *printer) line(s style, text string) {
 
 // painted writes one line from parts that went through paint.
 func (p *printer) painted(parts ...string) {
-	for _, part := range parts {
-		p.out.WriteString(part)
-	}
+	p.out.WriteString(defuse(strings.Join(parts, "")))
 	p.out.WriteByte('\n')
 }
 
@@ -82,11 +81,30 @@ func isControl(r rune) bool {
 	return unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
-// EscapeLines is Escape for text that keeps its line breaks.
-func EscapeLines(text string) string {
-	lines := strings.Split(text, "\n")
-	for i, line := range lines {
-		lines[i] = Escape(line)
+// inlineCommand is how a command to a CI runner begins, anywhere in a line: "##[" for GitHub, "##vso[" for Azure.
+var inlineCommand = regexp.MustCompile(`(?i)##((vso)?\[)`)
+
+// defuse spells out one character of whatever a CI runner would take for a command in a line.
+func defuse(line string) string {
+	// GitHub trims a line before it looks for "::", so a margin does not protect.
+	text := strings.TrimLeftFunc(line, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })
+	if strings.HasPrefix(text, "::") {
+		line = strings.Replace(line, ":", `\x3a`, 1)
 	}
-	return strings.Join(lines, "\n")
+	return defuseInline(line)
+}
+
+func defuseInline(text string) string {
+	if !strings.Contains(text, "##") {
+		return text
+	}
+	return inlineCommand.ReplaceAllString(text, `#\x23$1`)
+}
+
+// Message gives an error or a remark for stderr. Every line begins with the program's name,
+// so the text may have line breaks of any origin: ours, a chart's, or another program's.
+func Message(text string) []byte {
+	p := &printer{out: new(bytes.Buffer)}
+	p.indented(plain, "helm-affinity: ", text)
+	return p.out.Bytes()
 }

@@ -113,7 +113,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	f.Fix.Candidates, f.Fix.Description, f.Fix.Edits[0].Text = []string{nasty}, nasty, nasty
 	for _, format := range Formats() {
 		out := render(t, reportOf(f), Format(format))
-		if out != EscapeLines(out) {
+		if joined := strings.ReplaceAll(out, "\n", ""); joined != Escape(joined) {
 			t.Errorf("%s holds a control character: %q", format, out)
 		}
 		if Format(format) == GitHub && strings.Count(out, "\n") != 2 {
