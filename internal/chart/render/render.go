@@ -187,20 +187,14 @@ func switchedOff(loaded, resolved *chart.Chart, keys []string) [][]string {
 	return off
 }
 
+// split cuts where releaseutil.SplitManifests does, whose regular expression takes up to a fifth of a render.
 func split(template, text string) []Manifest {
-	documents := []string{text}
-	// Helm's splitter is a regular expression, which is slow on the many large files with one document.
-	if rest := strings.TrimPrefix(strings.TrimSpace(text), "---"); !strings.Contains(rest, "\n---") {
-		documents[0] = rest
-	} else {
-		pieces := releaseutil.SplitManifests(text)
-		documents = make([]string, len(pieces))
-		for i := range documents {
-			documents[i] = pieces[fmt.Sprintf("manifest-%d", i)]
-		}
-	}
+	const space = " \t\n\f\r"
 	var manifests []Manifest
-	for _, document := range documents {
+	for rest := strings.TrimPrefix(strings.TrimSpace(text), "---"); rest != ""; {
+		var document string
+		// Helm takes the space after a separator as part of it, so the second of two in a row does not count.
+		document, rest, _ = strings.Cut(strings.TrimLeft(rest, space), "\n---")
 		if document = strings.TrimSpace(document); document != "" {
 			manifests = append(manifests, Manifest{Template: template, Text: document + "\n", Hook: isHook(document)})
 		}
