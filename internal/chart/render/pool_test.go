@@ -80,6 +80,7 @@ func TestRunawaysAreStopped(t *testing.T) {
 		"cyclic dict printed": {`{{ $d := dict }}{{ $_ := set $d "d" $d }}{{ $d }}`, memory},
 		"cyclic dict as TOML": {`{{ $d := dict }}{{ $_ := set $d "d" $d }}{{ toToml $d }}`, memory},
 		"giant output":        {`{{ repeat 3000000 "x" }}`, output},
+		"dense output":        {`[{{ repeat 70000 "a," }}]`, "item limit of 65536 lines and list items"},
 		"giant error":         {`{{ fail (repeat 2200000 "x") }}`, output},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -86,6 +86,10 @@ func (w *worker) run(ctx context.Context, c *chart.Chart, t task, values Values)
 			if err != nil {
 				return result{}, w.explain(ctx, err)
 			}
+			if countItems(reply.Output.Manifests) > w.limits.items() {
+				w.kill()
+				return result{}, &LimitError{Passed: ItemLimit, Limits: w.limits}
+			}
 			return reply, nil
 		case <-ctx.Done():
 			w.kill()
