@@ -36,20 +36,11 @@ func (p *pod) report(rule *Rule, at manifest.Path, f Finding) { p.object.report(
 // locate turns a path of spec into one of the object.
 func (p *pod) locate(at manifest.Path) manifest.Path {
 	for _, block := range p.blocks {
-		if home := homeInPodSpec(block.Role); at.HasPrefix(home) {
+		if home := block.Role.Home(); at.HasPrefix(home) {
 			return block.Path.Join(at[len(home):])
 		}
 	}
 	return p.path.Join(at)
-}
-
-func homeInPodSpec(role schema.Role) manifest.Path {
-	switch role {
-	case schema.NodeAffinity, schema.PodAffinity, schema.PodAntiAffinity:
-		return manifest.Keys(schema.Affinity.Key(), role.Key())
-	default:
-		return manifest.Keys(role.Key())
-	}
 }
 
 // pods reads the object's sites.
@@ -70,9 +61,9 @@ func (o *object) pods() []*pod {
 }
 
 func (p *pod) hasRoomFor(site schema.Site) bool {
-	home := homeInPodSpec(site.Role)
+	home := site.Role.Home()
 	return !p.whole && slices.Equal(p.path, site.Path.Parent()) && !slices.ContainsFunc(p.blocks, func(block schema.Site) bool {
-		taken := homeInPodSpec(block.Role)
+		taken := block.Role.Home()
 		return home.HasPrefix(taken) || taken.HasPrefix(home)
 	})
 }
@@ -107,7 +98,7 @@ func (p *pod) read(block schema.Site) {
 			return
 		}
 	}
-	text := manifest.JSON(manifest.With(nil, homeInPodSpec(block.Role), block.Value))
+	text := manifest.JSON(manifest.With(nil, block.Role.Home(), block.Value))
 	p.hasNullLabels = p.hasNullLabels || bytes.Contains(text, []byte(`"matchLabels":null`)) || bytes.Contains(text, []byte(`"nodeSelector":null`))
 	// A failure here is a number past 32 bits, which the decoder skips and leaves 0 for the rules to refuse.
 	_ = json.UnmarshalCaseSensitivePreserveInts(text, &p.spec)

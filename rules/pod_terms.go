@@ -65,7 +65,7 @@ func (p *pod) nodeTerms() []nodeTerm {
 		return nil
 	}
 	var terms []nodeTerm
-	home := homeInPodSpec(schema.NodeAffinity)
+	home := schema.NodeAffinity.Home()
 	if required := affinity.RequiredDuringSchedulingIgnoredDuringExecution; required != nil {
 		for i := range required.NodeSelectorTerms {
 			terms = append(terms, nodeTerm{&required.NodeSelectorTerms[i], home.Key(schema.RequiredKey, "nodeSelectorTerms").Index(i), true})
@@ -92,7 +92,7 @@ func (p *pod) podAffinities(yield func(schema.Role, *corev1.PodAffinity) bool) {
 func (p *pod) podTerms() []podTerm {
 	var terms []podTerm
 	for role, affinity := range p.podAffinities {
-		home := homeInPodSpec(role)
+		home := role.Home()
 		required, preferred := affinity.RequiredDuringSchedulingIgnoredDuringExecution, affinity.PreferredDuringSchedulingIgnoredDuringExecution
 		for i := range required {
 			terms = append(terms, podTerm{&required[i], home.Key(schema.RequiredKey).Index(i), role, true})
@@ -103,14 +103,14 @@ func (p *pod) podTerms() []podTerm {
 	}
 	for i, c := range p.spec.TopologySpreadConstraints {
 		term := &corev1.PodAffinityTerm{LabelSelector: c.LabelSelector, TopologyKey: c.TopologyKey, MatchLabelKeys: c.MatchLabelKeys}
-		terms = append(terms, podTerm{term, homeInPodSpec(schema.Spread).Index(i), schema.Spread, c.WhenUnsatisfiable == corev1.DoNotSchedule})
+		terms = append(terms, podTerm{term, schema.Spread.Home().Index(i), schema.Spread, c.WhenUnsatisfiable == corev1.DoNotSchedule})
 	}
 	return terms
 }
 
 // nodeRequirements gives all that the pod asks of a node's labels.
 func (p *pod) nodeRequirements() []requirement {
-	all := entryRequirements(homeInPodSpec(schema.NodeSelector), p.spec.NodeSelector)
+	all := entryRequirements(schema.NodeSelector.Home(), p.spec.NodeSelector)
 	for _, term := range p.nodeTerms() {
 		for i, e := range term.MatchExpressions {
 			all = append(all, requirement{term.path.Key("matchExpressions").Index(i), e.Key, e.Operator, e.Values, term.hard})

@@ -38,7 +38,7 @@ func checkSpreads(p *pod, rule *Rule) {
 	}
 	seen := map[pair]bool{}
 	for i, c := range p.spec.TopologySpreadConstraints {
-		at := homeInPodSpec(schema.Spread).Index(i)
+		at := schema.Spread.Home().Index(i)
 		if skew := at.Key("maxSkew"); c.MaxSkew < 1 {
 			p.refuse(rule, skew, "maxSkew is "+p.written(skew)+", but must be from 1 to 2147483647", "Write 1 for the most even spread.")
 		}

@@ -30,7 +30,7 @@ func invalidTolerationRule() Rule {
 
 func checkTolerations(p *pod, rule *Rule) {
 	for i, t := range p.spec.Tolerations {
-		at := homeInPodSpec(schema.Tolerations).Index(i)
+		at := schema.Tolerations.Home().Index(i)
 		if t.Key != "" {
 			p.checkLabelKey(rule, at.Key("key"), t.Key)
 		} else if t.Operator != corev1.TolerationOpExists {

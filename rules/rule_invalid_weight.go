@@ -31,7 +31,7 @@ func invalidWeightRule() Rule {
 func checkWeights(p *pod, rule *Rule) {
 	check := func(role schema.Role, index int, weight int32) {
 		if weight < 1 || weight > 100 {
-			at := homeInPodSpec(role).Key(schema.PreferredKey).Index(index).Key("weight")
+			at := role.Home().Key(schema.PreferredKey).Index(index).Key("weight")
 			p.refuse(rule, at, "weight is "+p.written(at)+", but must be from 1 to 100",
 				"Weights only count against each other: write 100 for the strongest preference, and remove one that should not count.")
 		}

@@ -25,7 +25,7 @@ func checkNodeTerms(p *pod, rule *Rule) {
 		return
 	}
 	if required := affinity.RequiredDuringSchedulingIgnoredDuringExecution; required != nil && len(required.NodeSelectorTerms) == 0 {
-		p.refuse(rule, homeInPodSpec(schema.NodeAffinity).Key(schema.RequiredKey, "nodeSelectorTerms"),
+		p.refuse(rule, schema.NodeAffinity.Home().Key(schema.RequiredKey, "nodeSelectorTerms"),
 			"nodeSelectorTerms is empty", "Add a term, or remove "+schema.RequiredKey+" to allow every node.")
 	}
 }

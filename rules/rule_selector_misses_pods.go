@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/suggest"
 )
 
 func selectorMissesPodsRule() Rule {
@@ -173,11 +174,4 @@ func (own identity) contrast(r *requirement) string {
 }
 
 // folded drops the differences of letter case and punctuation.
-func folded(text string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '-' || r == '_' || r == '.' {
-			return -1
-		}
-		return r
-	}, strings.ToLower(text))
-}
+func folded(label string) string { return suggest.Fold(strings.ReplaceAll(label, ".", "")) }

@@ -26,7 +26,7 @@ priorityClassName: high
 }
 
 func checkSwallowedFields(p *pod, rule *Rule) {
-	for _, r := range entryRequirements(homeInPodSpec(schema.NodeSelector), p.spec.NodeSelector) {
+	for _, r := range entryRequirements(schema.NodeSelector.Home(), p.spec.NodeSelector) {
 		if r.key == strings.ToLower(r.key) {
 			continue
 		}

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
 	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/suggest"
 )
 
 func unknownNodeLabelRule() Rule {
@@ -87,10 +87,11 @@ func meantLabel(key string) string {
 	}
 	for _, known := range wellKnown {
 		knownDomain, knownName, _ := strings.Cut(known, "/")
-		nearDomain := isKubernetesDomain(domain) || levenshtein.ComputeDistance(domain, knownDomain) <= 3
+		_, nearDomain := suggest.Slips(domain, knownDomain, 3)
 		// A short name allows fewer slips: "az" is two from "os".
-		nearName := levenshtein.ComputeDistance(name, knownName) <= min(len(knownName)/3, 2) || len(name) > 3 && strings.HasPrefix(knownName, name)
-		if nearDomain && nearName || strings.Replace(known, "/", ".", 1) == key {
+		_, nearName := suggest.Slips(name, knownName, min(len(knownName)/3, 2))
+		isCutShort := len(name) > 3 && strings.HasPrefix(knownName, name)
+		if (nearDomain || isKubernetesDomain(domain)) && (nearName || isCutShort) || strings.Replace(known, "/", ".", 1) == key {
 			return known
 		}
 	}

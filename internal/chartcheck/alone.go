@@ -55,7 +55,7 @@ func (c *checker) diagnoseAlone(stack *layer.Stack) (*diagnosis, error) {
 func hasKubernetesKey(s setting.Setting) bool {
 	has := func(key string) bool { return holdsText(s.Shape, `"`+key+`"`) }
 	switch {
-	case exactRole(s.Path.LastKey()) != s.Role:
+	case schema.RoleOfKey(s.Path.LastKey()) != s.Role:
 		return false
 	case s.Role == schema.NodeSelector:
 		return manifest.TypeOf(s.Shape) == manifest.Mapping && !slices.ContainsFunc(manifest.Entries(s.Shape), func(e manifest.Entry) bool { return setting.IsCollection(e.Value) })
@@ -71,10 +71,7 @@ func hasKubernetesKey(s setting.Setting) bool {
 
 // checkAlone holds a setting to the rules, in a pod of our own making.
 func (c *checker) checkAlone(stack *layer.Stack, s setting.Setting) ([]issue, error) {
-	at := manifest.Keys("spec", s.Role.Key())
-	if setting.IsKindOfAffinity(s.Role) {
-		at = manifest.Keys("spec", "affinity", s.Role.Key())
-	}
+	at := manifest.Keys("spec").Join(s.Role.Home())
 	pod, err := parseDocument([]byte("{apiVersion: v1, kind: Pod, metadata: {name: pod}, spec: {containers: [{name: main, image: main}]}}"))
 	if err != nil {
 		return nil, err

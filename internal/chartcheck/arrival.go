@@ -9,6 +9,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
+	"github.com/helm-affinity/helm-affinity/internal/suggest"
 	"github.com/helm-affinity/helm-affinity/rules"
 )
 
@@ -163,10 +164,10 @@ func (c *checker) misdirected(v *verdict, s setting.Setting, blocks []block) []i
 
 // belongsTo is the loose test: anything in a workload's name or file hints at the component.
 func belongsTo(d *document, component string) bool {
-	return strings.Contains(setting.Fold(d.object().Name+"/"+d.Template), setting.Fold(component))
+	return strings.Contains(suggest.Fold(d.object().Name+"/"+d.Template), suggest.Fold(component))
 }
 
 // isNamedFor is the strict test: a workload's name ends in the component's.
 func isNamedFor(d *document, component string) bool {
-	return component != "" && strings.HasSuffix(setting.Fold(d.object().Name), setting.Fold(component))
+	return component != "" && strings.HasSuffix(suggest.Fold(d.object().Name), suggest.Fold(component))
 }

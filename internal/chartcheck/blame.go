@@ -15,7 +15,7 @@ import (
 
 // mangles reports whether a setting is right as it is given, and the template gives it the wrong shape or place.
 func (c *checker) mangles(s setting.Setting, f fault) bool {
-	if !isStructural(f.Rule) || s.Shape == nil || exactRole(s.Path.LastKey()) != s.Role || isPrintedAsText(s, f) || c.isStray(s, f) {
+	if !isStructural(f.Rule) || s.Shape == nil || schema.RoleOfKey(s.Path.LastKey()) != s.Role || isPrintedAsText(s, f) || c.isStray(s, f) {
 		return false
 	}
 	if f.Rule == ruleMissingField && slices.ContainsFunc(f.document.blocks(), func(b block) bool {
@@ -57,7 +57,7 @@ func (c *checker) atValue(v *verdict, ch charge, r *remedy) issue {
 	}
 	if inner := len(path) - len(s.Path); inSetting && inner <= len(ch.culprit.rendered) {
 		// Advice names places in the manifest, and the user edits the values.
-		if block := ch.culprit.rendered[:len(ch.culprit.rendered)-inner]; exactRole(block.LastKey()) == s.Role {
+		if block := ch.culprit.rendered[:len(ch.culprit.rendered)-inner]; schema.RoleOfKey(block.LastKey()) == s.Role {
 			i.Advice = strings.ReplaceAll(i.Advice, block.String(), s.Path.String())
 		}
 	}

@@ -6,13 +6,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
+	"github.com/helm-affinity/helm-affinity/internal/suggest"
 	"github.com/helm-affinity/helm-affinity/rules"
 )
 
@@ -42,9 +41,9 @@ func (c *checker) redirect(v *verdict, s setting.Setting, i *issue) bool {
 		return false
 	}
 	working := c.working(v, s, c.destinations(s))
-	if entries := manifest.Entries(s.Node); len(working) == 0 && len(entries) == 1 && exactRole(entries[0].Name) != schema.NoRole {
+	if entries := manifest.Entries(s.Node); len(working) == 0 && len(entries) == 1 && schema.RoleOfKey(entries[0].Name) != schema.NoRole {
 		// Some charts take each kind of affinity under a key of its own.
-		s = setting.New(s.Path.Key(entries[0].Name), exactRole(entries[0].Name), entries[0].Value)
+		s = setting.New(s.Path.Key(entries[0].Name), schema.RoleOfKey(entries[0].Name), entries[0].Value)
 		working = c.working(v, s, c.destinations(s))
 	}
 	if len(working) == 0 {
@@ -97,7 +96,7 @@ func (c *checker) missesOwnPods(after *verdict, s setting.Setting, to manifest.P
 // prefixOf gives the word in front of a block's name, as in workerAffinity.
 func prefixOf(s setting.Setting) string {
 	key := s.Path.LastKey()
-	if prefix, found := strings.CutSuffix(setting.Fold(key[strings.LastIndexByte(key, '.')+1:]), setting.Fold(s.Role.Key())); found {
+	if prefix, found := strings.CutSuffix(suggest.Fold(key[strings.LastIndexByte(key, '.')+1:]), suggest.Fold(s.Role.Key())); found {
 		return prefix
 	}
 	return ""
@@ -134,7 +133,7 @@ func (c *checker) destinations(s setting.Setting) []destination {
 		add(path, respelt)
 	}
 	for _, path := range c.chart.schedulingKeys() {
-		if setting.RoleOf(path.LastKey()) == schema.Affinity && setting.IsKindOfAffinity(s.Role) && s.IsNative() {
+		if setting.RoleOf(path.LastKey()) == schema.Affinity && s.Role.IsKindOfAffinity() && s.IsNative() {
 			path = path.Key(s.Role.Key())
 		}
 		add(path, unrelated)
@@ -168,7 +167,7 @@ func (c *checker) respellings(s setting.Setting) []manifest.Path {
 		}
 	}
 	paths := []manifest.Path{split, split.Parent().Key(s.Role.Key())}
-	for rest := split; len(rest) > 1 && slices.Contains([]string{"spec", "values", setting.Fold(c.Chart.Name())}, setting.Fold(rest[0].Key)); {
+	for rest := split; len(rest) > 1 && slices.Contains([]string{"spec", "values", suggest.Fold(c.Chart.Name())}, suggest.Fold(rest[0].Key)); {
 		if c.chart.declares(rest[:1]) {
 			break
 		}
@@ -177,7 +176,7 @@ func (c *checker) respellings(s setting.Setting) []manifest.Path {
 	}
 	for _, scope := range c.chart.scopes[1:] {
 		// An alias hides the subchart's name.
-		if depth := len(scope.Keys); len(split) > depth && setting.Fold(split[depth-1].Key) == setting.Fold(scope.Name) {
+		if depth := len(scope.Keys); len(split) > depth && suggest.Fold(split[depth-1].Key) == suggest.Fold(scope.Name) {
 			paths = append(paths, manifest.Keys(scope.Keys...).Join(split[depth:]))
 		}
 	}
@@ -194,7 +193,7 @@ func (o *outline) schedulingKeys() []manifest.Path {
 		var text strings.Builder
 		for _, template := range o.visibleTo(scope) {
 			for line := range strings.Lines(string(template.Data)) {
-				if mentionsScheduling(line) {
+				if schema.MayNameBlock([]byte(line), "") {
 					text.WriteString(line)
 				}
 			}
@@ -211,9 +210,12 @@ func (o *outline) schedulingKeys() []manifest.Path {
 	return slices.DeleteFunc(paths, func(path manifest.Path) bool { return slices.IndexFunc(path, isGlobal) > 0 })
 }
 
+// mostSlips is how far the keys on a path may be from the chart's, taken together, and still be mistyped.
+const mostSlips = 2
+
 func closenessOf(from, to manifest.Path) closeness {
 	if to.HasPrefix(from.Parent()) {
-		if rest := to[len(from)-1:]; len(rest) == 1 || len(rest) == 2 && exactRole(rest[0].Key) == schema.Affinity {
+		if rest := to[len(from)-1:]; len(rest) == 1 || len(rest) == 2 && schema.RoleOfKey(rest[0].Key) == schema.Affinity {
 			return respelt
 		} else if len(from) > 1 {
 			return below
@@ -224,12 +226,12 @@ func closenessOf(from, to manifest.Path) closeness {
 	}
 	distance := 0
 	for n := range from.Parent() {
-		distance += keyDistance(setting.Fold(from[n].Key), setting.Fold(to[n].Key))
+		distance += keyDistance(suggest.Fold(from[n].Key), suggest.Fold(to[n].Key))
 	}
 	switch {
 	case distance == 0:
 		return respelt
-	case distance <= 2:
+	case distance <= mostSlips:
 		return mistyped
 	default:
 		return unrelated
@@ -243,14 +245,17 @@ func keyDistance(given, known string) int {
 	if given != known && len(given) >= telling && (strings.HasSuffix(known, given) || strings.HasPrefix(known, given)) {
 		return 1
 	}
-	return levenshtein.ComputeDistance(given, known)
+	if slips, near := suggest.Slips(given, known, mostSlips); near {
+		return slips
+	}
+	return mostSlips + 1
 }
 
 // isWithin reports whether one path is another with levels left out, so that it names no other component.
 func isWithin(short, long manifest.Path) bool {
 	rest := short.Parent()
 	for _, step := range long {
-		if len(rest) > 0 && setting.Fold(rest[0].Key) == setting.Fold(step.Key) {
+		if len(rest) > 0 && suggest.Fold(rest[0].Key) == suggest.Fold(step.Key) {
 			rest = rest[1:]
 		}
 	}

@@ -42,7 +42,7 @@ func (c *checker) dottedKeys(v *verdict) []issue {
 func splitAtBlock(path manifest.Path) (block, inner manifest.Path) {
 	keys := strings.Split(path.LastKey(), ".")
 	withoutIndex := func(key string) string { name, _, _ := strings.Cut(key, "["); return name }
-	at := slices.IndexFunc(keys, func(key string) bool { return exactRole(withoutIndex(key)) != schema.NoRole })
+	at := slices.IndexFunc(keys, func(key string) bool { return schema.RoleOfKey(withoutIndex(key)) != schema.NoRole })
 	if at < 0 {
 		return nil, nil
 	}

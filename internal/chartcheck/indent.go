@@ -8,6 +8,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
+	"github.com/helm-affinity/helm-affinity/internal/suggest"
 	"github.com/helm-affinity/helm-affinity/rules"
 )
 
@@ -29,7 +30,7 @@ func (c *checker) orphans(v *verdict) (issues []issue, keys []manifest.Path) {
 // orphansOf gives the keys that directly follow an empty one, and that the chart reads only under it.
 func (c *checker) orphansOf(v *verdict, parent manifest.Path) []manifest.Path {
 	part, _ := v.stack.Origin(parent)
-	role := exactRole(parent.LastKey())
+	role := schema.RoleOfKey(parent.LastKey())
 	isScheduling := role != schema.NoRole
 	var children []manifest.Path
 	for _, entry := range part.FollowingEmpty() {
@@ -64,7 +65,7 @@ func (c *checker) orphaned(v *verdict, parent manifest.Path, children []manifest
 	var moves attempt
 	var keys []string
 	targets := []manifest.Path{parent}
-	isComponent := exactRole(parent.LastKey()) == schema.NoRole
+	isComponent := schema.RoleOfKey(parent.LastKey()) == schema.NoRole
 	if isComponent {
 		targets = nil
 	}
@@ -95,7 +96,7 @@ func (c *checker) isStray(s setting.Setting, f fault) bool {
 		return false
 	}
 	around := f.path.Parent().LastKey()
-	return around != "" && around != "spec" && strings.HasSuffix(setting.Fold(s.Path.Parent().LastKey()), setting.Fold(around))
+	return around != "" && around != "spec" && strings.HasSuffix(suggest.Fold(s.Path.Parent().LastKey()), suggest.Fold(around))
 }
 
 // moveOut moves a stray setting up to the nearest level at which the chart reads it.

@@ -183,8 +183,8 @@ func (c *checker) settleExpressions(stack *layer.Stack, part layer.Part, evaluat
 // fit repairs a value as if it stood in a pod spec, so that a block indented under its neighbour can move out.
 func (r *rewriting) fit(value *manifest.Node, role schema.Role) {
 	fields := map[string]*schema.Type{role.Key(): schema.Block(role)}
-	if podRoles := []schema.Role{schema.Affinity, schema.NodeSelector, schema.Tolerations, schema.Spread}; slices.Contains(podRoles, role) {
-		for _, other := range podRoles {
+	for other := schema.Affinity; other <= schema.Spread; other++ {
+		if role.IsPodField() && other.IsPodField() {
 			fields[other.Key()] = schema.Block(other)
 		}
 	}

@@ -5,12 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
+	"github.com/helm-affinity/helm-affinity/internal/suggest"
 	"github.com/helm-affinity/helm-affinity/rules"
 )
 
@@ -29,7 +28,8 @@ func presetKey(word string) string {
 // isSlipFor reports whether a word is another but for one letter, or for the order of its letters.
 func isSlipFor(word, known string) bool {
 	letters := func(text string) []byte { return slices.Sorted(slices.Values([]byte(text))) }
-	return levenshtein.ComputeDistance(word, known) <= 1 || slices.Equal(letters(word), letters(known))
+	_, near := suggest.Slips(word, known, 1)
+	return near || slices.Equal(letters(word), letters(known))
 }
 
 // checkPreset reports a word that asks for a rule and changes nothing. A marker would only take the chart's else branch,

@@ -50,7 +50,7 @@ func (c *checker) probeKeys() []setting.Setting {
 		return nil
 	}
 	return slices.DeleteFunc(setting.Find(own.Tree), func(s setting.Setting) bool {
-		return exactRole(s.Path.LastKey()) != s.Role || slices.ContainsFunc(s.Path, manifest.Step.IsIndex) ||
+		return schema.RoleOfKey(s.Path.LastKey()) != s.Role || slices.ContainsFunc(s.Path, manifest.Step.IsIndex) ||
 			c.isPreset(s.Path) || !s.IsNative() && (!s.IsEmpty() || !manifest.IsEmpty(s.Shape))
 	})
 }

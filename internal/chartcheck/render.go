@@ -207,20 +207,16 @@ func (d *document) encodes(text string) bool {
 func (d *document) blocks() []block {
 	if d.found == nil {
 		d.found = []block{}
-		if d.mayHoldPods() && mentionsScheduling(d.Text) {
+		if d.mayHoldPods() && schema.MayNameBlock([]byte(d.Text), "") {
 			d.found = d.appendBlocks(d.found, d.parse().root, nil)
 		}
 	}
 	return d.found
 }
 
-func mentionsScheduling(text string) bool {
-	return slices.ContainsFunc([]string{"ffinity", "odeSelector", "olerations", "opologySpread"}, func(word string) bool { return strings.Contains(text, word) })
-}
-
 func (d *document) appendBlocks(blocks []block, n *manifest.Node, path manifest.Path) []block {
 	for _, entry := range manifest.Entries(n) {
-		if role := exactRole(entry.Name); role != schema.NoRole {
+		if role := schema.RoleOfKey(entry.Name); role != schema.NoRole {
 			blocks = append(blocks, block{d, path.Key(entry.Name), role, entry.Value})
 		}
 		if setting.IsCollection(entry.Value) && entry.Name != "containers" && entry.Name != "metadata" {
@@ -231,14 +227,4 @@ func (d *document) appendBlocks(blocks []block, n *manifest.Node, path manifest.
 		blocks = d.appendBlocks(blocks, item, path.Index(i))
 	}
 	return blocks
-}
-
-// exactRole gives the block that Kubernetes keeps under a key.
-func exactRole(key string) schema.Role {
-	for role := schema.Affinity; role <= schema.Spread; role++ {
-		if role.Key() == key {
-			return role
-		}
-	}
-	return schema.NoRole
 }

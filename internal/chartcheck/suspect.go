@@ -75,7 +75,7 @@ func resembles(value, target *manifest.Node, path manifest.Path, likeness int, i
 	case setting.IsCollection(value) && !manifest.IsEmpty(value):
 		return manifest.TypeOf(value) == manifest.TypeOf(target) && setting.Holds(target, value) && (len(setting.Leaves(value)) > 0 || manifest.Equal(value, target))
 	case text == "":
-		return (likeness > 1 || likeness == 1 && exactRole(path.LastKey()) != schema.NoRole) && manifest.Equal(value, target)
+		return (likeness > 1 || likeness == 1 && schema.RoleOfKey(path.LastKey()) != schema.NoRole) && manifest.Equal(value, target)
 	case likeness > 0:
 		return setting.Holds(target, value)
 	default:
@@ -92,7 +92,7 @@ func settingBehind(s setting.Setting, at manifest.Path, target *manifest.Node) (
 	if manifest.TypeOf(target) == manifest.String && setting.RoleOf(at.LastKey()) == s.Role {
 		return at, true
 	}
-	block := slices.IndexFunc(at, func(step manifest.Step) bool { return exactRole(step.Key) == s.Role })
+	block := slices.IndexFunc(at, func(step manifest.Step) bool { return schema.RoleOfKey(step.Key) == s.Role })
 	return at[:block+1], block >= 0 && (s.Shape == nil || setting.HasExpression(string(manifest.JSON(s.Node))))
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
+	"github.com/helm-affinity/helm-affinity/internal/suggest"
 	"github.com/helm-affinity/helm-affinity/rules"
 )
 
@@ -159,7 +160,7 @@ func mistakenFor(s setting.Setting, m mention, line string) manifest.Path {
 func overriders(v *verdict, s setting.Setting) []manifest.Path {
 	isShared := func(path manifest.Path) bool {
 		return slices.ContainsFunc(path, func(step manifest.Step) bool {
-			return isGlobal(step) || strings.Contains(setting.Fold(step.Key), "default") || strings.HasPrefix(step.Key, "common")
+			return isGlobal(step) || strings.Contains(suggest.Fold(step.Key), "default") || strings.HasPrefix(step.Key, "common")
 		})
 	}
 	var paths []manifest.Path

@@ -4,10 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/suggest"
 )
 
 // recognise gives the Kubernetes type that values of unknown type evidently have, or nil.
@@ -82,7 +81,7 @@ func couldBe(role schema.Role, n *manifest.Node) bool {
 		switch {
 		case manifest.TypeOf(parsed(entry.Value)).IsScalar() && !spellsRule(entry.Value):
 			return false
-		case isRuleKey(entry.Name):
+		case schema.IsRuleListKey(entry.Name):
 			own = own || role != schema.Affinity
 		case role == schema.Affinity && isAffinityKey(entry.Name), entry.Name == role.Key():
 			own = true
@@ -94,21 +93,18 @@ func couldBe(role schema.Role, n *manifest.Node) bool {
 }
 
 func isAffinityKey(key string) bool {
-	const slips = 2
 	for name := range schema.Block(schema.Affinity).Fields {
-		if len(key) <= len(name)+slips && levenshtein.ComputeDistance(key, name) <= slips {
+		if suggest.IsNearMiss(key, name) {
 			return true
 		}
 	}
 	return false
 }
 
-func isRuleKey(key string) bool { return strings.Contains(strings.ToLower(key), "duringscheduling") }
-
 // spellsRule reports whether a string holds a rule, even one that does not parse. The bare key may be an operator's own setting.
 func spellsRule(n *manifest.Node) bool {
 	text := manifest.Text(n)
-	return isRuleKey(text) && strings.Contains(text, ":")
+	return schema.IsRuleListKey(text) && strings.Contains(text, ":")
 }
 
 // namesRule reports whether the key of a required or preferred rule, which only Kubernetes uses, is anywhere below n.
@@ -117,7 +113,9 @@ func namesRule(n *manifest.Node) bool {
 		return spellsRule(n)
 	}
 	return slices.ContainsFunc(manifest.Items(n), namesRule) ||
-		slices.ContainsFunc(everyCopy(n), func(e manifest.Entry) bool { return isRuleKey(e.Name) && !isOwnRule(e.Value) || namesRule(e.Value) })
+		slices.ContainsFunc(everyCopy(n), func(e manifest.Entry) bool {
+			return schema.IsRuleListKey(e.Name) && !isOwnRule(e.Value) || namesRule(e.Value)
+		})
 }
 
 // isOwnRule reports whether an operator has borrowed a rule's key for a switch or a list of names, which no slip makes of terms.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/rules"
 )
 
@@ -33,7 +34,8 @@ func operations(pointer string, before, after *manifest.Node) []*manifest.Node {
 		at, old := below(pointer, entry.Name), manifest.Get(before, entry.Name)
 		switch items := manifest.Items(entry.Value); {
 		case old != nil && manifest.Equal(old, entry.Value):
-		case isSchedulingBlock(entry.Name):
+		case schema.RoleOfKey(entry.Name).IsPodField():
+			// It is set whole: a mended chart may lay out its inside differently, or leave it out.
 			ops = append(ops, operation("add", at, entry.Value))
 		case manifest.TypeOf(old) == manifest.Mapping && manifest.TypeOf(entry.Value) == manifest.Mapping:
 			ops = append(ops, operations(at, old, entry.Value)...)
@@ -51,11 +53,6 @@ func operations(pointer string, before, after *manifest.Node) []*manifest.Node {
 		}
 	}
 	return ops
-}
-
-// isSchedulingBlock names what is set whole: a mended chart may lay out its inside differently, or leave it out.
-func isSchedulingBlock(key string) bool {
-	return key == "affinity" || key == "tolerations" || key == "nodeSelector" || key == "topologySpreadConstraints"
 }
 
 func areParallelMappings(a, b []*manifest.Node) bool {

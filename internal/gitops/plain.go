@@ -8,6 +8,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/gitops/release"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/repo"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/rules"
 )
 
@@ -98,7 +99,7 @@ func (p *plain) isGuess(finding rules.Finding) bool {
 }
 
 func isInBlock(path manifest.Path) bool {
-	return slices.ContainsFunc(path, func(step manifest.Step) bool { return isSchedulingBlock(step.Key) })
+	return slices.ContainsFunc(path, func(step manifest.Step) bool { return schema.RoleOfKey(step.Key).IsPodField() })
 }
 
 // isAboutShape reports whether a finding is about what is written, which is as wrong in a patch as in a whole object.

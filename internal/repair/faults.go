@@ -74,7 +74,7 @@ func (p *planner) appendGaps(faults []Fault, block, path manifest.Path, n *manif
 // a scheduling field that is null, or written as a string.
 func isNoLabel(e manifest.Entry) bool {
 	if manifest.TypeOf(e.Value) == manifest.Null {
-		return isRuleWord(e.Name) || isBlockWord(e.Name) && strings.ToLower(e.Name) != e.Name
+		return schema.IsSchedulingKey(e.Name) || isBlockWord(e.Name) && strings.ToLower(e.Name) != e.Name
 	}
 	return LooksLikeStructure(manifest.Text(e.Value)) && isBlockWord(e.Name)
 }

@@ -69,7 +69,7 @@ func (p *planner) relocate(root *manifest.Node, f Fault) []proposal {
 	places := p.placesOf(root, f)
 	contested := slices.ContainsFunc(places, func(at place) bool {
 		// A word such as "operator" is taken all over a block, and that says nothing.
-		return at.taken && (f.Block != nil || isRuleWord(f.Path.LastKey()) || p.blockOf(at.path) == nil)
+		return at.taken && (f.Block != nil || schema.IsSchedulingKey(f.Path.LastKey()) || p.blockOf(at.path) == nil)
 	})
 	var proposals []proposal
 	for _, at := range places {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/suggest"
 )
 
 // parseString reads the structure that a string spells out.
@@ -98,7 +99,7 @@ func meantValue(f Fault) string {
 		return meant
 	}
 	var synonyms []string
-	switch bare(text) {
+	switch suggest.Fold(text) {
 	case "equal", "equals", "eq", "=", "==":
 		synonyms = []string{"Equal", "In"}
 	case "notequal", "notequals", "ne", "!=":

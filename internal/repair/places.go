@@ -43,7 +43,7 @@ type placeFinder struct {
 // has every place as a rival: the nearest would win only by accident.
 func (p *planner) placesOf(root *manifest.Node, f Fault) []place {
 	s := placeFinder{planner: p, root: root, stray: f, key: f.Path.LastKey(), maxCreated: 1}
-	scheduling := isRuleWord(s.key) || f.Block != nil && isBlockWord(s.key)
+	scheduling := schema.IsSchedulingKey(s.key) || f.Block != nil && isBlockWord(s.key)
 	if scheduling {
 		s.maxCreated = 4
 	}
@@ -85,7 +85,7 @@ func (s *placeFinder) isFarFetched(at place) bool {
 	if block == nil && s.stray.Block != nil && s.stray.Problem == schema.UnknownKey {
 		return at.created > 0 || len(itemOf(s.stray.Path)) > len(s.stray.Block) && !s.stray.Path.HasPrefix(at.path.Parent())
 	}
-	if block == nil || isRuleWord(s.key) || s.stray.Path.HasPrefix(block) {
+	if block == nil || schema.IsSchedulingKey(s.key) || s.stray.Path.HasPrefix(block) {
 		return false
 	}
 	return at.created > 0 || !at.hole && !block.HasPrefix(s.stray.Path.Parent())

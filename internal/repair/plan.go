@@ -162,7 +162,7 @@ func (p *planner) explain(root *manifest.Node, f Fault) Fault {
 			f.Meant, f.Homes = meant, nil
 		}
 		leadsOut := slices.ContainsFunc(f.Homes, func(home manifest.Path) bool { return p.blockOf(home) == nil })
-		f.Scheduling = f.Scheduling || isRuleWord(f.Meant) ||
+		f.Scheduling = f.Scheduling || schema.IsSchedulingKey(f.Meant) ||
 			f.Block != nil && (f.Meant != "" || len(f.Homes) > 0) || len(f.Homes) > 0 && !leadsOut
 	}
 	return f

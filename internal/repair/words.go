@@ -4,22 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/suggest"
 )
-
-// isRuleWord reports whether a key means scheduling wherever it stands.
-func isRuleWord(key string) bool {
-	switch lower := strings.ToLower(key); lower {
-	case "affinity", "nodeaffinity", "podaffinity", "podantiaffinity", "nodeselector", "nodeselectorterms",
-		"tolerations", "topologyspreadconstraints", "podaffinityterm", "topologykey":
-		return true
-	default:
-		return strings.Contains(lower, "duringscheduling")
-	}
-}
 
 // isBlockWord reports whether a key is a field of some scheduling block.
 func isBlockWord(key string) bool {
@@ -28,7 +16,7 @@ func isBlockWord(key string) bool {
 			return true
 		}
 	}
-	return isRuleWord(key)
+	return schema.IsSchedulingKey(key)
 }
 
 // maxTypeDepth is as deep as any scheduling block goes, and ends a descent into a cyclic type.
@@ -54,14 +42,14 @@ func HoldsScheduling(n *manifest.Node) bool {
 
 // IsOrHoldsRule reports whether an entry is a scheduling rule, or has one below it.
 func IsOrHoldsRule(e manifest.Entry) bool {
-	return isRuleWord(e.Name) && !manifest.IsEmpty(e.Value) || HoldsScheduling(e.Value)
+	return schema.IsSchedulingKey(e.Name) && !manifest.IsEmpty(e.Value) || HoldsScheduling(e.Value)
 }
 
 // IsAboutScheduling reports whether an unknown key or its value is evidently part of a scheduling rule.
 // Any other unknown key may be a field that is newer than the schema.
 func IsAboutScheduling(m schema.Misfit) bool {
 	key := m.Path.LastKey()
-	if isRuleWord(key) || HoldsScheduling(m.Value) {
+	if schema.IsSchedulingKey(key) || HoldsScheduling(m.Value) {
 		return true
 	}
 	return m.Block != nil && (isBlockWord(key) || strings.Contains(key, "/") ||
@@ -81,7 +69,7 @@ func nearMiss(word string, legal []string) string {
 		if strings.EqualFold(word, candidate) {
 			return candidate
 		}
-		if a, b := bare(word), bare(candidate); b != "" && sameSense(a, b) && isClose(a, b) {
+		if a, b := suggest.Fold(word), suggest.Fold(candidate); b != "" && sameSense(a, b) && isClose(a, b) {
 			near = append(near, candidate)
 		}
 	}
@@ -91,22 +79,9 @@ func nearMiss(word string, legal []string) string {
 	return near[0]
 }
 
-// bare drops letter case and the separators of snake_case and kebab-case.
-func bare(word string) string {
-	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(word, "_", ""), "-", ""))
-}
-
 func isClose(word, legal string) bool {
-	if strings.Contains(legal, "duringscheduling") && len(word) >= len("required") && strings.HasPrefix(legal, word) {
-		return true
-	}
-	allowed := 0
-	for _, length := range []int{5, 8, 30} {
-		if len(legal) >= length {
-			allowed++
-		}
-	}
-	return max(len(word)-len(legal), len(legal)-len(word)) <= allowed && levenshtein.ComputeDistance(word, legal) <= allowed
+	isCutShort := schema.IsRuleListKey(legal) && len(word) >= len("required") && strings.HasPrefix(legal, word)
+	return isCutShort || suggest.IsNearMiss(word, legal)
 }
 
 // sameSense is false for words that differ in a part which turns their meaning around.

@@ -1,6 +1,15 @@
 package schema
 
-import "maps"
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// This file is the one vocabulary of scheduling keys.
 
 // The keys of the two lists of rules in each kind of affinity.
 const (
@@ -28,6 +37,59 @@ func (r Role) Key() string {
 	default:
 		return ""
 	}
+}
+
+// RoleOfKey gives the block that Kubernetes keeps under a key, or NoRole.
+func RoleOfKey(key string) Role {
+	for role := Affinity; role <= Spread; role++ {
+		if role.Key() == key {
+			return role
+		}
+	}
+	return NoRole
+}
+
+// IsKindOfAffinity reports whether Kubernetes keeps a block under affinity.
+func (r Role) IsKindOfAffinity() bool {
+	return r == NodeAffinity || r == PodAffinity || r == PodAntiAffinity
+}
+
+// IsPodField reports whether Kubernetes keeps a block in the pod spec itself.
+func (r Role) IsPodField() bool { return r.IsBlock() && !r.IsKindOfAffinity() }
+
+// Home leads from a pod spec to the block of this role.
+func (r Role) Home() manifest.Path {
+	if r.IsKindOfAffinity() {
+		return manifest.Keys(Affinity.Key(), r.Key())
+	}
+	return manifest.Keys(r.Key())
+}
+
+// IsRuleListKey reports whether a key is RequiredKey or PreferredKey, however it is misspelt at its ends.
+func IsRuleListKey(key string) bool {
+	return strings.Contains(strings.ToLower(key), "duringscheduling")
+}
+
+// IsSchedulingKey reports whether a key, in any letter case, means scheduling wherever it stands.
+func IsSchedulingKey(key string) bool {
+	is := func(known string) bool { return strings.EqualFold(key, known) }
+	for role := Affinity; role <= Spread; role++ {
+		if is(role.Key()) {
+			return true
+		}
+	}
+	return is("nodeSelectorTerms") || is("podAffinityTerm") || is("topologyKey") || IsRuleListKey(key)
+}
+
+// MayNameBlock reports, without parsing, whether a text has the key of a block followed by one of the endings.
+// The first letter is left out, since it is a capital in nodeAffinity or workerTolerations.
+func MayNameBlock(text []byte, endings ...string) bool {
+	for role := Affinity; role <= Spread; role++ {
+		if role.IsPodField() && slices.ContainsFunc(endings, func(ending string) bool { return bytes.Contains(text, []byte(role.Key()[1:]+ending)) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // Corridor gives an object of which only scheduling is known: it has the given fields, no other

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
-
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/suggest"
 )
 
 // Setting is a value under a key that names a scheduling block.
@@ -73,11 +72,6 @@ func IsCollection(n *manifest.Node) bool {
 	return manifest.TypeOf(n) == manifest.Mapping || manifest.TypeOf(n) == manifest.List
 }
 
-// IsKindOfAffinity reports whether Kubernetes keeps a block under affinity, rather than in the pod spec.
-func IsKindOfAffinity(role schema.Role) bool {
-	return role == schema.NodeAffinity || role == schema.PodAffinity || role == schema.PodAntiAffinity
-}
-
 // IsText reports whether the value is given as a string.
 func (s Setting) IsText() bool { return manifest.TypeOf(s.Node) == manifest.String }
 
@@ -119,23 +113,13 @@ func hasKey(n *manifest.Node, names ...string) bool {
 	}) || slices.ContainsFunc(manifest.Items(n), func(item *manifest.Node) bool { return hasKey(item, names...) })
 }
 
-// Fold gives a name without the case and punctuation in which spellings of it differ.
-func Fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '-' || r == '_' {
-			return -1
-		}
-		return r
-	}, strings.ToLower(name))
-}
-
 // RoleOf gives the block that a key names. It takes a prefix, as in customAffinity, a preset, a slip of the keyboard,
 // and a key that is written with dots.
 func RoleOf(key string) schema.Role {
 	if strings.Contains(key, "/") {
 		return schema.NoRole // An annotation or a label.
 	}
-	name := strings.TrimSuffix(Fold(key[strings.LastIndexByte(key, '.')+1:]), "preset")
+	name := strings.TrimSuffix(suggest.Fold(key[strings.LastIndexByte(key, '.')+1:]), "preset")
 	if len(name) < len("afinity") || strings.HasSuffix(name, "sessionaffinity") {
 		return schema.NoRole
 	}
@@ -149,7 +133,8 @@ func RoleOf(key string) schema.Role {
 		}
 	}
 	for _, role := range roles {
-		if isSlip(name, strings.ToLower(role.Key())) {
+		// The first letter has to be right, which keeps podSelector and infinity out.
+		if key := strings.ToLower(role.Key()); name[0] == key[0] && suggest.IsNearMiss(name, key) {
 			return role
 		}
 	}
@@ -160,10 +145,4 @@ func RoleOf(key string) schema.Role {
 		return schema.Spread
 	}
 	return schema.NoRole
-}
-
-// isSlip holds the first letter fixed, which keeps podSelector and infinity out.
-func isSlip(name, key string) bool {
-	const most = 2
-	return name[0] == key[0] && max(len(name)-len(key), len(key)-len(name)) <= most && levenshtein.ComputeDistance(name, key) <= most
 }

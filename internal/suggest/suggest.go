@@ -1,4 +1,4 @@
-// Package suggest finds the name that a mistyped command, flag, rule or setting was meant to be.
+// Package suggest tells which known word a mistyped one was meant to be.
 package suggest
 
 import (
@@ -7,14 +7,41 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
+// Slips counts the letters to add, drop or change that turn a word into a known one, if at most that many do.
+func Slips(word, known string, most int) (slips int, near bool) {
+	if max(len(word)-len(known), len(known)-len(word)) > most {
+		return 0, false
+	}
+	slips = levenshtein.ComputeDistance(word, known)
+	return slips, slips <= most
+}
+
+// IsNearMiss reports whether a word is a known key but for a slip of the keyboard. A longer key allows more slips.
+func IsNearMiss(word, known string) bool {
+	most := 0
+	for _, length := range [...]int{5, 8, 30} {
+		if len(known) >= length {
+			most++
+		}
+	}
+	_, near := Slips(word, known, most)
+	return near
+}
+
+// Fold gives a name without the letter case and the separators in which camelCase, snake_case and kebab-case differ.
+func Fold(name string) string {
+	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
+}
+
 // DidYouMean gives "; did you mean NAME?" for the nearest of the names, or nothing when none is near.
+// Nothing is changed on its word, so it is more generous than IsNearMiss.
 func DidYouMean(typed string, names []string) string {
 	typed = strings.ToLower(typed)
-	best, limit := "", max(2, len(typed)/3)
+	best, most := "", max(2, len(typed)/3)
 	for _, name := range names {
 		lower := strings.ToLower(name)
-		if distance := levenshtein.ComputeDistance(typed, lower); distance <= limit {
-			best, limit = name, distance-1
+		if slips, near := Slips(typed, lower, most); near {
+			best, most = name, slips-1
 		} else if best == "" && len(typed) > 3 && strings.HasPrefix(lower, typed) {
 			best = name
 		}
