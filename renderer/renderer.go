@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/rules"
 )
 
@@ -58,15 +59,10 @@ func (r Renderer) Run(rendered *bytes.Buffer) (*bytes.Buffer, error) {
 	if blocking := blocking(result, r.Strict); len(blocking) > 0 {
 		return nil, &RefusedError{blocking}
 	}
-	switch {
-	case len(result.Changes) > 0:
-		return bytes.NewBuffer(result.Changes[0].After), nil
-	case len(bytes.TrimSpace(source.Data)) == 0:
-		// Helm 4 takes an empty answer for a failure, even from a chart that renders nothing.
-		return bytes.NewBufferString("---\n"), nil
-	default:
-		return bytes.NewBuffer(source.Data), nil
+	if len(result.Changes) > 0 {
+		source.Data = result.Changes[0].After
 	}
+	return bytes.NewBuffer(check.Answer(source.Data)), nil
 }
 
 func blocking(result *rules.Result, strict bool) []rules.Finding {

@@ -146,12 +146,13 @@ func TestCountsAndOrderAreTheSameOnAnyNumberOfCores(t *testing.T) {
 }
 
 func TestAnErrorSurvivesAFloodOfWarnings(t *testing.T) {
+	const mostFindings = 100
 	var text strings.Builder
-	for i := range 3 * maxObjectFindings {
+	for i := range 3 * mostFindings {
 		fmt.Fprintf(&text, "futureField%d: {a: 1}\n", i)
 	}
 	result := mustCheck(t, asManifest([]byte(text.String()+"hostNetwork: sometimes\n")), Options{})
-	if result.Count(Error) != 1 || len(result.Findings) > maxObjectFindings+1 {
+	if result.Count(Error) != 1 || len(result.Findings) > mostFindings+1 {
 		t.Errorf("%d errors among %d findings", result.Count(Error), len(result.Findings))
 	}
 }

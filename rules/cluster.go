@@ -1,30 +1,23 @@
 package rules
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"io"
-	"slices"
 	"time"
 
+	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/cluster"
-	"github.com/helm-affinity/helm-affinity/internal/crd"
-	"github.com/helm-affinity/helm-affinity/internal/manifest"
-	"github.com/helm-affinity/helm-affinity/internal/schema"
 )
 
 // Cluster is a snapshot of a cluster's nodes, namespaces and pods. It never changes, so checks may share it.
 // Get one from ReadCluster or LiveCluster; the zero value stands for no cluster.
-type Cluster struct {
-	snapshot cluster.Snapshot
-	crds     *crd.Set
-}
+type Cluster check.Cluster
 
 // ReadCluster reads what `kubectl get nodes,namespaces,pods -A` prints as YAML or JSON.
 // It fails on a snapshot that is cut off or has no nodes. The name is for errors.
 func ReadCluster(name string, r io.Reader) (*Cluster, error) {
-	return newCluster(cluster.Read(name, r))
+	c, err := check.NewCluster(cluster.Read(name, r))
+	return (*Cluster)(c), err
 }
 
 // Connection says how to reach a cluster. Its fields are Helm's --kube flags. The zero value is the current context.
@@ -43,37 +36,17 @@ type Connection struct {
 // LiveCluster reads a snapshot from the API server, and changes nothing there.
 // It fails without the right to list nodes, namespaces and pods.
 func LiveCluster(ctx context.Context, connection Connection) (*Cluster, error) {
-	return newCluster(cluster.Live(ctx, cluster.Connection(connection)))
+	c, err := check.NewCluster(cluster.Live(ctx, cluster.Connection(connection)))
+	return (*Cluster)(c), err
 }
-
-func newCluster(snapshot *cluster.Snapshot, err error) (*Cluster, error) {
-	if err != nil {
-		return nil, err
-	}
-	files := make([]*manifest.File, len(snapshot.CRDs))
-	for i, definition := range snapshot.CRDs {
-		if files[i], err = manifest.Decode("the cluster", definition); err != nil {
-			return nil, fmt.Errorf("a CustomResourceDefinition of the cluster: %w", err)
-		}
-	}
-	return &Cluster{*snapshot, crd.NewSet(files...)}, nil
-}
-
-func (c *Cluster) isKnown() bool { return c != nil && c.snapshot.Cluster != nil }
 
 // Configure sets the options' Cluster and adds the snapshot's CRDs to theirs. A live cluster also
 // supplies KubeVersion and Namespace, where they are empty.
 func (c *Cluster) Configure(opts *Options) {
-	if !c.isKnown() {
-		return
-	}
-	opts.Cluster = c
-	opts.CRDs = &CRDs{sets: append(slices.Clip(cmp.Or(opts.CRDs, &CRDs{}).sets), c.crds)}
-	opts.Namespace = cmp.Or(opts.Namespace, c.snapshot.Namespace)
-	if _, err := schema.ParseVersion(c.snapshot.Version); err == nil {
-		opts.KubeVersion = cmp.Or(opts.KubeVersion, c.snapshot.Version)
-	}
+	set := check.Options{KubeVersion: opts.KubeVersion, Namespace: opts.Namespace, CRDs: (*check.CRDs)(opts.CRDs), Cluster: (*check.Cluster)(opts.Cluster)}
+	(*check.Cluster)(c).Configure(&set)
+	opts.KubeVersion, opts.Namespace, opts.CRDs, opts.Cluster = set.KubeVersion, set.Namespace, (*CRDs)(set.CRDs), (*Cluster)(set.Cluster)
 }
 
 // Assumptions say what the snapshot lacks, and what stands in for it.
-func (c *Cluster) Assumptions() []string { return slices.Clone(c.snapshot.Notes) }
+func (c *Cluster) Assumptions() []string { return (*check.Cluster)(c).Assumptions() }

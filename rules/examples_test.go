@@ -9,11 +9,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
 func TestEveryRuleReportsItsFaultyExampleAndNotItsRepairedOne(t *testing.T) {
-	for _, rule := range manifestRules() {
+	for _, rule := range check.Rules() {
 		t.Run(rule.ID, func(t *testing.T) {
 			opts := exampleOptions(t, &rule)
 			result := mustCheck(t, asManifest([]byte(rule.Faulty)), opts)
@@ -35,9 +37,9 @@ func TestEveryRuleReportsItsFaultyExampleAndNotItsRepairedOne(t *testing.T) {
 }
 
 // exampleOptions gives a cluster of one Linux node to the rule that needs one.
-func exampleOptions(t *testing.T, rule *Rule) Options {
+func exampleOptions(t *testing.T, rule *finding.Rule) Options {
 	t.Helper()
-	if rule.ID != podsPendingRule().ID {
+	if rule.ID != "pods-pending" {
 		return Options{}
 	}
 	cluster, err := ReadCluster("cluster.yaml", strings.NewReader("{apiVersion: v1, kind: Node, metadata: {name: a, labels: {kubernetes.io/os: linux}}}"))

@@ -1,5 +1,9 @@
 package rules
 
+import (
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+)
+
 // Source is a named stream of YAML or JSON documents.
 type Source struct {
 	Name string
@@ -18,7 +22,7 @@ const (
 
 // Allows reports whether a fix of the given safety is applied at this level.
 func (l FixLevel) Allows(safety Safety) bool {
-	return safety == Safe && l >= FixSafe || safety == Unsafe && l >= FixUnsafe
+	return finding.FixLevel(l).Allows(finding.Safety(safety))
 }
 
 // Options steer a check. The zero value checks against the newest Kubernetes and fixes nothing.

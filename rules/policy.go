@@ -1,10 +1,9 @@
 package rules
 
 import (
-	"path"
-	"path/filepath"
 	"slices"
-	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 // IgnoreAnnotation lists the rule IDs to ignore in its object, separated by commas. "all" ignores every rule.
@@ -34,45 +33,7 @@ func (p Policy) Judge(f Finding) (Finding, bool) {
 	if severity, ok := p.Severity[f.Rule]; ok {
 		f.Severity = severity
 	}
-	return f, !slices.ContainsFunc(p.Ignore, func(i Ignore) bool { return i.matches(&f) })
-}
-
-func (i Ignore) matches(f *Finding) bool {
-	return i != Ignore{} &&
-		(i.Rule == "" || i.Rule == f.Rule) &&
-		(i.Object == "" || matchesObject(i.Object, f.Object)) &&
-		(i.Path == "" || leadsThrough(f.Path, i.Path)) &&
-		(i.File == "" || matchesFile(i.File, f.File) || matchesFile(i.File, f.Template))
-}
-
-func matchesObject(pattern string, o Object) bool {
-	return slices.ContainsFunc([]string{o.Kind, o.Kind + "/" + o.Name, o.Kind + "/" + o.Namespace + "/" + o.Name}, func(name string) bool {
-		matched, _ := path.Match(pattern, name)
-		return matched
+	return f, !slices.ContainsFunc(p.Ignore, func(i Ignore) bool {
+		return finding.Ignore(i).Matches(f.Rule, finding.Object(f.Object), f.Path, f.File, f.Template)
 	})
-}
-
-func leadsThrough(full, prefix string) bool {
-	rest, ok := strings.CutPrefix(full, prefix)
-	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
-}
-
-func matchesFile(pattern, file string) bool {
-	pattern = path.Clean(filepath.ToSlash(pattern))
-	for name := path.Clean(filepath.ToSlash(file)); name != path.Dir(name); name = path.Dir(name) {
-		if matched, _ := path.Match(pattern, name); matched {
-			return true
-		}
-	}
-	return false
-}
-
-// listsRule reports whether the value of an IgnoreAnnotation names a rule.
-func listsRule(annotation, id string) bool {
-	for name := range strings.SplitSeq(annotation, ",") {
-		if name = strings.TrimSpace(name); name == id || name == "all" {
-			return true
-		}
-	}
-	return false
 }

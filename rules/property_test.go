@@ -4,10 +4,13 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
@@ -132,3 +135,12 @@ func TestFixRestoresOrRefuses(t *testing.T) {
 }
 
 var verboseTrials = flag.Bool("refusals", false, "log the damage of one or two faults that the fix refuses")
+
+func inParallel(count int, work func(int)) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range count {
+		group.Go(func() error { work(i); return nil })
+	}
+	_ = group.Wait()
+}

@@ -1,5 +1,8 @@
-// Package rules checks Kubernetes manifests for faults in their scheduling fields and schema, and repairs them.
 package rules
+
+import (
+	"github.com/helm-affinity/helm-affinity/internal/check/catalog"
+)
 
 // Rule describes one kind of finding. Its ID never changes.
 type Rule struct {
@@ -14,8 +17,14 @@ type Rule struct {
 	Faulty   string `json:"faulty"`
 	Repaired string `json:"repaired"`
 
-	// A rule has at most one hook. Those with none are reported by the repair driver, or by another package.
-	checkObject  func(*object, *Rule)
-	checkPod     func(*pod, *Rule)
-	checkRelease func(*release, *Rule)
+	_ func() // Rules have never been comparable, which leaves room for more fields.
+}
+
+// All lists the rules.
+func All() []Rule {
+	var all []Rule
+	for _, r := range catalog.Rules() {
+		all = append(all, Rule{ID: r.ID, Severity: Severity(r.Severity), Summary: r.Summary, Explanation: r.Explanation, Faulty: r.Faulty, Repaired: r.Repaired})
+	}
+	return all
 }

@@ -39,7 +39,7 @@ func strains() []strain {
 		{"long list of wrong values", inPod("tolerations:\n", "- {key: k#, operator: Equal, value: '!'}\n")},
 		{"long list of faults", inPod(terms, "    - {weight: 1, topologyKey: k#, labelSelector: {}}\n")},
 		{"long list that breaks its CRD", func(n int) []byte {
-			return []byte(exampleCRD("names: {type: array, items: {type: string, pattern: ^a}}") + "spec:\n  names:\n" + repeated(n, "  - k#\n"))
+			return []byte(queueCRD + "spec:\n  names:\n" + repeated(n, "  - k#\n"))
 		}},
 		{"faulty documents", func(n int) []byte { return []byte(repeated(n/10, "---\n"+pod+"\n")) }},
 		{"faulty List", func(n int) []byte {
@@ -106,3 +106,25 @@ func BenchmarkScale(b *testing.B) {
 		}
 	}
 }
+
+const queueCRD = `apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: queues.example.com}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Queue, plural: queues}
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            spec: {type: object, properties: {names: {type: array, items: {type: string, pattern: ^a}}}}
+---
+apiVersion: example.com/v1
+kind: Queue
+metadata: {name: main}
+`

@@ -5,6 +5,9 @@
 // It also reports scheduling values that the chart ignores or overwrites. A fix is offered only after a new render
 // has proved it.
 //
+// The chart runs in the caller's process, with no limit on time or memory, and cannot be cancelled. A chart that
+// loops or calls itself can stop that process: give a chart that you do not trust to the command, which has limits.
+//
 // Helm's libraries write warnings, which may quote values, to the standard logger of package log.
 package values
 
@@ -13,6 +16,10 @@ import (
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/chartcheck"
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/released"
 	"github.com/helm-affinity/helm-affinity/rules"
 )
 
@@ -43,15 +50,7 @@ type Release struct {
 // Fixes go to the values files; with no values given, to the values.yaml of a chart in a folder.
 // An error means that the release could not be checked: a chart that does not load, say, or a `required` that fails.
 func Check(release Release, opts rules.Options) (*rules.Result, error) {
-	target, err := release.load()
-	if err != nil {
-		return nil, err
-	}
-	outcome, err := chartcheck.Check(target, opts)
-	if err != nil {
-		return nil, err
-	}
-	return chartcheck.Combine(outcome)
+	return release.run(opts, chartcheck.Check)
 }
 
 // Probe is Check for chart authors. It also gives a valid value to each scheduling key in the chart's values.yaml,
@@ -61,19 +60,31 @@ func Probe(release Release, opts rules.Options, progress func(done, total int)) 
 	if release.Chart == "" {
 		return nil, errors.New("a probe needs a chart")
 	}
-	target, err := release.load()
+	return release.run(opts, func(target chartcheck.Release, opts check.Options) (*chartcheck.Outcome, error) {
+		return chartcheck.Probe(target, opts, progress)
+	})
+}
+
+func (r *Release) run(opts rules.Options, judge func(chartcheck.Release, check.Options) (*chartcheck.Outcome, error)) (*rules.Result, error) {
+	target, err := r.load()
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := chartcheck.Probe(target, opts, progress)
-	if err != nil {
-		return nil, err
-	}
-	return chartcheck.Combine(outcome)
+	return released.Check[*rules.Result](opts, (*check.CRDs)(opts.CRDs), (*check.Cluster)(opts.Cluster), func(opts check.Options) (*finding.Result, error) {
+		outcome, err := judge(target, opts)
+		if err != nil {
+			return nil, err
+		}
+		return &outcome.Result, nil
+	})
 }
 
 func (r *Release) load() (chartcheck.Release, error) {
-	target := chartcheck.Release{Name: r.Name, Sources: r.sources(), APIVersions: r.APIVersions, SkipSchema: r.SkipSchemaValidation}
+	flags := layer.Flags{Set: r.Set, SetString: r.SetString, SetJSON: r.SetJSON, SetFile: r.SetFile, SetLiteral: r.SetLiteral}
+	for _, file := range r.Files {
+		flags.Files = append(flags.Files, layer.File(file.Name, file.Data))
+	}
+	target := chartcheck.Release{Name: r.Name, Sources: flags.Sources(), APIVersions: r.APIVersions, SkipSchema: r.SkipSchemaValidation}
 	if r.Chart == "" {
 		return target, nil
 	}

@@ -4,11 +4,12 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // diagnoseAlone checks values with no chart. It takes each setting in Kubernetes' format as a chart would most likely
@@ -16,14 +17,14 @@ import (
 func (c *checker) diagnoseAlone(stack *layer.Stack) (*diagnosis, error) {
 	d := &diagnosis{verdict: &verdict{rendering: &rendering{}, stack: stack, settings: setting.Find(stack.Tree)}}
 	for _, place := range stack.Unquoted {
-		d.issues = append(d.issues, unquotedIssue(place, rules.Warning))
+		d.issues = append(d.issues, unquotedIssue(place, finding.Warning))
 	}
 	for _, s := range d.settings {
 		if !s.IsNative() || s.IsEmpty() {
 			continue
 		}
 		if isDotted(s.Path[len(s.Path)-1]) {
-			i := newIssue(ruleUnreadValue, rules.Warning, placeOf(stack, s.Path), fmt.Sprintf("%s is one key: a dot separates keys for --set, but not in YAML", s.Path.LastKey()))
+			i := newIssue(unreadValueRule(), finding.Warning, placeOf(stack, s.Path), fmt.Sprintf("%s is one key: a dot separates keys for --set, but not in YAML", s.Path.LastKey()))
 			i.Effect, i.Advice = "A chart is unlikely to read it.", "Write each key on a line of its own."
 			d.issues = append(d.issues, i)
 		}
@@ -31,7 +32,7 @@ func (c *checker) diagnoseAlone(stack *layer.Stack) (*diagnosis, error) {
 			continue
 		}
 		if s.IsText() {
-			i := newIssue(ruleStringified, rules.Warning, placeOf(stack, s.Path), fmt.Sprintf("%s is a string: right for a chart that passes it to tpl, wrong for one that passes it to toYaml", s.Path))
+			i := newIssue(check.StringifiedRule(), finding.Warning, placeOf(stack, s.Path), fmt.Sprintf("%s is a string: right for a chart that passes it to tpl, wrong for one that passes it to toYaml", s.Path))
 			i.Advice = "Name the chart to be sure."
 			d.issues = append(d.issues, i)
 		}
@@ -41,10 +42,10 @@ func (c *checker) diagnoseAlone(stack *layer.Stack) (*diagnosis, error) {
 		}
 		d.issues = append(d.issues, issues...)
 	}
-	d.issues = joinRepeats(append(d.issues, c.neverLoaded(d.verdict)...))
+	d.issues = append(d.issues, c.neverLoaded(d.verdict)...)
 	for n := range d.issues {
-		if d.issues[n].Severity == rules.Error {
-			d.issues[n].Severity = rules.Warning
+		if d.issues[n].Severity == finding.Error {
+			d.issues[n].Severity = finding.Warning
 		}
 	}
 	d.issues = c.applyPolicy(d.issues)
@@ -72,30 +73,27 @@ func hasKubernetesKey(s setting.Setting) bool {
 // checkAlone holds a setting to the rules, in a pod of our own making.
 func (c *checker) checkAlone(stack *layer.Stack, s setting.Setting) ([]issue, error) {
 	at := manifest.Keys("spec").Join(s.Role.Home())
-	pod, err := parseDocument([]byte("{apiVersion: v1, kind: Pod, metadata: {name: pod}, spec: {containers: [{name: main, image: main}]}}"))
+	pod, err := manifest.ParseString(manifest.NewString("{apiVersion: v1, kind: Pod, metadata: {name: pod}, spec: {containers: [{name: main, image: main}]}}"))
 	if err != nil {
 		return nil, err
 	}
 	pod = manifest.With(pod, at, s.Shape)
-	result, err := rules.Check([]rules.Source{{Data: manifest.JSON(pod)}}, rules.Options{KubeVersion: c.opts.KubeVersion})
+	result, err := check.Run([]check.Input{check.Built("", pod)}, check.Options{KubeVersion: c.opts.KubeVersion})
 	if err != nil {
 		return nil, err
 	}
 	var issues []issue
 	for _, f := range result.Findings {
-		path, _ := manifest.ParsePath(f.Path)
+		path := f.Path
 		if !path.HasPrefix(at) || !holdsWithoutChart(f, pod, path) {
 			continue
 		}
 		i := issue{Finding: f}
 		place := placeInside(stack, s, s.Path.Join(path[len(at):]))
 		i.moveTo(place)
-		i.Object, i.Effect = rules.Object{}, "If the chart passes this on as it is, the rule is refused or lost. Name the chart to be sure, and to fix it."
-		if i.Fix = asSuggestion(f.Fix); i.Fix != nil {
+		i.Object, i.Effect = finding.Object{}, "If the chart passes this on as it is, the rule is refused or lost. Name the chart to be sure, and to fix it."
+		if i.Fix = f.Fix.Suggested(); i.Fix != nil {
 			i.Fix.Candidates = nil // They are made from what Helm read, not from what was written.
-		}
-		if place.Secret {
-			i.conceal()
 		}
 		issues = append(issues, i)
 	}
@@ -103,15 +101,15 @@ func (c *checker) checkAlone(stack *layer.Stack, s setting.Setting) ([]issue, er
 }
 
 // holdsWithoutChart leaves out what a chart commonly puts right: an expression, or a selector that it adds.
-func holdsWithoutChart(f rules.Finding, pod *manifest.Node, path manifest.Path) bool {
+func holdsWithoutChart(f finding.Finding, pod *manifest.Node, path manifest.Path) bool {
 	_, n := manifest.At(pod, path)
 	isOpen := func(text string) bool { return setting.HasExpression(text) || setting.IsUnknown(text) }
 	switch {
-	case isOpen(f.Path) || isOpen(manifest.Text(n)) && f.Rule != ruleMisplacedKey:
+	case isOpen(f.Path.String()) || isOpen(manifest.Text(n)) && f.Class != finding.StrayKey:
 		return false
-	case isStructural(f.Rule):
+	case f.Class.IsShape():
 		return true
 	default:
-		return f.Severity == rules.Error && !isOpen(string(manifest.JSON(n)))
+		return f.Severity == finding.Error && !isOpen(string(manifest.JSON(n)))
 	}
 }

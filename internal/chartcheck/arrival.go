@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 	"github.com/helm-affinity/helm-affinity/internal/suggest"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // followSettings reports the settings that do not arrive whole in the right pods. Those that visibly do cost no render.
@@ -40,7 +40,7 @@ func (c *checker) followSettings(v *verdict, settings []setting.Setting) (issues
 		case len(t.lost) == 0:
 			issues = append(issues, c.misdirected(v, t.Setting, t.blocks)...)
 		case t.overwritten != nil:
-			overwritten[t.overwritten.id()] = true
+			overwritten[t.overwritten[0].id()] = true
 			issues = append(issues, c.overwritten(v, &t))
 		case len(t.arrived) > 0 && c.isFallback(v, t.Setting):
 		case len(t.arrived) > 0:
@@ -83,8 +83,8 @@ func (c *checker) overwritten(v *verdict, t *trail) issue {
 	if entries := manifest.Entries(t.Shape); len(path) == len(t.Path) && len(entries) == 1 && t.Role == schema.Affinity {
 		path = path.Key(entries[0].Name)
 	}
-	i := newIssue(ruleOverwrittenValue, rules.Error, placeInside(v.stack, t.Setting, path), fmt.Sprintf("the chart overwrites %s with a rule of its own", path))
-	i.about(t.overwritten)
+	i := newIssue(overwrittenValueRule(), finding.Error, placeInside(v.stack, t.Setting, path), fmt.Sprintf("the chart overwrites %s with a rule of its own", path))
+	i.about(t.overwritten...)
 	i.Effect = "The template prints the key twice, and Kubernetes keeps only the last, with no warning."
 	i.Advice = c.presetAdvice(v, t.Setting)
 	return i
@@ -108,9 +108,9 @@ func (c *checker) partlyRead(v *verdict, t *trail) []issue {
 	var issues []issue
 	for _, root := range t.lostRoots() {
 		path := t.Path.Join(root)
-		i := newIssue(ruleUnreadValue, rules.Error, placeInside(v.stack, t.Setting, path), fmt.Sprintf("the chart reads %s only in part: it drops %s", t.Path, spell(path)))
+		i := newIssue(unreadValueRule(), finding.Error, placeInside(v.stack, t.Setting, path), fmt.Sprintf("the chart reads %s only in part: it drops %s", t.Path, spell(path)))
 		if len(t.blocks) > 0 {
-			i.about(t.blocks[0].document)
+			i.about(documentsOf(t.blocks)...)
 		}
 		i.Effect, i.Advice = "The pods are scheduled as if that part were not there.", c.ownFormat(path)
 		issues = append(issues, i)
@@ -129,7 +129,7 @@ func (c *checker) ownFormat(path manifest.Path) string {
 			keys = append(keys, entry.Name)
 		}
 		if len(keys) > 0 {
-			return fmt.Sprintf("Under %s, the chart's own values have %s.", path, enumerate(keys, "and"))
+			return fmt.Sprintf("Under %s, the chart's own values have %s.", path, finding.Enumerate(keys, "and"))
 		}
 	}
 	return ""
@@ -156,8 +156,8 @@ func (c *checker) misdirected(v *verdict, s setting.Setting, blocks []block) []i
 		return nil
 	}
 	got, wanted := blocks[0].document, workloads[own].object()
-	i := newIssue(ruleMisdirectedValue, rules.Warning, placeOf(v.stack, s.Path), fmt.Sprintf("the chart gives %s to %s, and not to %s", s.Path, got.object(), wanted))
-	i.about(got)
+	i := newIssue(misdirectedValueRule(), finding.Warning, placeOf(v.stack, s.Path), fmt.Sprintf("the chart gives %s to %s, and not to %s", s.Path, got.object(), wanted))
+	i.about(documentsOf(blocks)...)
 	i.Advice = "The template reads another component's key."
 	return []issue{i}
 }

@@ -6,20 +6,20 @@ import (
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // mangles reports whether a setting is right as it is given, and the template gives it the wrong shape or place.
 func (c *checker) mangles(s setting.Setting, f fault) bool {
-	if !isStructural(f.Rule) || s.Shape == nil || schema.RoleOfKey(s.Path.LastKey()) != s.Role || isPrintedAsText(s, f) || c.isStray(s, f) {
+	if !f.Class.IsShape() || s.Shape == nil || schema.RoleOfKey(s.Path.LastKey()) != s.Role || isPrintedAsText(s, f) || c.isStray(s, f) {
 		return false
 	}
-	if f.Rule == ruleMissingField && slices.ContainsFunc(f.document.blocks(), func(b block) bool {
-		return b.role == s.Role && f.path.HasPrefix(b.path) && manifest.Equal(b.node, s.Shape)
+	if f.Class == finding.MissingKey && slices.ContainsFunc(f.document.blocks(), func(b block) bool {
+		return b.role == s.Role && f.Path.HasPrefix(b.path) && manifest.Equal(b.node, s.Shape)
 	}) {
 		return false // It arrived as it was written.
 	}
@@ -28,17 +28,17 @@ func (c *checker) mangles(s setting.Setting, f fault) bool {
 			return false // The chart has a format of its own.
 		}
 	}
-	return len(schema.Walk(s.Shape, schema.Block(s.Role))) == 0 && !setting.HasExpression(string(manifest.JSON(f.document.at(f.path))))
+	return len(schema.Walk(s.Shape, schema.Block(s.Role))) == 0 && !setting.HasExpression(string(manifest.JSON(f.document.at(f.Path))))
 }
 
 // isPrintedAsText reports whether the fault is that a setting's string reaches the pod as a string.
 func isPrintedAsText(s setting.Setting, f fault) bool {
-	n := f.document.at(f.path)
-	return s.IsText() && manifest.TypeOf(n) == manifest.String && setting.RoleOf(f.path.LastKey()) == s.Role
+	n := f.document.at(f.Path)
+	return s.IsText() && manifest.TypeOf(n) == manifest.String && setting.RoleOf(f.Path.LastKey()) == s.Role
 }
 
 func (c *checker) mangled(v *verdict, s setting.Setting, f fault) issue {
-	i := newIssue(ruleMisdirectedValue, rules.Warning, placeOf(v.stack, s.Path), fmt.Sprintf("%s is valid, but the chart does not render it as it is written", s.Path))
+	i := newIssue(misdirectedValueRule(), finding.Warning, placeOf(v.stack, s.Path), fmt.Sprintf("%s is valid, but the chart does not render it as it is written", s.Path))
 	i.about(f.document)
 	i.Advice = "The fault is the template's. Until it is mended, a post-renderer can repair the manifests."
 	return i
@@ -58,28 +58,25 @@ func (c *checker) atValue(v *verdict, ch charge, r *remedy) issue {
 	if inner := len(path) - len(s.Path); inSetting && inner <= len(ch.culprit.rendered) {
 		// Advice names places in the manifest, and the user edits the values.
 		if block := ch.culprit.rendered[:len(ch.culprit.rendered)-inner]; schema.RoleOfKey(block.LastKey()) == s.Role {
-			i.Advice = strings.ReplaceAll(i.Advice, block.String(), s.Path.String())
+			i.MoveHomes(block, s.Path)
 		}
 	}
 	if inSetting && c.isStray(s, ch.fault) {
 		i.Advice, i.Fix = fmt.Sprintf("It is indented into %s, which the chart prints as it is.", s.Path.Parent()), nil
 	}
-	place := placeInside(v.stack, s, path)
-	i.moveTo(place)
+	i.moveTo(placeInside(v.stack, s, path))
+	i.Secret = i.Secret || !i.Class.IsShape() && i.Class != finding.Residue && v.isSecret(path)
 	i.Template = shortName(ch.document.Template)
-	if i.Rule != ruleMissingField && setting.HasExpression(manifest.Text(ch.document.at(ch.path))) {
-		i.Advice = sentences("This chart does not evaluate {{ }} in "+v.unitOf(path).String()+": write out what it stands for.", c.evaluationHint(r))
+	if i.Class != finding.MissingKey && setting.HasExpression(manifest.Text(ch.document.at(ch.Path))) {
+		i.Advice = finding.Sentences("This chart does not evaluate {{ }} in "+v.unitOf(path).String()+": write out what it stands for.", c.evaluationHint(r))
 	}
-	if part, ok := v.stack.Origin(path); ok && part.IsAssignment() && i.Rule == ruleWrongType && r == nil && manifest.TypeOf(part.Node).IsScalar() {
-		i.Advice = sentences(i.Advice, "--set types true, false and digits by itself; --set-string does not.")
+	if part, ok := v.stack.Origin(path); ok && part.IsAssignment() && i.Class == finding.WrongType && r == nil && manifest.TypeOf(part.Node).IsScalar() && manifest.TypeOf(part.Node) != manifest.String {
+		i.Advice = finding.Sentences(i.Advice, "--set types true, false and digits by itself; --set-string does not.")
 	}
 	if !ch.confirmed && r == nil {
 		i.Message += " (traced here by its content; a second render did not confirm it)"
 	}
 	i.offer(r)
-	if place.Secret {
-		i.conceal()
-	}
 	return i
 }
 
@@ -91,7 +88,7 @@ func (c *checker) evaluationHint(r *remedy) string {
 }
 
 // placeInside says where a value was written, even if that is in the YAML of a setting's string.
-func placeInside(stack *layer.Stack, s setting.Setting, path manifest.Path) layer.Place {
+func placeInside(stack *layer.Stack, s setting.Setting, path manifest.Path) finding.Place {
 	part, ok := stack.Origin(path)
 	if !ok || !s.IsText() || len(path) <= len(s.Path) {
 		return placeOf(stack, path)
@@ -111,8 +108,8 @@ func placeInside(stack *layer.Stack, s setting.Setting, path manifest.Path) laye
 func (c *checker) atDefault(ch charge) issue {
 	i := c.atTemplate(ch.fault)
 	if part, ok := c.chart.written().Origin(ch.culprit.path); ok && ch.confirmed {
-		i.moveTo(part.Place())
-		i.Advice = sentences(i.Advice, "This is the chart's default, which your values can override.")
+		i.Place = part.Place()
+		i.Advice = finding.Sentences(i.Advice, "This is the chart's default, which your values can override.")
 	}
 	return i
 }
@@ -120,20 +117,19 @@ func (c *checker) atDefault(ch charge) issue {
 // atTemplate reports a fault of the chart's own, at the line of the template that most likely printed it.
 func (c *checker) atTemplate(f fault) issue {
 	i := issue{Finding: f.Finding, blamed: f.document}
-	i.Fix = asSuggestion(f.Fix)
+	i.Fix = f.Fix.Suggested()
 	if f.document == nil {
 		return i
 	}
-	file := c.chart.fileOf(f.document.Template)
-	place := placeInTemplate(file, f.document.Text, f.Line)
-	i.moveTo(place)
+	i.Place = placeInTemplate(c.chart.fileOf(f.document.Template), f.document.File, f.Line)
 	i.Path, i.Template = f.Path, shortName(f.document.Template)
+	i.Origin.Cause, i.Origin.Ordinal = finding.InTemplate, f.document.ordinal
 	return i
 }
 
 // placeInTemplate finds the line that printed a line of a document, or failing that the nearest key above it.
-func placeInTemplate(template render.File, rendered string, line int) layer.Place {
-	source, output := strings.Split(string(template.Data), "\n"), strings.Split(rendered, "\n")
+func placeInTemplate(template render.File, rendered *manifest.File, line int) finding.Place {
+	source, output := strings.Split(string(template.Data), "\n"), strings.Split(string(rendered.Text), "\n")
 	for at := min(line, len(output)) - 1; at >= 0; at-- {
 		key, _, isKey := strings.Cut(strings.TrimLeft(output[at], " -"), ":")
 		if !isKey || key == "" {
@@ -154,35 +150,8 @@ func placeInTemplate(template render.File, rendered string, line int) layer.Plac
 	return templateLine(template, 1)
 }
 
-func templateLine(template render.File, line int) layer.Place {
-	place := layer.Place{File: template.Name, Line: line, Column: 1}
-	if lines := strings.Split(string(template.Data), "\n"); line >= 1 && line <= len(lines) {
-		text := strings.TrimSuffix(lines[line-1], "\r")
-		place.Column += len(text) - len(strings.TrimLeft(text, " "))
-		if !layer.MentionsSecret(text) || strings.Contains(text, "{{") {
-			place.Text = text
-		}
-	}
+func templateLine(template render.File, line int) finding.Place {
+	place := finding.Place{File: template.Name, Line: line, Source: manifest.NewFile(template.Name, template.Data)}
+	place.Column = 1 + len(place.LineText()) - len(strings.TrimLeft(place.LineText(), " "))
 	return place
-}
-
-// joinRepeats reports a value once, however many objects it reaches.
-func joinRepeats(issues []issue) []issue {
-	var joined []issue
-	others := map[int][]string{}
-	for _, i := range issues {
-		at := slices.IndexFunc(joined, func(j issue) bool {
-			return i.blamed == nil && i.Rule == j.Rule && i.File == j.File && i.Line == j.Line && i.Column == j.Column &&
-				i.Message == j.Message && i.Severity == j.Severity && (i.Line > 0 || i.Path == j.Path)
-		})
-		if at < 0 {
-			joined = append(joined, i)
-		} else if name := i.Object.String(); i.Object != joined[at].Object && !slices.Contains(others[at], name) {
-			others[at] = append(others[at], name)
-		}
-	}
-	for at, objects := range others {
-		joined[at].Effect = sentences(joined[at].Effect, "The same holds for "+enumerate(objects, "and")+".")
-	}
-	return joined
 }

@@ -9,10 +9,11 @@ import (
 	"slices"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // Release is a chart with the values that it is installed with.
@@ -37,7 +38,7 @@ type Release struct {
 // checker holds what stays the same over the renders of one check.
 type checker struct {
 	Release
-	opts    rules.Options
+	opts    check.Options
 	install render.Install
 	chart   *outline
 	markers setting.Markers
@@ -53,7 +54,7 @@ type checker struct {
 
 // issue is a finding with what it takes to act on it.
 type issue struct {
-	rules.Finding
+	finding.Finding
 	remedy *remedy
 	// blamed is the document at fault, when the fault is the chart's own.
 	blamed *document
@@ -67,7 +68,7 @@ type diagnosis struct {
 
 // Check is safe for concurrent use. A fault in the values is a finding; an error means that the release
 // could not be checked.
-func Check(release Release, opts rules.Options) (*Outcome, error) {
+func Check(release Release, opts check.Options) (*Outcome, error) {
 	c, err := newChecker(release, opts)
 	if err != nil {
 		return nil, err
@@ -80,14 +81,15 @@ func Check(release Release, opts rules.Options) (*Outcome, error) {
 	}
 	first, err := c.diagnose(stack)
 	if err != nil {
-		return nil, errors.New(stack.Redactor().Replace(err.Error()))
+		return nil, cmp.Or(c.stopped(), errors.New(stack.Secrets().Private().Hide(err.Error())))
 	}
 	if c.OwnChart && c.Chart.IsFolder() && len(c.Sources) == 0 && len(first.issues) > 0 {
 		if own, again := c.withDefaultsAsValues(); again != nil {
 			c, first = own, again
 		}
 	}
-	return c.conclude(c.fix(first)), nil
+	outcome := c.conclude(c.fix(first))
+	return outcome, c.stopped()
 }
 
 // withDefaultsAsValues diagnoses the chart with its values.yaml given as a source, which can be edited.
@@ -106,7 +108,7 @@ func (c *checker) withDefaultsAsValues() (*checker, *diagnosis) {
 	return &own, d
 }
 
-func newChecker(release Release, opts rules.Options) (*checker, error) {
+func newChecker(release Release, opts check.Options) (*checker, error) {
 	version := schema.Newest
 	if opts.KubeVersion != "" {
 		var err error
@@ -169,17 +171,26 @@ func (c *checker) inspect(v *verdict) []issue {
 	})
 	lost, overwritten := c.followSettings(v, sound)
 	// The duplicate key is the same fault, seen from the chart's side.
-	traced = slices.DeleteFunc(traced, func(i issue) bool { return i.Rule == ruleDuplicateKey && overwritten[i.blamed.id()] })
+	traced = slices.DeleteFunc(traced, func(i issue) bool { return i.Class == finding.RepeatedKey && overwritten[i.blamed.id()] })
 	return slices.Concat(traced, orphans, lost, c.dottedKeys(v), c.retyped(v, sound), c.keptDefaults(v), c.neverLoaded(v))
 }
 
+// applyPolicy comes before any fix, since what is ignored is not fixed either.
 func (c *checker) applyPolicy(issues []issue) []issue {
 	var kept []issue
 	for _, i := range issues {
-		var keep bool
-		if i.Finding, keep = c.opts.Policy.Judge(i.Finding); keep {
+		if c.opts.Policy.Judge(&i.Finding) {
 			kept = append(kept, i)
 		}
 	}
 	return kept
+}
+
+// stopped gives the limit that the chart has passed, or why else it renders no more. An experiment that fails is
+// passed over, so without this a part of a check could pass for the whole.
+func (c *checker) stopped() error {
+	if c.Chart == nil {
+		return nil
+	}
+	return c.Chart.Err()
 }

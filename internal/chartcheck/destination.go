@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 	"github.com/helm-affinity/helm-affinity/internal/suggest"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // closeness says how evidently a key is the one that was meant.
@@ -57,7 +57,7 @@ func (c *checker) redirect(v *verdict, s setting.Setting, i *issue) bool {
 			paths = append(paths, d.path)
 		}
 	}
-	i.Advice = sentences(i.Advice, "The chart reads "+enumerate(names(paths), "and")+".")
+	i.Advice = finding.Sentences(i.Advice, "The chart reads "+finding.Enumerate(manifest.Strings(paths), "and")+".")
 	if to := paths[0]; len(paths) == 1 && (best <= below || len(working) == 1 && (best == mistyped || isWithin(s.Path, to) || len(v.workloads()) == 1)) {
 		i.offer(c.proveMove(v, s, to))
 	}
@@ -104,7 +104,7 @@ func prefixOf(s setting.Setting) string {
 
 func move(from, to manifest.Path) attempt {
 	return func(stack *layer.Stack) (p proposal, err error) {
-		p = proposal{safety: rules.Unsafe, description: fmt.Sprintf("move %s to %s", spell(from), spell(to))}
+		p = proposal{safety: finding.Unsafe, description: fmt.Sprintf("move %s to %s", spell(from), spell(to))}
 		// With several sources, the first move would leave the others to fill the old key and clash at the new.
 		parts := stack.Parts(from)
 		if len(parts) != 1 {

@@ -5,17 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // dottedKeys reports the keys that lead into a block as --set would, such as nodeSelector.disk.
 // A key that ends in the name of a block is a setting, and is followed like any other.
 func (c *checker) dottedKeys(v *verdict) []issue {
 	var issues []issue
-	walk(v.stack.Tree, nil, func(_ *manifest.Node, path manifest.Path) {
+	manifest.Walk(v.stack.Tree, func(_ *manifest.Node, path manifest.Path) {
 		if len(path) == 0 || !isDotted(path[len(path)-1]) {
 			return
 		}
@@ -27,7 +27,7 @@ func (c *checker) dottedKeys(v *verdict) []issue {
 			return
 		}
 		message := fmt.Sprintf("the chart never reads %s: a dot separates keys for --set, but not in YAML", spell(path))
-		i := newIssue(ruleUnreadValue, rules.Error, placeOf(v.stack, path), message)
+		i := newIssue(unreadValueRule(), finding.Error, placeOf(v.stack, path), message)
 		i.Effect, i.Advice = scheduledWithout, fmt.Sprintf("The chart reads %s.", block)
 		if !strings.Contains(path.LastKey(), "[") {
 			i.offer(c.prove(v, func(after *verdict) bool { return c.delivers(after, block) }, move(path, block.Join(inner))))

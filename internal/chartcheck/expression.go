@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // evaluate gives a value with what its {{ }} stand for in their place.
@@ -22,7 +22,7 @@ func (c *checker) evaluate(stack *layer.Stack, path manifest.Path, value *manife
 			scalars, masks, texts = append(scalars, n), append(masks, mask), append(texts, mask.InCommentsOnly())
 		}
 	}
-	walk(value, nil, func(n *manifest.Node, _ manifest.Path) {
+	manifest.Walk(value, func(n *manifest.Node, _ manifest.Path) {
 		collect(n)
 		for _, entry := range manifest.Entries(n) {
 			collect(entry.Key)
@@ -43,9 +43,9 @@ func (c *checker) unquoted(v *verdict) []issue {
 	r := c.quotingRemedy(v)
 	var issues []issue
 	for _, place := range v.stack.Unquoted {
-		i := unquotedIssue(place, rules.Error)
+		i := unquotedIssue(place, finding.Error)
 		if c.reachesOutput(v, place.Path) {
-			i.Advice = sentences("This chart does not evaluate {{ }} here, so quotes are not enough: write out what it stands for.", c.evaluationHint(r))
+			i.Advice = finding.Sentences("This chart does not evaluate {{ }} here, so quotes are not enough: write out what it stands for.", c.evaluationHint(r))
 		}
 		i.offer(r)
 		issues = append(issues, i)
@@ -53,13 +53,10 @@ func (c *checker) unquoted(v *verdict) []issue {
 	return issues
 }
 
-func unquotedIssue(place layer.Place, severity rules.Severity) issue {
-	i := newIssue(ruleUnquotedTemplate, severity, place, fmt.Sprintf("the {{ }} in %s is not quoted, so YAML reads it as a mapping", place.Path.LastKey()))
+func unquotedIssue(place finding.Place, severity finding.Severity) issue {
+	i := newIssue(unquotedTemplateRule(), severity, place, fmt.Sprintf("the {{ }} in %s is not quoted, so YAML reads it as a mapping", place.Path.LastKey()))
 	i.Effect = "Helm cannot load the values: it evaluates no template in them."
 	i.Advice = "Put it in quotes, if the chart passes this value to tpl."
-	if place.Secret {
-		i.conceal()
-	}
 	return i
 }
 
@@ -72,12 +69,12 @@ func (c *checker) reachesOutput(v *verdict, path manifest.Path) bool {
 	}
 	// Quotes inside it may have been escaped on the way.
 	text, _, _ = strings.Cut(strings.ReplaceAll(text, "'", `"`), `"`)
-	return text != "" && slices.ContainsFunc(v.documents, func(d *document) bool { return strings.Contains(d.Text, text) })
+	return text != "" && slices.ContainsFunc(v.documents, func(d *document) bool { return d.MayContain(text) })
 }
 
 // quotingRemedy quotes every expression, and writes out those that the chart would not evaluate.
 func (c *checker) quotingRemedy(v *verdict) *remedy {
-	safety := rules.Safe
+	safety := finding.Safe
 	var literal, evaluated []manifest.Path
 	for _, place := range v.stack.Unquoted {
 		s, inSetting := v.settingAt(place.Path)
@@ -87,7 +84,7 @@ func (c *checker) quotingRemedy(v *verdict) *remedy {
 		case printed && !slices.ContainsFunc(literal, s.Path.HasPrefix):
 			literal = append(literal, s.Path)
 		case !inSetting:
-			safety = rules.Unsafe
+			safety = finding.Unsafe
 		case !printed && !slices.ContainsFunc(evaluated, s.Path.HasPrefix):
 			evaluated = append(evaluated, s.Path)
 		}

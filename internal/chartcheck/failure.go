@@ -7,22 +7,23 @@ import (
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/secret"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 const nothingInstalled = "Helm stops before it installs anything."
 
 func (c *checker) unparsable(syntax *layer.SyntaxError) issue {
-	severity := rules.Error
+	severity := finding.Error
 	if c.Chart == nil {
-		severity = rules.Warning
+		severity = finding.Warning
 	}
-	i := newIssue(ruleInvalidValues, severity, syntax.Place, "not valid YAML: "+syntax.Cause)
+	i := newIssue(invalidValuesRule(), severity, syntax.Place, "not valid YAML: "+syntax.Cause)
 	i.Effect = "Helm cannot load these values."
-	if strings.Contains(syntax.Text, "{{") {
+	if strings.Contains(syntax.LineText(), "{{") {
 		i.Advice = "Helm evaluates no template in values. A chart may pass a string to tpl, so quote the expression or write a \"|\" block."
 	}
 	return i
@@ -131,12 +132,14 @@ func (c *checker) explainRest(v *verdict) ([]issue, error) {
 		return c.refusals(v)
 	}
 	if v.failure != nil && v.failure.Deliberate {
-		return nil, fmt.Errorf("render chart %s: %w", c.Chart, v.failure)
+		failure := *v.failure
+		failure.Cause = c.causeWithoutSecrets(v)
+		return nil, fmt.Errorf("render chart %s: %w", c.Chart, &failure)
 	}
 	place, given := c.failingValue(v)
 	i := c.failureAt(v, place, nil)
 	if _, n := manifest.At(v.stack.Tree, place.Path); given && c.isUnknown(n) || !given && c.Unknowns && setting.IsUnknown(string(manifest.JSON(v.stack.Tree))) {
-		i.Severity = rules.Note
+		i.Severity = finding.Note
 		i.Effect = "The values hold variables that only the cluster can fill in, which may be the cause. The release was not checked."
 	}
 	return []issue{i}, nil
@@ -150,12 +153,10 @@ func (c *checker) refusals(v *verdict) ([]issue, error) {
 			return nil, fmt.Errorf("values do not meet the schema of chart %s: at '/%s': %s", c.Chart, strings.Join(violation.Keys, "/"), violation.Cause)
 		}
 		place := placeOf(v.stack, path)
-		i := newIssue(ruleInvalidValues, rules.Error, place, fmt.Sprintf("the chart's values.schema.json refuses %s: %s", path, violation.Cause))
-		if i.Effect = nothingInstalled; place.Secret || layer.MentionsSecret(path.String()) {
-			i.conceal()
-		}
+		i := newIssue(invalidValuesRule(), finding.Error, place, fmt.Sprintf("the chart's values.schema.json refuses %s: %s", path, violation.Cause))
+		i.Effect, i.Secret = nothingInstalled, place.Secret || v.isSecret(path)
 		// The branches of an anyOf each refuse the same value.
-		if len(issues) == 0 || issues[len(issues)-1].Path != i.Path {
+		if len(issues) == 0 || !slices.Equal(issues[len(issues)-1].Path, i.Path) {
 			issues = append(issues, i)
 		}
 	}
@@ -163,10 +164,10 @@ func (c *checker) refusals(v *verdict) ([]issue, error) {
 }
 
 // failingValue gives the place of the user's value that the failing line of the template names, or else that line.
-func (c *checker) failingValue(v *verdict) (place layer.Place, given bool) {
+func (c *checker) failingValue(v *verdict) (place finding.Place, given bool) {
 	template, place := c.failingLine(v)
 	scope := c.chart.scopeHolding(template)
-	text := place.Text
+	text := place.LineText()
 	if v.failure != nil {
 		text = v.failure.Cause + " " + text
 	}
@@ -182,40 +183,39 @@ func (c *checker) failingValue(v *verdict) (place layer.Place, given bool) {
 	return place, false
 }
 
-func (c *checker) failingLine(v *verdict) (template string, place layer.Place) {
+func (c *checker) failingLine(v *verdict) (template string, place finding.Place) {
 	if v.failure != nil {
 		if v.failure.Template == "" {
-			return "", layer.Place{File: c.Chart.String()}
+			return "", finding.Place{File: c.Chart.String()}
 		}
 		return v.failure.Template, templateLine(c.chart.fileOf(v.failure.Template), v.failure.Line)
 	}
-	return v.broken.Template, placeInTemplate(c.chart.fileOf(v.broken.Template), v.broken.Text, brokenAt(v.broken).Line)
+	return v.broken.Template, placeInTemplate(c.chart.fileOf(v.broken.Template), v.broken.File, brokenAt(v.broken).Line)
 }
 
 func brokenAt(d *document) *manifest.SyntaxError {
-	if syntax, ok := errors.AsType[*manifest.SyntaxError](d.err); ok {
+	if syntax, ok := errors.AsType[*manifest.SyntaxError](d.syntaxError()); ok {
 		return syntax
 	}
-	return &manifest.SyntaxError{Line: 1, Cause: d.err.Error()}
+	return &manifest.SyntaxError{Line: 1, Cause: d.syntaxError().Error()}
 }
 
 // failureAt words a failure, for the setting that causes it or for none.
-func (c *checker) failureAt(v *verdict, place layer.Place, s *setting.Setting) issue {
-	i := newIssue(ruleRenderFailure, rules.Error, place, "the chart does not render")
+func (c *checker) failureAt(v *verdict, place finding.Place, s *setting.Setting) issue {
+	i := newIssue(RenderFailureRule(), finding.Error, place, "the chart does not render")
 	if len(place.Path) > 0 {
 		i.Message = fmt.Sprintf("the chart does not render with this %s", place.Path)
 	}
 	if len(v.refused) > 0 {
-		i.Rule, i.Effect = ruleInvalidValues, nothingInstalled
+		i.Finding, i.Effect = invalidValuesRule().Finding(i.Finding), nothingInstalled
 		i.Message = fmt.Sprintf("the chart's values.schema.json refuses %s: %s", pathOf(v.stack.Tree, v.refused[0].Keys), v.refused[0].Cause)
 	} else {
 		template, line := c.failingLine(v)
 		i.Template = shortName(template)
-		cause, shown := c.causeOf(v)
-		i.Message += ": " + cause
-		i.Effect = nothingInstalled + shown
-		if line.File != place.File && line.Text != "" {
-			i.Effect += fmt.Sprintf("\n%s says:\n    %s", line, strings.TrimSpace(line.Text))
+		cause, quotes := c.causeOf(v)
+		i.Message, i.Effect, i.Quotes = i.Message+": "+cause, nothingInstalled, quotes
+		if line.File != place.File && line.LineText() != "" {
+			i.Quotes = append(i.Quotes, finding.Quote{Lead: "\n" + line.Location() + " says:", Source: line.Source, First: line.Line, Last: line.Line})
 		}
 	}
 	if s != nil && !s.IsText() {
@@ -226,37 +226,47 @@ func (c *checker) failureAt(v *verdict, place layer.Place, s *setting.Setting) i
 			i.Message = fmt.Sprintf("%s is %s, but this chart takes only a string there, as tpl does", s.Path, manifest.TypeOf(s.Node))
 		}
 	}
-	if place.Secret {
-		i.conceal()
-	} else if len(place.Path) > 0 && v.broken != nil && v.broken.isKind("Secret") {
-		i.Excerpt = nil
+	if len(place.Path) > 0 && v.broken != nil && v.broken.isKind("Secret") {
+		i.Source = nil
 	}
 	return i
 }
 
-// causeOf gives Helm's cause, and the rendered lines around it where they are safe to show.
-func (c *checker) causeOf(v *verdict) (cause, shown string) {
+// causeOf gives Helm's cause, and the rendered lines around it.
+func (c *checker) causeOf(v *verdict) (cause string, quotes []finding.Quote) {
 	if v.failure != nil {
-		return firstLine(v.failure), ""
+		cause, _, _ = strings.Cut(c.causeWithoutSecrets(v), "\n")
+		return cause, nil
 	}
 	syntax := brokenAt(v.broken)
 	cause = fmt.Sprintf("%s prints text that is not YAML: %s", shortName(v.broken.Template), syntax.Cause)
-	if v.broken.isKind("Secret") || v.stack.HasSecrets() {
-		return cause, ""
+	if v.stack.HasSecretSource() {
+		return cause, nil // Its values have no telling names, and the chart may have changed them.
 	}
-	const before, widest = 3, 160
-	lines := strings.Split(v.broken.Text, "\n")
-	for n := max(syntax.Line-before, 1); n <= min(syntax.Line+1, len(lines)); n++ {
-		text := lines[n-1]
-		if layer.MentionsSecret(strings.Join(lines[max(n-2, 0):n], "")) {
-			text = layer.Hidden
-		}
-		shown += fmt.Sprintf("\n  %4d | %s", n, strings.ToValidUTF8(text[:min(len(text), widest)], ""))
-	}
-	return cause, " It rendered:" + shown
+	const before = 3
+	last := min(syntax.Line+1, v.broken.Line+len(v.broken.Lines())-1)
+	return cause, []finding.Quote{{Lead: " It rendered:", Source: v.broken.File, First: max(syntax.Line-before, 1), Last: last}}
 }
 
-func firstLine(failure *render.TemplateError) string {
-	line, _, _ := strings.Cut(failure.Cause, "\n")
-	return line
+// causeWithoutSecrets gives the words of a failed template, which may quote a secret in any form. It renders again
+// with other secrets, and keeps the words that stay. If the chart then fails otherwise, it keeps the chart's own.
+func (c *checker) causeWithoutSecrets(v *verdict) string {
+	values, disguised := v.stack.Values, false
+	for _, path := range v.stack.SecretPaths() {
+		if _, n := manifest.At(v.stack.Tree, path); manifest.TypeOf(n) != manifest.Bool && !c.chart.isDefault(path, n) {
+			other := *n
+			other.Value = secret.Disguise(n.Value)
+			values, disguised = layer.Override(values, path, &other), true
+		}
+	}
+	if !disguised {
+		return v.failure.Cause
+	}
+	if r, err := c.renderWith(values, nil); err == nil && r.failure != nil && r.failure.Template == v.failure.Template && r.failure.Line == v.failure.Line {
+		words := strings.Fields(r.failure.Cause)
+		return secret.KeepShared(v.failure.Cause, func(word string) bool { return slices.Contains(words, word) })
+	}
+	return secret.KeepShared(v.stack.Secrets().All().Hide(v.failure.Cause), func(word string) bool {
+		return slices.ContainsFunc(c.chart.scopes, func(scope render.Scope) bool { return c.chart.says(scope, word) })
+	})
 }

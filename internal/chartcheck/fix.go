@@ -5,17 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // proposal is the values after an edit, with what to tell the user of it.
 type proposal struct {
 	stack       *layer.Stack
-	safety      rules.Safety
+	safety      finding.Safety
 	description string
 	// candidate is what was written, as YAML.
 	candidate string
@@ -37,7 +37,7 @@ func (first attempt) then(second attempt) attempt {
 			return a, err
 		}
 		b, err := second(a.stack)
-		if a.safety != rules.Safe {
+		if a.safety != finding.Safe {
 			b.safety = a.safety
 		}
 		if !strings.HasSuffix(a.description, b.description) {
@@ -81,13 +81,13 @@ func (c *checker) prove(before *verdict, passes func(after *verdict) bool, attem
 
 // weigh says so when a fix switches on a hard rule, and makes it unsafe if the given cluster then has no room.
 func (c *checker) weigh(p *proposal, before, after *verdict) {
-	leavesPending := func(f fault) bool { return isAboutRoom(f.Rule) && !before.has(f.id()) }
+	leavesPending := func(f fault) bool { return f.Class == finding.NoRoom && !before.has(f.id()) }
 	switch {
 	case c.opts.Cluster != nil && slices.ContainsFunc(after.faults, leavesPending):
-		p.safety = rules.Unsafe
-		p.description += " (unsafe here: pods would stay Pending on this cluster)"
+		p.safety = finding.Unsafe
+		p.description += finding.LeavesPending
 	case after.hardRules() > before.hardRules():
-		p.description += " (this switches on a hard rule, so pods that cannot meet it stay Pending)"
+		p.description += finding.SwitchesOnHardRule
 	}
 }
 
@@ -105,7 +105,7 @@ func (v *verdict) hardRules() int {
 
 func (v *verdict) hasErrorIn(b block) bool {
 	return slices.ContainsFunc(v.faults, func(f fault) bool {
-		return f.Severity == rules.Error && b.document == f.document && (f.path.HasPrefix(b.path) || b.path.HasPrefix(f.path) && isStructural(f.Rule))
+		return f.Severity == finding.Error && b.document == f.document && (f.Path.HasPrefix(b.path) || b.path.HasPrefix(f.Path) && f.Class.IsShape())
 	})
 }
 
@@ -114,7 +114,7 @@ func (v *verdict) isWorseThan(before *verdict) bool {
 		return !before.failed()
 	}
 	return before.failure == nil && before.broken == nil && slices.ContainsFunc(v.faults, func(f fault) bool {
-		return f.Severity == rules.Error && !before.has(f.id())
+		return f.Severity == finding.Error && !before.has(f.id())
 	})
 }
 
@@ -152,35 +152,22 @@ func (v *verdict) changedSince(before *verdict) []manifest.Path {
 	return paths
 }
 
-// offer gives a finding its fix.
+// offer gives a finding its fix. None is made that the report could not tell of.
 func (i *issue) offer(r *remedy) {
-	if r == nil {
-		i.Fix = asSuggestion(i.Fix)
+	if r == nil || i.Secret {
+		i.Fix = i.Fix.Suggested()
 		return
 	}
 	i.remedy = r
-	i.Fix = &rules.Fix{Safety: r.safety, Description: r.description}
-	if r.candidate != "" && !layer.MentionsSecret(r.candidate) {
+	i.Fix = &finding.Fix{Safety: r.safety, Description: r.description}
+	if r.candidate != "" {
 		i.Fix.Candidates = []string{r.candidate}
 	}
 	for _, change := range r.stack.Changes() {
 		if change.File.Name == i.File {
-			i.Fix.Edits = append(i.Fix.Edits, positioned(change)...)
+			i.Fix.Edits = append(i.Fix.Edits, finding.Positioned(change.File, change.Edits)...)
 		}
 	}
-	if slices.ContainsFunc(i.Fix.Edits, func(e rules.Edit) bool { return layer.MentionsSecret(e.Text) }) {
-		i.Fix.Edits = nil
-	}
-}
-
-func positioned(change layer.Change) []rules.Edit {
-	edits := make([]rules.Edit, len(change.Edits))
-	for i, edit := range change.Edits {
-		edits[i].Text = edit.Text
-		edits[i].Line, edits[i].Column = change.File.Position(edit.Start)
-		edits[i].EndLine, edits[i].EndColumn = change.File.Position(edit.End)
-	}
-	return edits
 }
 
 // fix applies the fixes that the options allow. One may uncover the next, so it goes in rounds.
@@ -201,8 +188,10 @@ func (c *checker) fix(first *diagnosis) (last *diagnosis, fixed []issue) {
 	// Findings give positions in the files as they were read.
 	for n := range last.issues {
 		left := &last.issues[n]
-		if at := slices.IndexFunc(first.issues, func(i issue) bool { return i.Rule == left.Rule && i.Path == left.Path && i.File == left.File }); at >= 0 && last != first {
-			left.Line, left.Column, left.Excerpt = first.issues[at].Line, first.issues[at].Column, first.issues[at].Excerpt
+		if at := slices.IndexFunc(first.issues, func(i issue) bool {
+			return i.Rule == left.Rule && slices.Equal(i.Path, left.Path) && i.File == left.File
+		}); at >= 0 && last != first {
+			left.Place = first.issues[at].Place
 		}
 	}
 	return last, fixed

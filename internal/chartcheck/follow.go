@@ -15,8 +15,8 @@ type trail struct {
 	setting.Setting
 	// arrived and lost are paths to leaves, inside the setting.
 	arrived, lost []manifest.Path
-	// overwritten is a document that prints a lost leaf, under a key that it then writes again.
-	overwritten *document
+	// overwritten holds the documents that print a lost leaf, under a key that they then write again.
+	overwritten []*document
 	// blocks hold its markers.
 	blocks []block
 }
@@ -55,9 +55,7 @@ func (r *rendering) trail(s, marked setting.Setting, marks []setting.Mark) trail
 			continue
 		}
 		t.lost = append(t.lost, mark.Leaf)
-		if t.overwritten == nil {
-			t.overwritten = overwritten
-		}
+		t.overwritten = append(t.overwritten, overwritten...)
 	}
 	t.blocks = slices.DeleteFunc(r.blocks(), func(b block) bool {
 		return b.role != s.Role || !slices.ContainsFunc(marks, func(m setting.Mark) bool { return holdsText(b.node, m.Word) })

@@ -5,18 +5,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 	"github.com/helm-affinity/helm-affinity/internal/suggest"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // This file reports values that are indented too little or too much. Unlike in a manifest, the order of keys is evidence.
 
 // orphans reports the keys that stand beside an empty key and evidently belong under it.
 func (c *checker) orphans(v *verdict) (issues []issue, keys []manifest.Path) {
-	walk(v.stack.Tree, nil, func(n *manifest.Node, parent manifest.Path) {
+	manifest.Walk(v.stack.Tree, func(n *manifest.Node, parent manifest.Path) {
 		if manifest.TypeOf(n) != manifest.Null || len(parent) == 0 || slices.ContainsFunc(parent, manifest.Step.IsIndex) {
 			return
 		}
@@ -76,10 +76,10 @@ func (c *checker) orphaned(v *verdict, parent manifest.Path, children []manifest
 			targets = append(targets, to)
 		}
 	}
-	i := newIssue(ruleUnreadValue, rules.Warning, placeOf(v.stack, children[0]), fmt.Sprintf("%s is empty, and the chart never reads %s beside it", parent, enumerate(keys, "and")))
-	i.Effect, i.Advice = scheduledWithout, fmt.Sprintf("Indent %s under %s.", enumerate(keys, "and"), parent.LastKey())
+	i := newIssue(unreadValueRule(), finding.Warning, placeOf(v.stack, children[0]), fmt.Sprintf("%s is empty, and the chart never reads %s beside it", parent, finding.Enumerate(keys, "and")))
+	i.Effect, i.Advice = scheduledWithout, fmt.Sprintf("Indent %s under %s.", finding.Enumerate(keys, "and"), parent.LastKey())
 	if isComponent {
-		i.Severity = rules.Error
+		i.Severity = finding.Error
 		i.Effect = fmt.Sprintf("An empty key is null, which also removes the chart's defaults for %s.", parent)
 	}
 	reshaped := moves
@@ -92,10 +92,10 @@ func (c *checker) orphaned(v *verdict, parent manifest.Path, children []manifest
 
 // isStray reports whether a setting is indented into another value, such as resources, which the chart prints with it inside.
 func (c *checker) isStray(s setting.Setting, f fault) bool {
-	if len(s.Path) < 2 || f.path.LastKey() != s.Path.LastKey() || c.chart.reads(s.Path) {
+	if len(s.Path) < 2 || f.Path.LastKey() != s.Path.LastKey() || c.chart.reads(s.Path) {
 		return false
 	}
-	around := f.path.Parent().LastKey()
+	around := f.Path.Parent().LastKey()
 	return around != "" && around != "spec" && strings.HasSuffix(suggest.Fold(s.Path.Parent().LastKey()), suggest.Fold(around))
 }
 

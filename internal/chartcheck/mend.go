@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/repair"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 var errNoReading = errors.New("the value has no single repair")
@@ -22,22 +22,22 @@ func (c *checker) mend(v *verdict, path manifest.Path, charges []charge) *remedy
 	evaluate := false
 	for _, ch := range charges {
 		if ch.culprit != nil && ch.culprit.path.HasPrefix(path) {
-			if !slices.ContainsFunc(own, func(f fault) bool { return f.Path == ch.Path }) {
-				leafByLeaf = leafByLeaf.then(retype(ch.culprit.path, rules.Safe))
+			if !slices.ContainsFunc(own, func(f fault) bool { return slices.Equal(f.Path, ch.Path) }) {
+				leafByLeaf = leafByLeaf.then(retype(ch.culprit.path, finding.Safe))
 			}
 			own = append(own, ch.fault)
-			evaluate = evaluate || strings.Contains(ch.Path+string(manifest.JSON(ch.document.at(ch.path))), "{{")
+			evaluate = evaluate || strings.Contains(ch.Path.String()+string(manifest.JSON(ch.document.at(ch.Path))), "{{")
 		}
 	}
-	if !evaluate && !slices.ContainsFunc(own, func(f fault) bool { return f.Fix != nil || isStructural(f.Rule) }) {
+	if !evaluate && !slices.ContainsFunc(own, func(f fault) bool { return f.Fix != nil || f.Class.IsShape() }) {
 		return nil
 	}
 	ends := func(after *verdict) bool {
-		return !after.failed() && !slices.ContainsFunc(own, func(f fault) bool { return isStructural(f.Rule) && after.has(f.id()) })
+		return !after.failed() && !slices.ContainsFunc(own, func(f fault) bool { return f.Class.IsShape() && after.has(f.id()) })
 	}
 	s, inSetting := v.settingAt(path)
 	if !inSetting {
-		return c.prove(v, ends, retype(path, rules.Unsafe))
+		return c.prove(v, ends, retype(path, finding.Unsafe))
 	}
 	if slices.ContainsFunc(own, func(f fault) bool { return c.isStray(s, f) }) {
 		return c.moveOut(v, s)
@@ -64,9 +64,9 @@ func (c *checker) mend(v *verdict, path manifest.Path, charges []charge) *remedy
 
 // clearsDefault reports whether a setting has "" or "{}" where the chart has a default mapping, which {} would bring back.
 func (c *checker) clearsDefault(s setting.Setting) (clears bool) {
-	walk(s.Node, s.Path, func(n *manifest.Node, path manifest.Path) {
+	manifest.Walk(s.Node, func(n *manifest.Node, path manifest.Path) {
 		if manifest.TypeOf(n) == manifest.String && slices.Contains([]string{"", "{}"}, strings.TrimSpace(manifest.Text(n))) {
-			clears = clears || len(manifest.Entries(c.chart.defaultAt(path))) > 0
+			clears = clears || len(manifest.Entries(c.chart.defaultAt(s.Path.Join(path)))) > 0
 		}
 	})
 	return clears
@@ -92,7 +92,7 @@ type rewriting struct {
 // reshape gives the attempt that makes each part of a setting fit its schema.
 func (c *checker) reshape(path manifest.Path, to form, evaluate bool) attempt {
 	return func(stack *layer.Stack) (proposal, error) {
-		p := proposal{stack: stack, safety: rules.Safe}
+		p := proposal{stack: stack, safety: finding.Safe}
 		var steps []string
 		for n := range stack.Parts(path) {
 			parts := p.stack.Parts(path)
@@ -111,7 +111,7 @@ func (c *checker) reshape(path manifest.Path, to form, evaluate bool) attempt {
 				p.candidate += manifest.Format(manifest.NewMapping(r.entries...))
 			}
 			if r.unsafe {
-				p.safety = rules.Unsafe
+				p.safety = finding.Unsafe
 			}
 		}
 		if len(steps) == 0 {
@@ -259,7 +259,7 @@ func quoteAssignment(stack *layer.Stack, part layer.Part, role schema.Role) (*la
 }
 
 // retype gives the attempt for a value with no schema of its own: it quotes a scalar, or reads the YAML in a string.
-func retype(path manifest.Path, safety rules.Safety) attempt {
+func retype(path manifest.Path, safety finding.Safety) attempt {
 	return func(stack *layer.Stack) (p proposal, err error) {
 		part, ok := stack.Origin(path)
 		if !ok || !manifest.TypeOf(part.Node).IsScalar() {

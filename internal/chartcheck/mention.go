@@ -91,7 +91,7 @@ func (m mention) lineNumber() int { return bytes.Count(m.template.Data[:m.offset
 
 // line gives the line of the mention, or one a distance from it.
 func (m mention) line(distance int) string {
-	return templateLine(m.template.File, m.lineNumber()+distance).Text
+	return templateLine(m.template.File, m.lineNumber()+distance).LineText()
 }
 
 // onlyTests reports whether the value stands in the condition of an if.
@@ -162,7 +162,7 @@ func (r *rendering) hasAllOf(template render.Template) bool {
 	count := func(key string) int { return bytes.Count(append([]byte("\n"), template.Data...), []byte("\n"+key)) }
 	rendered := 0
 	for _, d := range r.documents {
-		if d.Template == template.ID && strings.Contains(d.Text, "kind:") {
+		if d.Template == template.ID && d.MayContain("kind:") {
 			rendered++
 		}
 	}

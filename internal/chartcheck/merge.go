@@ -6,12 +6,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/repair"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // This file reports what goes wrong before any template runs, as Helm reads and merges the values.
@@ -56,8 +56,8 @@ func (c *checker) keptDefault(v *verdict, s setting.Setting, kind schema.Role) (
 		return issue{}, false
 	}
 	kept := s.Path.Join(hardPath)
-	i := newIssue(ruleKeptDefault, rules.Warning, placeOf(v.stack, s.Path.Join(at)), fmt.Sprintf("%s is merged with %s, so %s still applies", s.Path.Join(at), giver, kept))
-	i.about(blocks[0].document)
+	i := newIssue(keptDefaultRule(), finding.Warning, placeOf(v.stack, s.Path.Join(at)), fmt.Sprintf("%s is merged with %s, so %s still applies", s.Path.Join(at), giver, kept))
+	i.about(documentsOf(blocks)...)
 	i.Effect = "Pods that cannot meet that hard rule stay Pending."
 	i.Advice = fmt.Sprintf("To remove it, set %s to null.", kept)
 	return i, true
@@ -70,7 +70,7 @@ func (c *checker) inherited(v *verdict, s setting.Setting, inner manifest.Path) 
 			if n == 0 {
 				return nil, ""
 			}
-			return value, part.Place().String()
+			return value, part.Place().Location()
 		}
 	}
 	return c.chart.defaultAt(s.Path.Join(inner)), "the chart's default"
@@ -118,31 +118,23 @@ func (c *checker) retyped(v *verdict, settings []setting.Setting) []issue {
 				continue
 			}
 			part, _ := v.stack.Origin(s.Path.Join(leaf))
-			written, d := manifest.Text(part.Node), v.labelled(manifest.Text(read))
-			if written == manifest.Text(read) || d == nil {
+			written, reached := manifest.Text(part.Node), v.labelled(manifest.Text(read))
+			if written == manifest.Text(read) || len(reached) == 0 {
 				continue
 			}
-			i := newIssue(ruleRetypedValue, rules.Warning, part.Place(), fmt.Sprintf("%s is not quoted, so Helm reads it as %s", written, manifest.Text(read)))
-			i.about(d)
+			i := newIssue(retypedValueRule(), finding.Warning, part.Place(), fmt.Sprintf("%s is not quoted, so Helm reads it as %s", written, manifest.Text(read)))
+			i.about(documentsOf(reached)...)
 			i.Effect, i.Advice = "The rule is valid, but it is about another label than the one you wrote.", "Put the value in quotes."
-			i.offer(c.prove(v, func(after *verdict) bool { return after.labelled(written) != nil }, retype(part.Path, rules.Safe)))
-			if part.Place().Secret {
-				i.conceal()
-			}
+			i.offer(c.prove(v, func(after *verdict) bool { return len(after.labelled(written)) > 0 }, retype(part.Path, finding.Safe)))
 			issues = append(issues, i)
 		}
 	}
 	return issues
 }
 
-// labelled gives a document that has a string in a scheduling block.
-func (r *rendering) labelled(text string) *document {
-	for _, b := range r.blocks() {
-		if holdsText(b.node, strconv.Quote(text)) {
-			return b.document
-		}
-	}
-	return nil
+// labelled gives the blocks that have a string.
+func (r *rendering) labelled(text string) []block {
+	return slices.DeleteFunc(r.blocks(), func(b block) bool { return !holdsText(b.node, strconv.Quote(text)) })
 }
 
 // neverLoaded reports the settings that are in a values file, but not in what Helm loads from it.
@@ -152,7 +144,7 @@ func (c *checker) neverLoaded(v *verdict) []issue {
 	for _, repeat := range stack.Repeats() {
 		kept := manifest.With(nil, repeat.Path, repeat.Kept)
 		if lost := lostSettings(manifest.With(nil, repeat.Path, repeat.Lost), kept); len(lost) > 0 {
-			i := newIssue(ruleOverwrittenValue, rules.Error, repeat.Place, fmt.Sprintf("%s is written again on line %d, which erases the scheduling rule here", repeat.Path, repeat.KeptLine))
+			i := newIssue(overwrittenValueRule(), finding.Error, repeat.Place, fmt.Sprintf("%s is written again on line %d, which erases the scheduling rule here", repeat.Path, repeat.KeptLine))
 			i.Effect, i.Advice = "Helm keeps only the last copy of a key, with no warning.", "Write the key once, with what both copies hold."
 			i.offer(c.prove(v, func(after *verdict) bool { return c.deliversAll(after, after.changedSince(v)) }, mergeCopies(repeat.Place)))
 			issues = append(issues, i)
@@ -164,7 +156,7 @@ func (c *checker) neverLoaded(v *verdict) []issue {
 			continue
 		}
 		for _, s := range lostSettings(later.Tree, stack.Tree) {
-			i := newIssue(ruleUnreadValue, rules.Warning, placeOf(later, s.Path), fmt.Sprintf(`%s stands after a "---", and Helm 3 reads only the first document of a values file`, s.Path))
+			i := newIssue(unreadValueRule(), finding.Warning, placeOf(later, s.Path), fmt.Sprintf(`%s stands after a "---", and Helm 3 reads only the first document of a values file`, s.Path))
 			i.Effect, i.Advice = "Helm 4 merges all documents; this check follows Helm 3.", `Remove the "---", or make two files.`
 			issues = append(issues, i)
 		}
@@ -173,7 +165,7 @@ func (c *checker) neverLoaded(v *verdict) []issue {
 }
 
 // mergeCopies gives the attempt that writes a repeated key once, if its copies do not conflict.
-func mergeCopies(at layer.Place) attempt {
+func mergeCopies(at finding.Place) attempt {
 	return func(stack *layer.Stack) (p proposal, err error) {
 		repeats := stack.Repeats()
 		n := slices.IndexFunc(repeats, func(r layer.Repeat) bool { return r.File == at.File && slices.Equal(r.Path, at.Path) })
@@ -189,7 +181,7 @@ func mergeCopies(at layer.Place) attempt {
 		if merged == parent.Node {
 			return p, errNoReading
 		}
-		p = proposal{safety: rules.Unsafe, description: "write " + at.Path.LastKey() + " once, with what both copies hold"}
+		p = proposal{safety: finding.Unsafe, description: "write " + at.Path.LastKey() + " once, with what both copies hold"}
 		p.stack, err = stack.Replace(parent, merged)
 		return p, err
 	}

@@ -1,59 +1,71 @@
 package chartcheck
 
 import (
-	"bytes"
-	"fmt"
-	"maps"
 	"slices"
+	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
-// Outcome is the result of checking one release. Its Changes stay empty: Combine makes them.
+// Outcome is the result of checking one release. Its Edits hold only if Combine agrees.
 type Outcome struct {
-	rules.Result
+	finding.Result
 	ChartFaults []ChartFault
 
 	// stack is the values after their fixes.
-	stack   *layer.Stack
-	changes []layer.Change
+	stack *layer.Stack
 }
 
 // ChartFault is an object with faults of the chart's own that have one repair.
 type ChartFault struct {
 	// Findings are indexes into Outcome.Findings.
 	Findings []int
-	Object   rules.Object
-	Hook     bool
+	Object   finding.Object
 	// Before and After are the whole object, as rendered and as repaired.
 	Before, After *manifest.Node
-}
-
-// Edit adds edits of the caller's own, for Combine to make with the others.
-func (o *Outcome) Edit(document *manifest.Document, edits []manifest.Edit) {
-	o.changes = append(o.changes, layer.Change{File: document.File, Edits: edits})
 }
 
 // conclude reports what was fixed and what is left.
 func (c *checker) conclude(last *diagnosis, fixed []issue) *Outcome {
 	o := &Outcome{Result: last.result, stack: last.stack}
 	if len(fixed) > 0 {
-		o.changes = last.stack.Changes()
+		o.Edits = last.stack.Changes()
 	}
 	issues := slices.Concat(fixed, last.issues)
 	for _, i := range issues {
 		o.Findings = append(o.Findings, i.Finding)
 	}
-	if len(issues) > 0 && last.stack != nil {
+	if last.stack != nil {
 		o.ChartFaults = c.chartFaults(issues)
-		redactor := last.stack.Redactor()
-		for i := range o.Findings {
-			redact(&o.Findings[i], redactor)
+	}
+	c.attribute(o)
+	return o
+}
+
+// attribute tells the findings and the workloads which release they are of, and which secrets are behind them.
+func (c *checker) attribute(o *Outcome) {
+	if o.stack == nil || len(o.Findings)+len(o.Workloads) == 0 {
+		return
+	}
+	values := o.stack.Secrets()
+	values.AddPublic(c.Name)
+	if c.Chart != nil {
+		values.AddPublic(c.Chart.Name())
+		for _, template := range c.chart.files {
+			values.AddPublic(string(template.Data))
 		}
 	}
-	return o
+	secrets := values.Private()
+	for i := range o.Findings {
+		origin := &o.Findings[i].Origin
+		origin.Release, origin.Secrets = &o.Result, slices.Concat(origin.Secrets, secrets)
+	}
+	for i := range o.Workloads {
+		o.Workloads[i].Secrets = secrets
+	}
 }
 
 func (c *checker) chartFaults(issues []issue) []ChartFault {
@@ -66,7 +78,7 @@ func (c *checker) chartFaults(issues []issue) []ChartFault {
 		at := slices.Index(documents, i.blamed)
 		if at < 0 {
 			at, documents = len(documents), append(documents, i.blamed)
-			faults = append(faults, ChartFault{Object: i.Object, Hook: i.blamed.Hook, Before: i.blamed.root, After: c.repaired(i.blamed)})
+			faults = append(faults, ChartFault{Object: i.Object, Before: i.blamed.root(), After: check.Repaired(i.blamed.Document, c.opts)})
 		}
 		faults[at].Findings = append(faults[at].Findings, n)
 	}
@@ -78,51 +90,24 @@ func (c *checker) chartFaults(issues []issue) []ChartFault {
 	})
 }
 
-// repaired gives a document with all its fixes made, or nil if it has none.
-func (c *checker) repaired(d *document) *manifest.Node {
-	opts := rules.Options{KubeVersion: c.opts.KubeVersion, CRDs: c.opts.CRDs, Policy: c.opts.Policy, Fix: rules.FixUnsafe}
-	result, err := rules.Check([]rules.Source{{Name: c.chart.fileOf(d.Template).Name, Data: []byte(d.Text)}}, opts)
-	if err != nil || len(result.Changes) == 0 {
-		return nil
-	}
-	root, _ := parseDocument(result.Changes[0].After)
-	return root
-}
-
-// Combine merges outcomes into one result, with one Change for each file. A source that several releases share is
-// edited only if they all want it to read the same. Equal findings are reported once.
-func Combine(outcomes ...*Outcome) (*rules.Result, error) {
-	disputed := disputedSources(outcomes)
-	files, edits := map[string]*manifest.File{}, map[string][]manifest.Edit{}
-	results := make([]*rules.Result, len(outcomes))
-	for i, o := range outcomes {
-		results[i] = &o.Result
+// Combine gives the outcomes as one result. A source that several releases share is edited only if they all want it
+// to read the same.
+func Combine(outcomes ...*Outcome) *finding.Result {
+	disputed, result := disputedSources(outcomes), &finding.Result{}
+	for _, o := range outcomes {
 		if o.edits(disputed) {
 			o.withdrawFixes()
-			continue
 		}
-		for _, change := range o.changes {
-			files[change.File.Name] = change.File
-			edits[change.File.Name] = append(edits[change.File.Name], change.Edits...)
-		}
+		result.Add(&o.Result)
 	}
-	result := &rules.Result{}
-	result.Merge(results...)
-	result.Findings = withoutRepeats(result.Findings)
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		change, err := newChange(files[name], edits[name])
-		if err != nil {
-			return nil, fmt.Errorf("fix %s: %w", name, err)
-		}
-		result.Changes = append(result.Changes, change)
-	}
-	return result, nil
+	slices.SortStableFunc(result.Edits, func(a, b manifest.FileEdits) int { return strings.Compare(a.File.Name, b.File.Name) })
+	return result
 }
 
 // disputedSources gives the sources that two releases want to read differently.
 func disputedSources(outcomes []*Outcome) map[layer.ID]bool {
 	disputed, readings := map[layer.ID]bool{}, map[layer.ID]string{}
-	if !slices.ContainsFunc(outcomes, func(o *Outcome) bool { return len(o.changes) > 0 }) {
+	if !slices.ContainsFunc(outcomes, func(o *Outcome) bool { return len(o.Edits) > 0 }) {
 		return disputed
 	}
 	for _, o := range outcomes {
@@ -140,54 +125,15 @@ func disputedSources(outcomes []*Outcome) map[layer.ID]bool {
 }
 
 func (o *Outcome) edits(sources map[layer.ID]bool) bool {
-	return len(o.changes) > 0 && o.stack != nil && slices.ContainsFunc(o.stack.Edited(), func(id layer.ID) bool { return sources[id] })
+	return len(o.Edits) > 0 && o.stack != nil && slices.ContainsFunc(o.stack.Edited(), func(id layer.ID) bool { return sources[id] })
 }
 
 func (o *Outcome) withdrawFixes() {
+	o.Edits = nil
 	for i := range o.Findings {
 		if f := &o.Findings[i]; f.Fixed() {
-			f.Fix = asSuggestion(f.Fix)
-			f.Advice = sentences(f.Advice, "Another release shares these values and needs them to read otherwise, so they were left as they are.")
+			f.Fix = f.Fix.Suggested()
+			f.Advice = finding.Sentences(f.Advice, "Another release shares these values and needs them to read otherwise, so they were left as they are.")
 		}
 	}
-}
-
-func withoutRepeats(findings []rules.Finding) []rules.Finding {
-	type identity struct {
-		file, rule, message string
-		line, column        int
-		object              rules.Object
-	}
-	seen := map[identity]bool{}
-	return slices.DeleteFunc(findings, func(f rules.Finding) bool {
-		id := identity{f.File, f.Rule, f.Message, f.Line, f.Column, f.Object}
-		repeated := seen[id]
-		seen[id] = true
-		return repeated
-	})
-}
-
-func newChange(file *manifest.File, edits []manifest.Edit) (rules.Change, error) {
-	before, err := file.Apply(nil)
-	if err != nil {
-		return rules.Change{}, err
-	}
-	after, err := file.Apply(edits)
-	sensitive := bytes.Contains(file.Text, []byte("kind: Secret")) || slices.ContainsFunc(edits, func(e manifest.Edit) bool {
-		return diffShowsSecret(file, e)
-	})
-	return rules.Change{File: file.Name, Before: before, After: after, Sensitive: sensitive}, err
-}
-
-// diffShowsSecret reports whether a credential may stand in the lines that a diff shows for an edit.
-func diffShowsSecret(file *manifest.File, edit manifest.Edit) bool {
-	const context = 3
-	first, _ := file.Position(edit.Start)
-	last, _ := file.Position(max(edit.Start, edit.End-1))
-	for line := max(first-context, 1); line <= last+context; line++ {
-		if layer.MayShowSecret(file, line) {
-			return true
-		}
-	}
-	return false
 }

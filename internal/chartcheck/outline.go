@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
@@ -53,11 +54,11 @@ func (o *outline) openDefaults() *layer.Stack {
 }
 
 // placeOfDefault says where the chart gives a default.
-func (o *outline) placeOfDefault(path manifest.Path) layer.Place {
+func (o *outline) placeOfDefault(path manifest.Path) finding.Place {
 	if part, ok := o.written().Origin(path); ok {
 		return part.Place()
 	}
-	return layer.Place{File: o.scopes[0].ValuesFile.Name, Path: path}
+	return finding.Place{File: o.scopes[0].ValuesFile.Name, Path: path}
 }
 
 // fileOf gives the file that Helm knows by a template's name.

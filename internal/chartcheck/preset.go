@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 	"github.com/helm-affinity/helm-affinity/internal/suggest"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // presetKey gives the list of rules that a word asks for, or "" for a word that asks for none or is about something else.
@@ -60,8 +60,8 @@ func (c *checker) checkPreset(v *verdict, s setting.Setting) []issue {
 	if len(known) == 0 {
 		issues := c.unread(v, s)
 		for n := range issues {
-			if issues[n].Severity == rules.Error {
-				issues[n].Severity = rules.Warning
+			if issues[n].Severity == finding.Error {
+				issues[n].Severity = finding.Warning
 			}
 		}
 		return issues
@@ -69,9 +69,9 @@ func (c *checker) checkPreset(v *verdict, s setting.Setting) []issue {
 	if !slices.ContainsFunc(known, func(other string) bool { return presetKey(other) == key }) {
 		return nil // The chart's else branch is what the word asks for.
 	}
-	i := newIssue(ruleUnknownPreset, rules.Warning, placeOf(v.stack, s.Path), fmt.Sprintf("the chart does not know the word %q in %s", word, s.Path))
+	i := newIssue(unknownPresetRule(), finding.Warning, placeOf(v.stack, s.Path), fmt.Sprintf("the chart does not know the word %q in %s", word, s.Path))
 	i.Effect = "It renders what it would for any other word, and says nothing."
-	i.Advice = "Write " + enumerate(known, "or") + "."
+	i.Advice = "Write " + finding.Enumerate(known, "or") + "."
 	return []issue{i}
 }
 

@@ -4,21 +4,22 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // Probe checks a release, then gives a valid value to each scheduling key in the chart's values.yaml, alone and with its
 // component switched on, and reports those that do not arrive whole. It calls progress, if set, before each key.
-func Probe(release Release, opts rules.Options, progress func(done, total int)) (*Outcome, error) {
+func Probe(release Release, opts check.Options, progress func(done, total int)) (*Outcome, error) {
 	outcome, err := Check(release, opts)
 	if err != nil {
 		return nil, err
 	}
-	opts.Fix, opts.Cluster, opts.Schedule = rules.FixNone, nil, false
+	opts.Fix, opts.Cluster, opts.Schedule = finding.FixNone, nil, false
 	c, err := newChecker(release, opts)
 	if err != nil {
 		return nil, err
@@ -34,13 +35,8 @@ func Probe(release Release, opts rules.Options, progress func(done, total int)) 
 		}
 		clear(c.verdicts)
 	}
-	if outcome.stack != nil {
-		redactor := outcome.stack.Redactor()
-		for i := range outcome.Findings {
-			redact(&outcome.Findings[i], redactor)
-		}
-	}
-	return outcome, nil
+	c.attribute(outcome)
+	return outcome, c.stopped()
 }
 
 // probeKeys lists the keys of the chart's own values.yaml that take a block in Kubernetes' format.
@@ -69,13 +65,13 @@ func (c *checker) probe(s setting.Setting) []issue {
 		}
 	}
 	if d == nil {
-		return []issue{newIssue(ruleUnreadValue, rules.Note, place, fmt.Sprintf("%s was not probed: with its component switched on, the chart needs other values, which -f can give", s.Path))}
+		return []issue{newIssue(unreadValueRule(), finding.Note, place, fmt.Sprintf("%s was not probed: with its component switched on, the chart needs other values, which -f can give", s.Path))}
 	}
 	for n := range d.issues {
 		i := &d.issues[n]
 		i.moveTo(place)
 		i.Fix = nil
-		if i.Severity == rules.Note {
+		if i.Severity == finding.Note {
 			i.Message = fmt.Sprintf("%s was not probed: no switch was found that renders its object", s.Path)
 		}
 	}
@@ -83,7 +79,7 @@ func (c *checker) probe(s setting.Setting) []issue {
 }
 
 func hasError(issues []issue) bool {
-	return slices.ContainsFunc(issues, func(i issue) bool { return i.Severity == rules.Error })
+	return slices.ContainsFunc(issues, func(i issue) bool { return i.Severity == finding.Error })
 }
 
 // diagnoseSample gives the findings about a sample, or nil if the chart does not render for another reason.
@@ -99,9 +95,8 @@ func (c *checker) diagnoseSample(s setting.Setting, sample *manifest.Node) *diag
 		return nil
 	}
 	d.issues = slices.DeleteFunc(d.issues, func(i issue) bool {
-		path, _ := manifest.ParsePath(i.Path)
 		// A volume has a nodeAffinity too, of another shape.
-		return i.File != name || !path.HasPrefix(s.Path) || s.Role == schema.NodeAffinity && i.Object.Kind == "PersistentVolume"
+		return i.File != name || !i.Path.HasPrefix(s.Path) || s.Role == schema.NodeAffinity && i.Object.Kind == "PersistentVolume"
 	})
 	if d.failed() && len(d.issues) == 0 {
 		return nil

@@ -2,16 +2,17 @@ package chartcheck
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"slices"
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // rendering is the outcome of one render.
@@ -22,16 +23,15 @@ type rendering struct {
 	failure *render.TemplateError
 }
 
-// document is a rendered manifest, parsed when first needed.
+// document is a rendered manifest. It is parsed once, when first needed.
 type document struct {
-	render.Manifest
-	// ordinal counts the documents of the same template before it.
-	ordinal int
-
-	parsed bool
-	root   *manifest.Node
-	err    error
-	found  []block
+	*manifest.Document
+	// Template is Helm's name for the file that rendered it, and ordinal counts the documents of that file before it.
+	Template string
+	ordinal  int
+	// undecodable is set for bytes that are not text.
+	undecodable error
+	found       []block
 }
 
 // documentID finds a document again in another render, where its name may differ.
@@ -70,27 +70,34 @@ func (c *checker) renderWith(values render.Values, postRender func([]render.Mani
 	} else if err != nil {
 		return nil, err
 	}
-	r := newRendering(out, out.Manifests)
+	r := c.newRendering(out, out.Manifests)
 	if postRender == nil {
 		return r, nil
 	}
 	manifests, err := postRender(slices.Clone(out.Manifests))
 	switch {
 	case err == nil:
-		return newRendering(out, manifests), nil
-	case slices.ContainsFunc(r.documents, func(d *document) bool { return d.parse().err != nil }):
+		return c.newRendering(out, manifests), nil
+	case slices.ContainsFunc(r.documents, func(d *document) bool { return d.syntaxError() != nil }):
 		return r, nil // Helm would have stopped before the post-renderer.
 	default:
 		return nil, err
 	}
 }
 
-func newRendering(out *render.Output, manifests []render.Manifest) *rendering {
+func (c *checker) newRendering(out *render.Output, manifests []render.Manifest) *rendering {
 	r := &rendering{Output: out}
 	counts := map[string]int{}
 	for _, m := range manifests {
-		r.documents = append(r.documents, &document{Manifest: m, ordinal: counts[m.Template]})
-		counts[m.Template]++
+		name := c.chart.fileOf(m.Template).Name
+		file, err := manifest.Decode(name, []byte(m.Text))
+		if err != nil {
+			file = manifest.NewFile(name, []byte(m.Text))
+		}
+		for i := range file.KeepTrees().Split() {
+			r.documents = append(r.documents, &document{Document: &file.Split()[i], Template: m.Template, ordinal: counts[m.Template], undecodable: err})
+			counts[m.Template]++
+		}
 	}
 	return r
 }
@@ -122,7 +129,7 @@ func (r *rendering) holding(s setting.Setting) []block {
 // workloads gives the documents that describe pods which stay: no hooks and no tests.
 func (r *rendering) workloads() []*document {
 	return slices.DeleteFunc(slices.Clone(r.documents), func(d *document) bool {
-		return d.Hook || !d.mayHoldPods() || !strings.Contains(d.Text, " containers:") && len(d.blocks()) == 0
+		return d.isHook() || !d.mayHoldPods() || !d.MayContain(" containers:") && len(d.blocks()) == 0
 	})
 }
 
@@ -136,15 +143,15 @@ func (r *rendering) scheduling() string {
 }
 
 // locate looks for a marker. It is overwritten in a document that prints it under a key which a later duplicate hides.
-func (r *rendering) locate(marker string) (arrived bool, overwritten *document) {
+func (r *rendering) locate(marker string) (arrived bool, overwritten []*document) {
 	for _, d := range r.documents {
 		switch {
-		case !strings.Contains(d.Text, marker):
+		case !d.MayContain(marker):
 			arrived = arrived || d.encodes(marker)
-		case d.parse().err != nil || holdsText(d.root, marker):
+		case d.syntaxError() != nil || holdsText(d.root(), marker):
 			arrived = true
-		case overwritten == nil:
-			overwritten = d
+		default:
+			overwritten = append(overwritten, d)
 		}
 	}
 	return arrived, overwritten
@@ -161,44 +168,42 @@ func (d *document) id() documentID {
 	return documentID{d.Template, d.ordinal}
 }
 
-func (d *document) parse() *document {
-	if !d.parsed {
-		d.parsed = true
-		d.root, d.err = parseDocument([]byte(d.Text))
-	}
-	return d
+// root is nil for a document that is empty or not YAML.
+func (d *document) root() *manifest.Node {
+	root, _ := d.Parse()
+	return root
 }
 
-func parseDocument(text []byte) (*manifest.Node, error) {
-	file, err := manifest.Decode("", text)
-	if err != nil {
-		return nil, err
-	}
-	return manifest.Document{File: file, Text: file.Text, Line: 1}.Parse()
+func (d *document) syntaxError() error {
+	_, err := d.Parse()
+	return cmp.Or(d.undecodable, err)
+}
+
+func (d *document) isHook() bool {
+	const annotation = "helm.sh/hook"
+	return d.MayContain(annotation) && manifest.Get(d.root(), "metadata", "annotations", annotation) != nil
 }
 
 func (d *document) at(path manifest.Path) *manifest.Node {
-	_, n := manifest.At(d.parse().root, path)
+	_, n := manifest.At(d.root(), path)
 	return n
 }
 
-func (d *document) isKind(kind string) bool {
-	return strings.HasPrefix(d.Text, "kind: "+kind+"\n") || strings.Contains(d.Text, "\nkind: "+kind+"\n")
+func (d *document) isKind(kinds ...string) bool {
+	kind, _ := d.WrittenKind()
+	return slices.Contains(kinds, kind)
 }
 
 // mayHoldPods keeps the largest documents from being parsed.
 func (d *document) mayHoldPods() bool {
-	return !slices.ContainsFunc([]string{"CustomResourceDefinition", "ConfigMap", "Secret", "Service"}, d.isKind)
+	return !d.isKind("CustomResourceDefinition", "ConfigMap", "Secret", "Service")
 }
 
-func (d *document) object() rules.Object {
-	text := func(keys ...string) string { return manifest.Text(manifest.Get(d.parse().root, keys...)) }
-	return rules.Object{APIVersion: text("apiVersion"), Kind: text("kind"), Namespace: text("metadata", "namespace"), Name: text("metadata", "name")}
-}
+func (d *document) object() finding.Object { return finding.ObjectOf(d.root()) }
 
 // encodes reports whether the document is a Secret with a text in its data.
 func (d *document) encodes(text string) bool {
-	return d.isKind("Secret") && slices.ContainsFunc(manifest.Entries(manifest.Get(d.parse().root, "data")), func(e manifest.Entry) bool {
+	return d.isKind("Secret") && slices.ContainsFunc(manifest.Entries(manifest.Get(d.root(), "data")), func(e manifest.Entry) bool {
 		data, _ := base64.StdEncoding.DecodeString(manifest.Text(e.Value))
 		return bytes.Contains(data, []byte(text))
 	})
@@ -207,8 +212,8 @@ func (d *document) encodes(text string) bool {
 func (d *document) blocks() []block {
 	if d.found == nil {
 		d.found = []block{}
-		if d.mayHoldPods() && schema.MayNameBlock([]byte(d.Text), "") {
-			d.found = d.appendBlocks(d.found, d.parse().root, nil)
+		if d.mayHoldPods() && schema.MayNameBlock(d.Text, "") {
+			d.found = d.appendBlocks(d.found, d.root(), nil)
 		}
 	}
 	return d.found

@@ -8,6 +8,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/secret"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
@@ -25,9 +26,9 @@ func (c *checker) settle(stack *layer.Stack, path manifest.Path, texts []string)
 	if err != nil {
 		return nil, err
 	}
-	redactor := stack.Redactor()
+	secrets := stack.Secrets().All()
 	if slices.ContainsFunc(results, func(text string) bool {
-		return strings.TrimSpace(text) == "" || strings.Contains(text, "{{") || redactor.Replace(text) != text
+		return strings.TrimSpace(text) == "" || strings.Contains(text, "{{") || secrets.Finds(text)
 	}) {
 		return nil, errUnsettled
 	}
@@ -46,7 +47,7 @@ func (c *checker) settle(stack *layer.Stack, path manifest.Path, texts []string)
 // A variable may be copied whole, so restore puts those back.
 func (c *checker) disguise(stack *layer.Stack) (values render.Values, install render.Install, restore *strings.Replacer) {
 	values, install = stack.Values, c.install
-	redactor := stack.Redactor()
+	secrets := stack.Secrets().All()
 	var pairs []string
 	mark := func(text string) string {
 		marker := c.markers.Next()
@@ -55,8 +56,8 @@ func (c *checker) disguise(stack *layer.Stack) (values render.Values, install re
 		}
 		return marker
 	}
-	walk(stack.Tree, nil, func(n *manifest.Node, path manifest.Path) {
-		if text := manifest.Text(n); c.isUnknown(n) || text != "" && redactor.Replace(text) == layer.Hidden {
+	manifest.Walk(stack.Tree, func(n *manifest.Node, path manifest.Path) {
+		if text := manifest.Text(n); c.isUnknown(n) || text != "" && secrets.Hide(text) == secret.Hidden {
 			values = layer.Override(values, path, manifest.NewString(mark(text)))
 		}
 	})

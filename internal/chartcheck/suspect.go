@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
@@ -43,15 +44,15 @@ func newLineup(root *manifest.Node, settings []setting.Setting) lineup {
 // suspects gives the values whose content is found at a fault, the likeliest first.
 func (l lineup) suspects(f fault) []suspect {
 	const most = 8
-	at := f.path
+	at := f.Path
 	for len(at) > 0 && f.document.at(at) == nil {
 		at = at.Parent()
 	}
 	target := f.document.at(at)
 	// Residue is the work of the template, whatever values stand around it in the string.
-	inPart := f.Rule != ruleTemplateResidue
+	inPart := f.Class != finding.Residue
 	var found []suspect
-	walk(l.root, nil, func(n *manifest.Node, path manifest.Path) {
+	manifest.Walk(l.root, func(n *manifest.Node, path manifest.Path) {
 		if likeness := commonSuffix(path, at); len(path) > 0 && len(at) > 0 && resembles(n, target, path, likeness, inPart) {
 			found = append(found, suspect{path: path, rendered: at, likeness: likeness + 1})
 		}
@@ -113,16 +114,6 @@ func indexDistance(a, b manifest.Path) int {
 		distance += max(i-j, j-i)
 	}
 	return distance
-}
-
-func walk(n *manifest.Node, path manifest.Path, visit func(*manifest.Node, manifest.Path)) {
-	visit(n, path)
-	for _, entry := range manifest.Entries(n) {
-		walk(entry.Value, path.Key(entry.Name), visit)
-	}
-	for i, item := range manifest.Items(n) {
-		walk(item, path.Index(i), visit)
-	}
 }
 
 // markable gives the leaf to put a suspect's marker in. For an empty value it takes a neighbour under the same keys,

@@ -4,10 +4,10 @@ import (
 	"slices"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // charge is a fault with the value that caused it, if one did.
@@ -41,14 +41,14 @@ func (c *checker) trace(v *verdict) (issues []issue, faulty map[string]bool) {
 			continue
 		}
 		unit := v.unitOf(ch.culprit.path).String()
-		faulty[unit] = faulty[unit] || ch.Severity == rules.Error
+		faulty[unit] = faulty[unit] || ch.Severity == finding.Error
 		if s, inSetting := v.settingAt(ch.culprit.path); inSetting && c.mangles(s, ch.fault) {
 			issues = append(issues, c.atTemplate(ch.fault), c.mangled(v, s, ch.fault))
 		} else {
 			issues = append(issues, c.atValue(v, ch, remedies[unit]))
 		}
 	}
-	return joinRepeats(issues), faulty
+	return issues, faulty
 }
 
 // traceObstacles points the rules that reject nodes at their source, as trace does for faults.
@@ -102,7 +102,7 @@ func (c *checker) lineUp(v *verdict, faults []fault) (lineup, [][]suspect) {
 	all := layer.Tree(render.Merge(c.chart.defaults, v.stack.Values))
 	values, suspects := newLineup(all, setting.Find(all)), make([][]suspect, len(faults))
 	for i, f := range faults {
-		if f.document != nil && f.Rule != ruleDuplicateKey {
+		if f.document != nil && f.Class != finding.RepeatedKey {
 			suspects[i] = values.suspects(f)
 		}
 		for j := range suspects[i] {
@@ -122,7 +122,7 @@ func presume(v *verdict, suspects [][]suspect) []charge {
 		}
 		first := &suspects[i][0]
 		isRival := func(s suspect) bool { return s.likeness == first.likeness && !s.path.HasPrefix(v.unitOf(first.path)) }
-		if first.isDefault || !isStructural(f.Rule) || slices.ContainsFunc(suspects[i], isRival) {
+		if first.isDefault || !f.Class.IsShape() || slices.ContainsFunc(suspects[i], isRival) {
 			return nil
 		}
 		charges[i].culprit = first
@@ -164,7 +164,7 @@ func convict(f fault, suspects []suspect, marked *rendering) charge {
 	if marked != nil {
 		d = marked.document(f.document.id())
 	}
-	if d != nil && d.parse().err == nil {
+	if d != nil && d.syntaxError() == nil {
 		for i, s := range suspects {
 			if holdsText(d.at(s.rendered), s.marker) {
 				return charge{f, &suspects[i], true}

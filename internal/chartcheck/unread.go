@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 	"github.com/helm-affinity/helm-affinity/internal/suggest"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 const scheduledWithout = "The pods are scheduled as if it were not there."
@@ -47,11 +47,11 @@ func soften(v *verdict, s setting.Setting, i *issue) {
 		return !slices.ContainsFunc(reached, func(b block) bool { return b.document == d })
 	}
 	switch {
-	case len(reached) == 0 || i.Severity == rules.Note:
+	case len(reached) == 0 || i.Severity == finding.Note:
 	case slices.ContainsFunc(v.workloads(), isLeftOut):
-		i.Severity, i.Effect = rules.Warning, "Only some pods, such as those of "+reached[0].document.object().String()+", get the same rule from another key."
+		i.Severity, i.Effect = finding.Warning, "Only some pods, such as those of "+reached[0].document.object().String()+", get the same rule from another key."
 	default:
-		i.Severity, i.Effect, i.Fix, i.remedy = rules.Note, "Every pod gets the same rule from another key.", nil, nil
+		i.Severity, i.Effect, i.Fix, i.remedy = finding.Note, "Every pod gets the same rule from another key.", nil, nil
 	}
 }
 
@@ -60,7 +60,7 @@ func isScratchKey(key string) bool {
 }
 
 func (c *checker) idle(v *verdict, s setting.Setting, why string) []issue {
-	return []issue{newIssue(ruleUnreadValue, rules.Note, placeOf(v.stack, s.Path), fmt.Sprintf("%s has no effect in this release: %s", s.Path, why))}
+	return []issue{newIssue(unreadValueRule(), finding.Note, placeOf(v.stack, s.Path), fmt.Sprintf("%s has no effect in this release: %s", s.Path, why))}
 }
 
 // ignored explains a setting that the templates name, and that does not arrive all the same.
@@ -107,7 +107,10 @@ func (c *checker) closedGate(v *verdict, m mention) (gate manifest.Path, why str
 // dropped reports a setting that a rendered template names. It is an error if the cause can be shown; otherwise
 // the chart may leave it out on purpose.
 func (c *checker) dropped(v *verdict, s setting.Setting, m mention) issue {
-	i := newIssue(ruleUnreadValue, rules.Error, placeOf(v.stack, s.Path), fmt.Sprintf("the chart drops %s with these values", s.Path))
+	i := newIssue(unreadValueRule(), finding.Error, placeOf(v.stack, s.Path), fmt.Sprintf("the chart drops %s with these values", s.Path))
+	if printers := slices.DeleteFunc(v.workloads(), func(d *document) bool { return d.Template != m.template.ID }); len(printers) == 1 {
+		i.Origin.Ignored = finding.IgnoredBy(printers[0].root())
+	}
 	i.Effect, i.Template = scheduledWithout, shortName(m.template.ID)
 	at := fmt.Sprintf("%s:%d", i.Template, m.lineNumber())
 	printed, tested := mistakenFor(s, m, m.line(1)), mistakenFor(s, m, m.line(-1))
@@ -125,9 +128,10 @@ func (c *checker) dropped(v *verdict, s setting.Setting, m mention) issue {
 		i.Advice = fmt.Sprintf("Most charts ignore their presets once %s is set; write the rule there.", affinity)
 	default:
 		if i.Advice = c.presetAdvice(v, s); i.Advice != "" {
-			i.Rule, i.Message = ruleOverwrittenValue, fmt.Sprintf("the chart prints a rule of its own in place of %s", s.Path)
+			i.Finding = overwrittenValueRule().Finding(i.Finding)
+			i.Message = fmt.Sprintf("the chart prints a rule of its own in place of %s", s.Path)
 		} else {
-			i.Severity, i.Advice = rules.Warning, at+" reads it, but not in this render: see the conditions around that line."
+			i.Severity, i.Advice = finding.Warning, at+" reads it, but not in this render: see the conditions around that line."
 		}
 	}
 	return i
@@ -192,7 +196,7 @@ func (c *checker) inAnotherFormat(v *verdict, s setting.Setting) issue {
 			break
 		}
 	}
-	i := newIssue(ruleUnreadValue, rules.Error, placeInside(v.stack, s, path), fmt.Sprintf("the chart never reads %s: it has a format of its own there", path))
+	i := newIssue(unreadValueRule(), finding.Error, placeInside(v.stack, s, path), fmt.Sprintf("the chart never reads %s: it has a format of its own there", path))
 	i.Effect, i.Advice = scheduledWithout, c.ownFormat(path)
 	if strings.HasSuffix(s.Path.LastKey(), "Preset") {
 		c.redirect(v, s, &i)
@@ -202,7 +206,7 @@ func (c *checker) inAnotherFormat(v *verdict, s setting.Setting) issue {
 
 // neverRead reports a setting under a key that the chart does not have, and whether that key is evidently a slip.
 func (c *checker) neverRead(v *verdict, s setting.Setting) (i issue, misspelt bool) {
-	i = newIssue(ruleUnreadValue, rules.Error, placeOf(v.stack, s.Path), fmt.Sprintf("the chart never reads %s", spell(s.Path)))
+	i = newIssue(unreadValueRule(), finding.Error, placeOf(v.stack, s.Path), fmt.Sprintf("the chart never reads %s", spell(s.Path)))
 	i.Effect = scheduledWithout
 	if slices.ContainsFunc(s.Path, isDotted) {
 		i.Message += ": a dot separates keys for --set, but not in YAML"
@@ -210,7 +214,7 @@ func (c *checker) neverRead(v *verdict, s setting.Setting) (i issue, misspelt bo
 		i.Message += ", although its values.yaml lists it"
 	}
 	if !s.IsNative() || c.isPassedOn(s.Path) {
-		i.Severity = rules.Warning
+		i.Severity = finding.Warning
 	}
 	misspelt = c.redirect(v, s, &i)
 	return i, misspelt

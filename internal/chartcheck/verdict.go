@@ -1,15 +1,16 @@
 package chartcheck
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // verdict is one state of the values, rendered and held to the rules.
@@ -18,7 +19,7 @@ type verdict struct {
 	stack    *layer.Stack
 	settings []setting.Setting
 	// result holds the counts and the workloads; its findings are in faults.
-	result    rules.Result
+	result    finding.Result
 	faults    []fault
 	obstacles []obstacle
 	// refused holds the violations of values.schema.json that count.
@@ -29,16 +30,15 @@ type verdict struct {
 
 // fault is a finding in a render.
 type fault struct {
-	rules.Finding
+	finding.Finding
 	// document is nil for a finding in the crds/ folder.
 	document *document
-	path     manifest.Path
 }
 
 // obstacle is a rule in a render that keeps pods off some nodes, and the part of the result that names it.
 type obstacle struct {
 	fault
-	rejection *rules.Rejection
+	rejection *finding.Rejection
 }
 
 // faultID is the same for the same fault in two renders.
@@ -47,7 +47,7 @@ type faultID struct {
 	rule, path string
 }
 
-func (f *fault) id() faultID { return faultID{f.document.id(), f.Rule, f.Path} }
+func (f *fault) id() faultID { return faultID{f.document.id(), f.Rule, f.Path.String()} }
 
 // failed reports whether Helm would stop before it had manifests.
 func (v *verdict) failed() bool { return v.failure != nil || v.broken != nil || len(v.refused) > 0 }
@@ -98,71 +98,57 @@ func (c *checker) judge(stack *layer.Stack) (*verdict, error) {
 }
 
 func (c *checker) applyRules(v *verdict) error {
-	sources, owners := c.sourcesOf(v.rendering)
 	opts := c.opts
-	opts.Fix, opts.PostRender = rules.FixNone, false
-	result, err := rules.Check(sources, opts)
+	opts.Fix, opts.PostRender = finding.FixNone, false
+	result, err := check.Run(v.inputs(), opts)
 	if err != nil {
 		return err
 	}
-	for _, finding := range result.Findings {
-		switch f := newFault(finding, owners); {
-		case f.document != nil && f.document.parse().err != nil:
-			if v.broken == nil {
-				v.broken = f.document
-			}
+	owners := make(map[*manifest.Document]*document, len(v.documents))
+	for _, d := range v.documents {
+		if owners[d.Document] = d; d.undecodable != nil {
+			v.broken = cmp.Or(v.broken, d)
+		}
+	}
+	for _, found := range result.Findings {
+		switch f := (fault{found, owners[found.Origin.Document]}); {
+		case !opts.Policy.Judge(&f.Finding):
+		case f.document != nil && f.document.syntaxError() != nil:
+			v.broken = cmp.Or(v.broken, f.document)
 		case !c.restsOnUnknown(f):
 			v.faults = append(v.faults, f)
 		}
 	}
+	slices.SortStableFunc(v.faults, func(a, b fault) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.document.id().ordinal, b.document.id().ordinal), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+	})
 	v.result, v.result.Findings = *result, nil
 	for _, workload := range result.Workloads {
-		for i, rejection := range workload.Rejections {
-			if f := newFault(rules.Finding{File: rejection.File, Line: rejection.Line, Path: rejection.Path}, owners); f.document != nil {
-				v.obstacles = append(v.obstacles, obstacle{f, &workload.Rejections[i]})
+		for i, r := range workload.Rejections {
+			if d := owners[r.Origin.Document]; d != nil {
+				at := finding.Finding{Place: finding.Place{File: r.File, Line: r.Line, Path: r.Path}}
+				v.obstacles = append(v.obstacles, obstacle{fault{at, d}, &workload.Rejections[i]})
 			}
 		}
 	}
 	return nil
 }
 
-func newFault(finding rules.Finding, owners map[string][]placedDocument) fault {
-	f := fault{Finding: finding}
-	f.path, _ = manifest.ParsePath(finding.Path)
-	for _, owner := range owners[finding.File] {
-		if f.document == nil || owner.firstLine <= finding.Line {
-			f.document, f.Line = owner.document, finding.Line-owner.firstLine+1
-		}
-	}
-	return f
-}
-
-// placedDocument is a document in the stream of its template.
-type placedDocument struct {
-	document  *document
-	firstLine int
-}
-
-// sourcesOf gives one source for each template, under the name of its file, which is what policies match.
-func (c *checker) sourcesOf(r *rendering) ([]rules.Source, map[string][]placedDocument) {
-	var sources []rules.Source
-	index, lines, owners := map[string]int{}, map[string]int{}, map[string][]placedDocument{}
+// inputs gives the documents of each template together, and the files of the crds/ folders.
+func (r *rendering) inputs() []check.Input {
+	var inputs []check.Input
 	for _, d := range r.documents {
-		name := c.chart.fileOf(d.Template).Name
-		if _, seen := index[name]; !seen {
-			index[name] = len(sources)
-			sources = append(sources, rules.Source{Name: name})
+		if len(inputs) == 0 || d.ordinal == 0 {
+			inputs = append(inputs, check.Input{Name: d.File.Name})
 		}
-		text := "---\n" + strings.TrimSuffix(d.Text, "\n") + "\n"
-		source := &sources[index[name]]
-		source.Data = append(source.Data, text...)
-		owners[name] = append(owners[name], placedDocument{d, lines[name] + 2})
-		lines[name] += strings.Count(text, "\n")
+		if last := &inputs[len(inputs)-1]; d.Document == &d.File.Split()[0] {
+			last.Files = append(last.Files, d.File)
+		}
 	}
 	for _, crd := range r.CRDs {
-		sources = append(sources, rules.Source(crd))
+		inputs = append(inputs, check.Input{Name: crd.Name, Data: crd.Data})
 	}
-	return sources, owners
+	return inputs
 }
 
 // restsOnUnknown reports whether a fault may go once the cluster has filled in its variables.
@@ -170,14 +156,15 @@ func (c *checker) restsOnUnknown(f fault) bool {
 	if !c.Unknowns || f.document == nil {
 		return false
 	}
-	n := f.document.at(f.path)
-	if setting.IsUnknown(f.Path) || setting.IsUnknown(f.Message) && !isStructural(f.Rule) {
+	n := f.document.at(f.Path)
+	switch {
+	case setting.IsUnknown(f.Path.String()):
 		return true
+	case f.Class.IsShape():
+		return c.isUnknown(n) && setting.New(nil, 0, n).Shape == nil && f.Class != finding.StrayKey
+	default:
+		return slices.ContainsFunc(append(slices.Clip(f.Origin.Basis), n), func(n *manifest.Node) bool { return setting.IsUnknown(string(manifest.JSON(n))) })
 	}
-	if isStructural(f.Rule) {
-		return c.isUnknown(n) && setting.New(nil, 0, n).Shape == nil && f.Rule != ruleMisplacedKey
-	}
-	return n != nil && setting.IsUnknown(string(manifest.JSON(n)))
 }
 
 func (c *checker) isUnknown(n *manifest.Node) bool {
@@ -196,4 +183,9 @@ func pathOf(root *manifest.Node, keys []string) manifest.Path {
 		}
 	}
 	return path
+}
+
+// isSecret reports whether the value at a path is secret.
+func (v *verdict) isSecret(path manifest.Path) bool {
+	return slices.ContainsFunc(v.stack.SecretPaths(), func(secret manifest.Path) bool { return slices.Equal(secret, path) })
 }

@@ -10,19 +10,21 @@ import (
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
-	"github.com/helm-affinity/helm-affinity/rules"
-	"github.com/helm-affinity/helm-affinity/values"
+	"github.com/helm-affinity/helm-affinity/internal/chartcheck"
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
 )
 
 // checkCharts judges the charts and the values files among the targets.
-func (j *job) checkCharts(ctx context.Context, found *targets) (*rules.Result, error) {
+func (j *job) checkCharts(ctx context.Context, found *targets) (*finding.Result, error) {
 	flags := &j.flags.chart
 	release, err := j.chartRelease(found)
 	if err != nil {
 		return nil, err
 	}
-	alone := slices.DeleteFunc(slices.Clone(found.values), func(s rules.Source) bool { return slices.Contains(flags.files, s.Name) })
-	result := &rules.Result{}
+	alone := slices.DeleteFunc(slices.Clone(found.values), func(s check.Input) bool { return slices.Contains(flags.files, s.Name) })
+	result := &finding.Result{}
 	switch {
 	case len(found.charts) > 1 && flags.givesValues():
 		return nil, errors.New("-f and --set belong to one chart; name only one")
@@ -36,89 +38,90 @@ func (j *job) checkCharts(ctx context.Context, found *targets) (*rules.Result, e
 		if err != nil {
 			return nil, err
 		}
-		result.Merge(checked)
+		result.Add(checked)
 	}
 	for done, chart := range found.foundCharts {
 		j.progress.update("charts", done, len(found.foundCharts))
-		result.Merge(j.checkFoundChart(ctx, chart))
+		result.Add(j.checkFoundChart(ctx, chart))
 	}
 	for _, file := range alone {
-		checked, err := values.Check(values.Release{Files: []rules.Source{file}}, j.options)
+		checked, err := chartcheck.Check(chartcheck.Release{Sources: []layer.Source{layer.File(file.Name, file.Data)}}, j.options)
 		// A list met in a folder, such as a Kustomize patch, only looked like values.
 		if err != nil && len(found.folders) > 0 {
 			continue
 		} else if err != nil {
 			return nil, err
 		}
-		result.Merge(checked)
+		result.Add(&checked.Result)
 	}
 	return result, nil
 }
 
 // chartRelease reads the values that the flags name.
-func (j *job) chartRelease(found *targets) (values.Release, error) {
-	release := j.flags.chart.release
+func (j *job) chartRelease(found *targets) (chartcheck.Release, error) {
+	release, values := j.flags.chart.release, j.flags.chart.values
 	for _, name := range j.flags.chart.files {
 		file, err := j.readValues(name, found)
 		if err != nil {
 			return release, err
 		}
-		release.Files = append(release.Files, file)
+		values.Files = append(values.Files, layer.File(file.Name, file.Data))
 	}
+	release.Sources = values.Sources()
 	return release, nil
 }
 
-func (j *job) readValues(name string, found *targets) (rules.Source, error) {
+func (j *job) readValues(name string, found *targets) (check.Input, error) {
 	switch {
 	case strings.Contains(name, "://"):
-		return rules.Source{}, fmt.Errorf("-f takes a file, not a URL: download %s first", render.Reference{Chart: name})
+		return check.Input{}, fmt.Errorf("-f takes a file, not a URL: download %s first", render.Reference{Chart: name})
 	case name != "-":
 		return readFile(name)
 	case found.stdin != nil:
-		return rules.Source{}, errors.New("stdin can be read only once")
+		return check.Input{}, errors.New("stdin can be read only once")
 	}
 	file, err := readSource(stdinName, j.stdin)
 	found.stdin = &file
 	return file, err
 }
 
-func (j *job) checkChart(ctx context.Context, target string, release values.Release) (*rules.Result, error) {
-	release.Chart = target
+func (j *job) checkChart(ctx context.Context, target string, release chartcheck.Release) (*finding.Result, error) {
+	location, name := target, ""
 	if _, err := os.Stat(target); err != nil || j.flags.chart.repo != "" {
-		scratch, err := os.MkdirTemp("", "helm-affinity-")
-		if err != nil {
-			return nil, err
-		}
-		defer os.RemoveAll(scratch)
 		reference := j.flags.chart.reference(target)
-		if release.Chart, err = render.Pull(ctx, helmBinary(), reference, scratch); err != nil {
+		if location, err = render.Pull(ctx, helmBinary(), reference, os.TempDir()); err != nil {
 			return nil, err
 		}
-		release.ChartName = reference.String()
+		name = reference.String()
 	}
-	if !j.flags.chart.probe {
-		return values.Check(release, j.options)
+	chart, err := render.Load(location)
+	if err != nil {
+		return nil, err
 	}
-	return values.Probe(release, j.options, func(done, total int) {
-		j.progress.update("probing "+cmp.Or(release.ChartName, target), done, total)
-	})
+	if release.Chart, release.OwnChart = chart, true; name != "" {
+		release.Chart = chart.Named(name)
+	}
+	var outcome *chartcheck.Outcome
+	if j.flags.chart.probe {
+		outcome, err = chartcheck.Probe(release, j.options, func(done, total int) { j.progress.update("probing "+cmp.Or(name, target), done, total) })
+	} else {
+		outcome, err = chartcheck.Check(release, j.options)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &outcome.Result, nil
 }
 
 // checkFoundChart checks a chart that was met in a folder. One that cannot be checked does not hide the others.
-func (j *job) checkFoundChart(ctx context.Context, folder string) *rules.Result {
-	flags := j.flags.chart.release
-	result, err := j.checkChart(ctx, folder, values.Release{Name: flags.Name, APIVersions: flags.APIVersions, SkipSchemaValidation: flags.SkipSchemaValidation})
+func (j *job) checkFoundChart(ctx context.Context, folder string) *finding.Result {
+	result, err := j.checkChart(ctx, folder, j.flags.chart.release)
 	if err == nil {
 		return result
 	}
-	result = &rules.Result{Skipped: 1}
-	finding, keep := j.options.Policy.Judge(rules.Finding{
-		Rule: "render-failure", Severity: rules.Note, File: folder + "/" + chartFile, Line: 1, Column: 1,
-		Message: "this chart was not checked: " + strings.Join(strings.Fields(err.Error()), " "),
+	return &finding.Result{Skipped: 1, Findings: []finding.Finding{chartcheck.RenderFailureRule().Finding(finding.Finding{
+		Severity: finding.Note, Place: finding.Place{File: folder + "/" + chartFile, Line: 1, Column: 1},
+		Message: "this chart was not checked: " + finding.OneLine(err),
 		Advice:  "If it needs values, name it as a target and give them with -f.",
-	})
-	if keep {
-		result.Findings = append(result.Findings, finding)
-	}
-	return result
+	})}}
 }

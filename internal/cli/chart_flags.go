@@ -8,12 +8,14 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
-	"github.com/helm-affinity/helm-affinity/values"
+	"github.com/helm-affinity/helm-affinity/internal/chartcheck"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
 )
 
 // chartFlags are Helm's flags for choosing and rendering a chart.
 type chartFlags struct {
-	release values.Release
+	release chartcheck.Release
+	values  layer.Flags
 	files   []string
 
 	repo, version    string
@@ -24,14 +26,14 @@ type chartFlags struct {
 func (f *chartFlags) register(set *pflag.FlagSet) {
 	r := &f.release
 	set.StringSliceVarP(&f.files, "values", "f", nil, "values `FILE` for the chart, or - for stdin (repeatable; later ones win)")
-	set.StringArrayVar(&r.Set, "set", nil, "set `KEY=VALUE`, as Helm does (repeatable)")
-	set.StringArrayVar(&r.SetString, "set-string", nil, "set `KEY=VALUE` as a string (repeatable)")
-	set.StringArrayVar(&r.SetJSON, "set-json", nil, "set `KEY=JSON` (repeatable)")
-	set.StringArrayVar(&r.SetFile, "set-file", nil, "set `KEY=PATH` to the text of a file (repeatable)")
-	set.StringArrayVar(&r.SetLiteral, "set-literal", nil, "set `KEY=TEXT` verbatim (repeatable)")
+	set.StringArrayVar(&f.values.Set, "set", nil, "set `KEY=VALUE`, as Helm does (repeatable)")
+	set.StringArrayVar(&f.values.SetString, "set-string", nil, "set `KEY=VALUE` as a string (repeatable)")
+	set.StringArrayVar(&f.values.SetJSON, "set-json", nil, "set `KEY=JSON` (repeatable)")
+	set.StringArrayVar(&f.values.SetFile, "set-file", nil, "set `KEY=PATH` to the text of a file (repeatable)")
+	set.StringArrayVar(&f.values.SetLiteral, "set-literal", nil, "set `KEY=TEXT` verbatim (repeatable)")
 	set.StringVar(&r.Name, "release", "", "release `NAME`; with it, a fix can write out a {{ }} that the chart does not evaluate")
 	set.StringSliceVarP(&r.APIVersions, "api-versions", "a", nil, "API `VERSION` that the chart finds in .Capabilities (repeatable)")
-	set.BoolVar(&r.SkipSchemaValidation, "skip-schema-validation", false, "leave the chart's values.schema.json out")
+	set.BoolVar(&r.SkipSchema, "skip-schema-validation", false, "leave the chart's values.schema.json out")
 	set.StringVar(&f.repo, "repo", "", "`URL` of the repository to pull the chart from")
 	set.StringVar(&f.version, "version", "", "`VERSION` or range of the chart to pull (default: the newest)")
 	set.BoolVar(&f.devel, "devel", false, "pull a pre-release if that is the newest")
@@ -40,7 +42,7 @@ func (f *chartFlags) register(set *pflag.FlagSet) {
 }
 
 func (f *chartFlags) givesValues() bool {
-	r := &f.release
+	r := &f.values
 	return len(slices.Concat(f.files, r.Set, r.SetString, r.SetJSON, r.SetFile, r.SetLiteral)) > 0
 }
 

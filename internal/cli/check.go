@@ -8,7 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 const aboutTargets = `A TARGET is a file, a folder, a chart, or - for stdin. Manifests, values files, Flux HelmReleases and
@@ -75,8 +76,8 @@ func (j *job) check(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	spareEncrypted(result)
-	if result.Changes, err = joinChanges(result.Changes); err != nil {
+	result.SpareEncrypted()
+	if err := result.Finish(j.options.Policy); err != nil {
 		return err
 	}
 	switch {
@@ -89,7 +90,7 @@ func (j *job) check(ctx context.Context, args []string) error {
 	}
 }
 
-func (j *job) checkTargets(ctx context.Context, found *targets) (*rules.Result, error) {
+func (j *job) checkTargets(ctx context.Context, found *targets) (*finding.Result, error) {
 	defer j.progress.clear()
 	// Releases go first, because they take the files that must not be judged alone out of found.
 	result, err := j.checkReleases(ctx, found)
@@ -100,10 +101,10 @@ func (j *job) checkTargets(ctx context.Context, found *targets) (*rules.Result, 
 	if err != nil {
 		return nil, err
 	}
-	manifests, err := rules.Check(found.manifests, j.options)
+	manifests, err := check.Run(found.manifests, j.options)
 	if err != nil {
 		return nil, err
 	}
-	result.Merge(charts, manifests)
+	result.Add(charts, manifests)
 	return result, nil
 }

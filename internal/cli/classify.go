@@ -8,7 +8,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/check"
 )
 
 // content is what a file holds. It is told from the text, so that no file is parsed twice and one
@@ -23,7 +23,7 @@ const (
 )
 
 // classifyNamed sorts a file that the user asked for, which is never passed over.
-func classifyNamed(source rules.Source) content {
+func classifyNamed(source check.Input) content {
 	if isKustomizationName(filepath.Base(source.Name)) {
 		return kustomizationContent
 	}
@@ -35,7 +35,7 @@ func classifyNamed(source rules.Source) content {
 }
 
 // classifyFound sorts a file met in a folder, where much YAML has nothing to do with Kubernetes.
-func classifyFound(source rules.Source) content {
+func classifyFound(source check.Input) content {
 	text := asUTF8(source.Data)
 	switch {
 	case isKustomizationName(filepath.Base(source.Name)):

@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/check"
 )
 
 func TestClassify(t *testing.T) {
@@ -37,24 +37,9 @@ func TestClassify(t *testing.T) {
 		"JSON values with object": {`{"extra": {"apiVersion": "v1", "kind": "Pod"}, "affinity": {}}`, valuesContent, valuesContent},
 	}
 	for name, test := range tests {
-		source := rules.Source{Name: "file.yaml", Data: []byte(test.text)}
+		source := check.Input{Name: "file.yaml", Data: []byte(test.text)}
 		if named, found := classifyNamed(source), classifyFound(source); named != test.named || found != test.found {
 			t.Errorf("%s: got %d and %d, want %d and %d", name, named, found, test.named, test.found)
-		}
-	}
-}
-
-func TestChangesToOneFileAreJoined(t *testing.T) {
-	change := func(after string) rules.Change {
-		return rules.Change{File: "file.yaml", Before: []byte("a\nb\nc\n"), After: []byte(after)}
-	}
-	joined, err := joinChanges([]rules.Change{change("A\nb\nc\n"), change("a\nb\nC\nD\n"), change("A\nb\nc\n")})
-	if err != nil || len(joined) != 1 || string(joined[0].After) != "A\nb\nC\nD\n" {
-		t.Errorf("got %+v, %v", joined, err)
-	}
-	for _, conflict := range [][2]string{{"A\nb\nc\n", "X\nb\nc\n"}, {"a\nb\nc\nD\n", "a\nb\nc\nE\n"}, {"A\nb\nc\n", "a\nB\nc\n"}} {
-		if joined, err := joinChanges([]rules.Change{change(conflict[0]), change(conflict[1])}); err == nil {
-			t.Errorf("%q gave %q", conflict, joined[0].After)
 		}
 	}
 }

@@ -10,8 +10,10 @@ import (
 	"os"
 	"syscall"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/report"
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/secret"
 )
 
 // exitError ends the program with its value as the exit code, and needs no further message.
@@ -28,6 +30,9 @@ func (c exitError) Error() string { return fmt.Sprintf("exit status %d", int(c))
 
 // Run executes a command line and gives the exit code.
 func Run(ctx context.Context, args []string) int {
+	if render.IsWorker(args) {
+		return render.Serve(os.Stdin, os.Stdout)
+	}
 	// Helm's libraries print values, which may be secret, through the standard logger.
 	log.SetOutput(io.Discard)
 
@@ -40,7 +45,7 @@ func Run(ctx context.Context, args []string) int {
 	if code, ok := errors.AsType[exitError](err); ok {
 		return int(code)
 	}
-	message := report.Message(err.Error())
+	message := report.Message(secret.HideURLPasswords(err.Error()))
 	if misuse, ok := errors.AsType[misuseError](err); ok {
 		message = fmt.Appendf(message, "Run `%s --help` for usage\n", misuse.command)
 	}
@@ -55,7 +60,7 @@ type job struct {
 	interrupts            interrupts
 	flags                 flags
 	// options are ready once prepare has run.
-	options rules.Options
+	options check.Options
 	// filtering is set when stdout carries manifests, and Helm may be the one who reads it.
 	filtering bool
 }

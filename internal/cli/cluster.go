@@ -11,8 +11,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/cluster"
 	"github.com/helm-affinity/helm-affinity/internal/report"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // clusterFlags name the cluster that workloads are placed on.
@@ -31,13 +32,13 @@ func (f *clusterFlags) register(set *pflag.FlagSet) {
 
 // loadCluster adds the cluster, its version and its CRDs to the options.
 func (j *job) loadCluster(ctx context.Context) error {
-	cluster, err := j.readCluster(ctx)
-	if cluster == nil {
+	known, err := j.readCluster(ctx)
+	if known == nil {
 		return err
 	}
-	cluster.Configure(&j.options)
+	known.Configure(&j.options)
 	if !j.options.Schedule { // That report has a place for them.
-		for _, assumption := range cluster.Assumptions() {
+		for _, assumption := range known.Assumptions() {
 			j.tell(report.Message(assumption), false)
 		}
 	}
@@ -45,36 +46,36 @@ func (j *job) loadCluster(ctx context.Context) error {
 }
 
 // readCluster gives nil when no flag names a cluster.
-func (j *job) readCluster(ctx context.Context) (*rules.Cluster, error) {
+func (j *job) readCluster(ctx context.Context) (*check.Cluster, error) {
 	switch f := &j.flags.cluster; {
 	case f.live && f.file != "":
 		return nil, errors.New("use either --cluster or --live")
 	case f.live:
-		cluster, err := rules.LiveCluster(ctx, f.connection())
+		known, err := check.NewCluster(cluster.Live(ctx, f.connection()))
 		if err != nil {
 			return nil, fmt.Errorf("--live: %w", err)
 		}
-		return cluster, nil
+		return known, nil
 	case f.file == "":
 		return nil, nil
 	case f.file == "-" && j.filtering:
 		return nil, errors.New("--cluster: stdin carries the manifests, so the snapshot has to be a file")
 	case f.file == "-":
-		return rules.ReadCluster("stdin", j.stdin)
+		return check.NewCluster(cluster.Read("stdin", j.stdin))
 	default:
 		file, err := os.Open(f.file)
 		if err != nil {
 			return nil, fmt.Errorf("--cluster: %w", unreadable(f.file, err))
 		}
 		defer file.Close()
-		return rules.ReadCluster(f.file, file)
+		return check.NewCluster(cluster.Read(f.file, file))
 	}
 }
 
 // connection falls back on the variables in which Helm passes its --kube flags to a plugin.
-func (f *clusterFlags) connection() rules.Connection {
+func (f *clusterFlags) connection() cluster.Connection {
 	insecure, _ := strconv.ParseBool(os.Getenv("HELM_KUBEINSECURE_SKIP_TLS_VERIFY")) // As in Helm, anything else is false.
-	return rules.Connection{
+	return cluster.Connection{
 		Kubeconfig:            f.kubeconfig,
 		Context:               cmp.Or(f.context, os.Getenv("HELM_KUBECONTEXT")),
 		Server:                os.Getenv("HELM_KUBEAPISERVER"),

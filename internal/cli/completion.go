@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/helm-affinity/helm-affinity/internal/check/catalog"
 	"github.com/helm-affinity/helm-affinity/internal/report"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 func shells() []string { return []string{"bash", "zsh", "fish", "powershell"} }
@@ -104,7 +104,7 @@ func commandChoices(root *cobra.Command) []string {
 
 func ruleChoices() []string {
 	var list []string
-	for _, rule := range rules.All() {
+	for _, rule := range catalog.Rules() {
 		list = append(list, cobra.CompletionWithDesc(rule.ID, rule.Summary))
 	}
 	return list

@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/check"
 )
 
 // readCRDs reads the files and folders that --crds and the settings name.
-func readCRDs(paths []string) ([]rules.Source, error) {
-	var sources []rules.Source
+func readCRDs(paths []string) ([]check.Input, error) {
+	var sources []check.Input
 	add := func(path, _ string) error {
 		source, err := readFile(path)
 		sources = append(sources, source)
@@ -34,7 +34,7 @@ func (j *job) loadCRDs(paths []string) error {
 	if err != nil {
 		return err
 	}
-	if j.options.CRDs, err = rules.ReadCRDs(sources...); err != nil {
+	if j.options.CRDs, err = check.ReadCRDs(sources...); err != nil {
 		return fmt.Errorf("CRDs: %w", err)
 	}
 	return nil

@@ -1,16 +1,14 @@
 package cli
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/report"
-	"github.com/helm-affinity/helm-affinity/renderer"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // filterCommand is what runs when no command is named.
@@ -71,18 +69,25 @@ func (j *job) filter(ctx context.Context) error {
 	return j.postRender(source)
 }
 
-func (j *job) postRender(source rules.Source) error {
-	var announced error
-	manifests, err := renderer.Renderer{
-		Options: j.options,
-		Name:    source.Name,
-		Strict:  j.flags.strict,
-		Report:  func(result *rules.Result) { announced = j.announce(j.newReport(result)) },
-	}.Run(bytes.NewBuffer(source.Data))
-	if err := cmp.Or(announced, err); err != nil {
+// postRender writes all of the manifests or none: Helm deletes the live objects that an answer lacks.
+func (j *job) postRender(source check.Input) error {
+	j.options.PostRender = true
+	result, err := j.checkStream(source)
+	if err != nil {
 		return err
 	}
-	return j.print(manifests.Bytes())
+	if err := j.announce(j.newReport(result)); err != nil {
+		return err
+	}
+	return j.print(check.Answer(result.Content(source.Name, source.Data)))
+}
+
+func (j *job) checkStream(source check.Input) (*finding.Result, error) {
+	result, err := check.Run([]check.Input{source}, j.options)
+	if err != nil {
+		return nil, err
+	}
+	return result, result.Finish(j.options.Policy)
 }
 
 // announce is conclude for a filter, which keeps quiet when it has nothing to say.

@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/helm-affinity/helm-affinity/internal/config"
+	"github.com/helm-affinity/helm-affinity/internal/check/catalog"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/report"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/suggest"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // flags holds the value of every flag. A command registers those that make sense for it.
@@ -69,7 +69,7 @@ func (f *flags) registerUnsafeFixes(set *pflag.FlagSet) {
 // validate finds the mistakes that parsing lets through.
 func (f *flags) validate() error {
 	for _, id := range f.ignore {
-		if _, err := config.RuleNamed(id); err != nil {
+		if _, err := catalog.Named(id); err != nil {
 			return fmt.Errorf("--ignore: %w", err)
 		}
 	}
@@ -79,14 +79,14 @@ func (f *flags) validate() error {
 	return nil
 }
 
-func (f *flags) fixLevel() rules.FixLevel {
+func (f *flags) fixLevel() finding.FixLevel {
 	switch {
 	case !f.fix && !f.diff:
-		return rules.FixNone
+		return finding.FixNone
 	case f.unsafeFixes:
-		return rules.FixUnsafe
+		return finding.FixUnsafe
 	default:
-		return rules.FixSafe
+		return finding.FixSafe
 	}
 }
 

@@ -6,20 +6,21 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/config"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // resourceList is what Kustomize and kpt hand to a function and expect back.
 type resourceList struct {
-	source   rules.Source
+	source   check.Input
 	document manifest.Document
 	root     *manifest.Node
 }
 
 // asResourceList parses only input that may be one: a ResourceList comes alone, and names its kind.
-func asResourceList(source rules.Source) (resourceList, bool) {
+func asResourceList(source check.Input) (resourceList, bool) {
 	if !bytes.Contains(source.Data, []byte("ResourceList")) {
 		return resourceList{}, false
 	}
@@ -52,11 +53,11 @@ func (j *job) runFunction(ctx context.Context, list resourceList) error {
 	if err := j.prepareWith(ctx, settings.Config); err != nil {
 		return err
 	}
-	result, err := rules.Check([]rules.Source{list.source}, j.options)
+	result, err := j.checkStream(list.source)
 	if err != nil {
 		return err
 	}
-	answer, err := withResults(repaired(list.source, result), result.Findings)
+	answer, err := withResults(result.Content(list.source.Name, list.source.Data), result.Findings)
 	if err != nil {
 		return fmt.Errorf("cannot add the results to the ResourceList: %w", err)
 	}
@@ -68,14 +69,14 @@ func (j *job) runFunction(ctx context.Context, list resourceList) error {
 	return j.announce(r)
 }
 
-func withResults(text []byte, findings []rules.Finding) ([]byte, error) {
-	list, ok := asResourceList(rules.Source{Name: stdinName, Data: text})
+func withResults(text []byte, findings []finding.Finding) ([]byte, error) {
+	list, ok := asResourceList(check.Input{Name: stdinName, Data: text})
 	if !ok || len(findings) == 0 {
 		return text, nil
 	}
 	results := slices.Clone(manifest.Items(manifest.Get(list.root, "results")))
-	for _, finding := range findings {
-		results = append(results, list.resultOf(finding))
+	for _, f := range findings {
+		results = append(results, list.resultOf(f))
 	}
 	edits, err := list.document.Splice(list.root, manifest.With(list.root, manifest.Keys("results"), manifest.NewList(results...)))
 	if err != nil {
@@ -85,7 +86,7 @@ func withResults(text []byte, findings []rules.Finding) ([]byte, error) {
 }
 
 // resultOf gives a finding in the form of the KRM Functions Specification.
-func (l resourceList) resultOf(f rules.Finding) *manifest.Node {
+func (l resourceList) resultOf(f finding.Finding) *manifest.Node {
 	result := manifest.NewMapping()
 	set := func(value string, keys ...string) {
 		if value != "" {
@@ -96,7 +97,7 @@ func (l resourceList) resultOf(f rules.Finding) *manifest.Node {
 	if f.Fixed() {
 		message = "fixed: " + message
 	}
-	if f.Fixed() || f.Severity == rules.Note {
+	if f.Fixed() || f.Severity == finding.Note {
 		severity = "info"
 	}
 	set(message, "message")
@@ -106,12 +107,12 @@ func (l resourceList) resultOf(f rules.Finding) *manifest.Node {
 	set(f.Object.Name, "resourceRef", "name")
 	set(f.Object.Namespace, "resourceRef", "namespace")
 	path := f.Path
-	if steps, err := manifest.ParsePath(f.Path); err == nil && len(steps) >= 2 && steps[0].Key == "items" {
-		_, item := manifest.At(l.root, steps[:2])
+	if len(path) >= 2 && path[0].Key == "items" {
+		_, item := manifest.At(l.root, path[:2])
 		set(manifest.Text(manifest.Get(item, "metadata", "annotations", "internal.config.kubernetes.io/path")), "file", "path")
-		path = steps[2:].String()
+		path = path[2:]
 	}
-	set(path, "field", "path")
+	set(path.String(), "field", "path")
 	set(f.Rule, "tags", "rule")
 	return result
 }

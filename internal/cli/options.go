@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/helm-affinity/helm-affinity/internal/config"
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 // prepare turns the flags and the settings file into the options of a check. Flags win.
@@ -30,7 +30,7 @@ func (j *job) prepareWith(ctx context.Context, settings config.Config) error {
 	j.flags.strict = j.flags.strict || settings.Strict
 	j.options.Policy = settings.Policy
 	for _, id := range j.flags.ignore {
-		j.options.Policy.Ignore = append(j.options.Policy.Ignore, rules.Ignore{Rule: id})
+		j.options.Policy.Ignore = append(j.options.Policy.Ignore, finding.Ignore{Rule: id})
 	}
 	j.options.Fix = j.flags.fixLevel()
 	j.options.KubeVersion = j.flags.kubeVersion

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/report"
 	"github.com/helm-affinity/helm-affinity/internal/safefile"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
-func (j *job) newReport(result *rules.Result) report.Report {
+func (j *job) newReport(result *finding.Result) report.Report {
 	r := report.Report{Result: result, Version: version, Strict: j.flags.strict}
 	switch {
 	case !j.filtering:
@@ -26,7 +26,7 @@ func (j *job) newReport(result *rules.Result) report.Report {
 }
 
 // conclude reports a result, and gives errFindings if it fails the run.
-func (j *job) conclude(result *rules.Result, to *os.File) error {
+func (j *job) conclude(result *finding.Result, to *os.File) error {
 	r := j.newReport(result)
 	if err := j.saveReport(r); err != nil {
 		return err

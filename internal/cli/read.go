@@ -5,24 +5,24 @@ import (
 	"io"
 	"os"
 
+	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // stdinName stands for stdin where a finding names a file.
 const stdinName = "<stdin>"
 
-func readFile(path string) (rules.Source, error) {
+func readFile(path string) (check.Input, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return rules.Source{}, unreadable(path, err)
+		return check.Input{}, unreadable(path, err)
 	}
 	defer file.Close()
 	return readSource(path, file)
 }
 
 // readSource stops one byte past the limit, which is enough for the check to refuse the input by name.
-func readSource(name string, file *os.File) (rules.Source, error) {
+func readSource(name string, file *os.File) (check.Input, error) {
 	const enough = manifest.MaxFileBytes + 1
 	limited := io.LimitReader(file, enough)
 	var data []byte
@@ -36,7 +36,7 @@ func readSource(name string, file *os.File) (rules.Source, error) {
 		data, err = io.ReadAll(limited)
 	}
 	if err != nil {
-		return rules.Source{}, unreadable(name, err)
+		return check.Input{}, unreadable(name, err)
 	}
-	return rules.Source{Name: name, Data: data}, nil
+	return check.Input{Name: name, Data: data}, nil
 }

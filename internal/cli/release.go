@@ -10,8 +10,9 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/gitops"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // releaseFlags say where the chart of a HelmRelease or an Application is.
@@ -26,12 +27,12 @@ func (f *releaseFlags) register(set *pflag.FlagSet) {
 }
 
 // checkReleases takes over the manifests of a GitOps repository, and takes what must not be judged alone out of found.
-func (j *job) checkReleases(ctx context.Context, found *targets) (*rules.Result, error) {
+func (j *job) checkReleases(ctx context.Context, found *targets) (*finding.Result, error) {
 	if !found.looksLikeGitOps() {
 		if len(j.flags.release.charts) > 0 {
 			return nil, errors.New("--chart is for HelmReleases and Applications, and the targets hold none; for a values file, use `check CHART -f FILE`")
 		}
-		return &rules.Result{}, nil
+		return &finding.Result{}, nil
 	}
 	fetcher, err := j.flags.release.fetcher()
 	if err != nil {
@@ -46,14 +47,14 @@ func (j *job) checkReleases(ctx context.Context, found *targets) (*rules.Result,
 		return nil, err
 	}
 	found.manifests = nil
-	found.values = slices.DeleteFunc(found.values, func(s rules.Source) bool { return output.Covers(s.Name) })
+	found.values = slices.DeleteFunc(found.values, func(s check.Input) bool { return output.Covers(s.Name) })
 	found.foundCharts = slices.DeleteFunc(found.foundCharts, output.Covers)
 	return output.Result, nil
 }
 
 // looksLikeGitOps parses nothing, so that plain manifests lose no time.
 func (t *targets) looksLikeGitOps() bool {
-	return len(t.kustomizations) > 0 || slices.ContainsFunc(t.manifests, func(s rules.Source) bool {
+	return len(t.kustomizations) > 0 || slices.ContainsFunc(t.manifests, func(s check.Input) bool {
 		return gitops.MayHoldRelease(asUTF8(s.Data)) || len(t.folders) == 0 && gitops.MayBePatch(s.Name)
 	})
 }

@@ -5,9 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helm-affinity/helm-affinity/internal/config"
+	"github.com/helm-affinity/helm-affinity/internal/check/catalog"
 	"github.com/helm-affinity/helm-affinity/internal/report"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 func (j *job) rulesCommand() *cobra.Command {
@@ -27,9 +26,9 @@ func (j *job) showRules(_ *cobra.Command, args []string) error {
 	color := j.flags.color.allows(j.stdout)
 	switch len(args) {
 	case 0:
-		return j.print(report.RuleList(rules.All(), color))
+		return j.print(report.RuleList(catalog.Rules(), color))
 	case 1:
-		rule, err := config.RuleNamed(args[0])
+		rule, err := catalog.Named(args[0])
 		if err != nil {
 			return err
 		}

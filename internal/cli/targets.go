@@ -7,23 +7,23 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/report"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // targets is what the arguments of a command name, sorted by content.
 type targets struct {
 	// manifests are the files that hold Kubernetes objects, HelmReleases and Applications among them.
-	manifests      []rules.Source
-	kustomizations []rules.Source
+	manifests      []check.Input
+	kustomizations []check.Input
 	// values are values files that came without a chart.
-	values []rules.Source
+	values []check.Input
 	// charts were named by the user: folders, archives and references. foundCharts were met inside a folder.
 	charts, foundCharts []string
 	// folders were named by the user and are not charts.
 	folders []string
 	// stdin is set when it was read. It is among the manifests or the values too.
-	stdin *rules.Source
+	stdin *check.Input
 }
 
 // finder collects targets, each once however many paths lead to it.
@@ -116,7 +116,7 @@ func (f *finder) addFolder(folder string) error {
 	})
 }
 
-func (f *finder) add(source rules.Source, kind content) {
+func (f *finder) add(source check.Input, kind content) {
 	switch kind {
 	case manifestContent:
 		f.manifests = append(f.manifests, source)

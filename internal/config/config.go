@@ -2,16 +2,14 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
-	"github.com/helm-affinity/helm-affinity/internal/suggest"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // Config holds a project's settings. The zero value changes nothing.
@@ -20,7 +18,7 @@ type Config struct {
 	// CRDs are paths from the working folder.
 	CRDs   []string
 	Strict bool
-	Policy rules.Policy
+	Policy finding.Policy
 }
 
 // Find loads the nearest settings file in a folder or above it, up to the root of its Git repository.
@@ -99,16 +97,4 @@ func ForFunction(functionConfig *manifest.Node) (Function, error) {
 	r.mapping(manifest.Get(functionConfig, "data"), "data", fields)
 	f.Config = r.config
 	return f, r.err()
-}
-
-// RuleNamed gives the rule with an ID, or an error that suggests the nearest.
-func RuleNamed(id string) (rules.Rule, error) {
-	var ids []string
-	for _, rule := range rules.All() {
-		if rule.ID == id {
-			return rule, nil
-		}
-		ids = append(ids, rule.ID)
-	}
-	return rules.Rule{}, fmt.Errorf("unknown rule %q%s", id, cmp.Or(suggest.DidYouMean(id, ids), "; the rules command lists them"))
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 func write(t *testing.T, path, text string) {
@@ -29,9 +29,9 @@ func TestLoadReadsEverySpelling(t *testing.T) {
 		"ignore": [{"rule": "stringified"}, {"object": "Deployment/web"}]}`
 	want := Config{
 		KubeVersion: "1.30", CRDs: []string{filepath.Join("team", "crds")}, Strict: true,
-		Policy: rules.Policy{
-			Severity: map[string]rules.Severity{"stringified": rules.Note},
-			Ignore:   []rules.Ignore{{Rule: "stringified"}, {Object: "Deployment/web"}},
+		Policy: finding.Policy{
+			Severity: map[string]finding.Severity{"stringified": finding.Note},
+			Ignore:   []finding.Ignore{{Rule: "stringified"}, {Object: "Deployment/web"}},
 		},
 	}
 	for _, text := range []string{block, json, "\ufeff" + strings.ReplaceAll(block, "\n", "\r\n"), "# ours\n---\n" + block + "---\n"} {

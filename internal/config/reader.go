@@ -10,10 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/check/catalog"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/suggest"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // reader fills a Config from YAML nodes and collects every mistake, each with its line.
@@ -62,22 +63,22 @@ func (r *reader) fromWorkingFolder(name string) string {
 }
 
 func (r *reader) severities(name string, value *manifest.Node) {
-	names := []string{string(rules.Error), string(rules.Warning), string(rules.Note)}
-	r.config.Policy.Severity = map[string]rules.Severity{}
+	names := []string{string(finding.Error), string(finding.Warning), string(finding.Note)}
+	r.config.Policy.Severity = map[string]finding.Severity{}
 	for _, entry := range r.entries(value, name) {
-		_, err := RuleNamed(entry.Name)
+		_, err := catalog.Named(entry.Name)
 		r.note(entry.Key, err)
 		severity := manifest.Text(entry.Value)
 		if !slices.Contains(names, severity) {
 			r.note(entry.Value, fmt.Errorf("a severity is error, warning or note, not %q%s", severity, suggest.DidYouMean(severity, names)))
 		}
-		r.config.Policy.Severity[entry.Name] = rules.Severity(severity)
+		r.config.Policy.Severity[entry.Name] = finding.Severity(severity)
 	}
 }
 
 // ignore reads a rule's ID, or a mapping all of whose conditions a finding must meet.
 func (r *reader) ignore(_ string, item *manifest.Node) {
-	var ignore rules.Ignore
+	var ignore finding.Ignore
 	var reason string
 	earlier := len(r.mistakes)
 	if manifest.TypeOf(item) == manifest.String {
@@ -88,11 +89,11 @@ func (r *reader) ignore(_ string, item *manifest.Node) {
 			{"path", r.into(&ignore.Path)}, {"file", r.into(&ignore.File)}, {"reason", r.into(&reason)},
 		})
 	}
-	if ignore == (rules.Ignore{}) && len(r.mistakes) == earlier {
+	if ignore == (finding.Ignore{}) && len(r.mistakes) == earlier {
 		r.note(item, errors.New("this would ignore everything: give a rule, an object, a path or a file"))
 	}
 	if ignore.Rule != "" {
-		_, err := RuleNamed(ignore.Rule)
+		_, err := catalog.Named(ignore.Rule)
 		r.note(cmp.Or(manifest.Get(item, "rule"), item), err)
 	}
 	for _, pattern := range []string{ignore.Object, ignore.File} {

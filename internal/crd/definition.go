@@ -46,9 +46,7 @@ func parseDefinitions(document manifest.Document) ([]*definition, error) {
 
 // parseLean leaves out the descriptions. Where that fails, the text as it was written decides.
 func parseLean(document manifest.Document) (*manifest.Node, error) {
-	lean := document
-	lean.Text = withoutDescriptions(document.Text)
-	if root, err := lean.Parse(); err == nil {
+	if root, err := document.WithText(withoutDescriptions(document.Text)).Parse(); err == nil {
 		return root, nil
 	}
 	return document.Parse()

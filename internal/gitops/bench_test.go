@@ -13,7 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 const benchValues = `{nodeSelector: {pool: blue}, affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: ` +
@@ -69,7 +70,7 @@ func BenchmarkReleases(b *testing.B) {
 			for b.Loop() {
 				in := inputOf(b, cluster)
 				in.Charts = charts
-				if result := mustCheck(b, in, rules.Options{}); result.Checked < count || result.Count(rules.Error) > 0 || slices.Contains(verdicts(result), "warning "+ruleUnchecked) {
+				if result := mustCheck(b, in, check.Options{}); result.Checked < count || result.Count(finding.Error) > 0 || slices.Contains(verdicts(result), "warning "+uncheckedReleaseRule().ID) {
 					b.Fatalf("%d objects checked, findings %v", result.Checked, verdicts(result))
 				}
 			}

@@ -13,14 +13,15 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/helm-affinity/helm-affinity/internal/chartcheck"
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/release"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/repo"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // Input is what to check.
 type Input struct {
-	Manifests, Kustomizations []rules.Source
+	Manifests, Kustomizations []check.Input
 	// Whole is set when the files are all those of a folder, so that an object not among them is worth a warning.
 	Whole bool
 	// Charts are folders or archives that stand in for the charts that releases name.
@@ -35,7 +36,7 @@ type Input struct {
 
 // Output is the outcome of a check.
 type Output struct {
-	*rules.Result
+	*finding.Result
 	// Covers reports whether a values file or a chart was judged as part of a release, and must not be judged alone.
 	Covers func(path string) bool
 }
@@ -59,8 +60,8 @@ func MayHoldRelease(text []byte) bool {
 // MayBePatch reports whether a file stands where a kustomization could use it as a base or a patch.
 func MayBePatch(name string) bool { return repo.NearKustomization(name) }
 
-// Check judges all of the input. A release that cannot be checked is a finding, not an error.
-func Check(ctx context.Context, in Input, opts rules.Options) (*Output, error) {
+// Check judges all of the input. A release that cannot be checked is a f, not an error.
+func Check(ctx context.Context, in Input, opts check.Options) (*Output, error) {
 	scanned, err := repo.Scan(ctx, in.Manifests, in.Kustomizations)
 	if err != nil {
 		return nil, err
@@ -77,31 +78,31 @@ func Check(ctx context.Context, in Input, opts rules.Options) (*Output, error) {
 	offerPatches(checks, opts)
 
 	outcomes := make([]*chartcheck.Outcome, len(checks))
-	own := judged(slices.Concat(scanned.Findings, unfetchedNote(checks)), opts.Policy)
+	own := &finding.Result{Findings: slices.Concat(scanned.Findings, unfetchedNote(checks))}
 	for i, c := range checks {
-		outcomes[i], own = c.outcome, append(own, judged(c.findings, c.policy)...)
+		outcomes[i], own.Findings = c.outcome, append(own.Findings, c.findings...)
 	}
-	result, releaseErr := chartcheck.Combine(outcomes...)
-	plain, plainErr := checkPlain(scanned, opts)
-	if err := errors.Join(releaseErr, plainErr); err != nil {
+	result := chartcheck.Combine(outcomes...)
+	plain, err := checkPlain(scanned, opts)
+	if err != nil {
 		return nil, err
 	}
 	// The release that a chart was given for may stand in a file that does not parse.
-	if charts.unmatched != nil && !slices.ContainsFunc(plain.Findings, func(f rules.Finding) bool { return f.Rule == "invalid-yaml" }) {
+	if charts.unmatched != nil && !slices.ContainsFunc(plain.Findings, func(f finding.Finding) bool { return f.Class == finding.Unreadable }) {
 		return nil, charts.unmatched
 	}
-	plain.Findings = slices.DeleteFunc(plain.Findings, func(f rules.Finding) bool {
-		return f.Rule == "invalid-yaml" && slices.ContainsFunc(result.Findings, func(explained rules.Finding) bool {
-			return explained.Rule == "unquoted-template" && explained.Severity == rules.Error && explained.File == f.File && explained.Line == f.Line
+	// The check of a release's values has a better word for an unquoted {{ }} in them.
+	plain.Findings = slices.DeleteFunc(plain.Findings, func(f finding.Finding) bool {
+		return f.Class == finding.Unreadable && slices.ContainsFunc(result.Findings, func(explained finding.Finding) bool {
+			return explained.Class == finding.Unreadable && explained.Severity == finding.Error && explained.File == f.File && explained.Line == f.Line
 		})
 	})
-	result.Merge(plain, &rules.Result{Findings: own})
-	result.Findings = distinct(result.Findings)
+	result.Add(plain, own)
 	return &Output{result, func(path string) bool { return scanned.Claimed(path) || charts.covers(path) }}, nil
 }
 
-func checkAll(ctx context.Context, releases []*release.Release, charts *charts, progress func(done, total int), opts rules.Options) ([]*check, error) {
-	checks := make([]*check, len(releases))
+func checkAll(ctx context.Context, releases []*release.Release, charts *charts, progress func(done, total int), opts check.Options) ([]*releaseCheck, error) {
+	checks := make([]*releaseCheck, len(releases))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	var counting sync.Mutex
@@ -124,27 +125,7 @@ func checkAll(ctx context.Context, releases []*release.Release, charts *charts, 
 	return checks, errors.Join(group.Wait(), ctx.Err())
 }
 
-func judged(findings []rules.Finding, policy rules.Policy) []rules.Finding {
-	var kept []rules.Finding
-	for _, finding := range findings {
-		if finding, ok := policy.Judge(finding); ok {
-			kept = append(kept, finding)
-		}
-	}
-	return kept
-}
-
-// distinct keeps one of the findings that several overlays or clusters have in common.
-func distinct(findings []rules.Finding) []rules.Finding {
-	type identity struct {
-		file, rule, message, path string
-		line, column              int
-	}
-	seen := map[identity]bool{}
-	return slices.DeleteFunc(findings, func(f rules.Finding) bool {
-		id := identity{f.File, f.Rule, f.Message, f.Path, f.Line, f.Column}
-		repeated := seen[id]
-		seen[id] = true
-		return repeated
-	})
+// Rules lists those about releases and repositories.
+func Rules() []finding.Rule {
+	return []finding.Rule{release.MissingValuesRule(), uncheckedReleaseRule(), repo.BrokenKustomizationRule(), repo.PartialCheckRule()}
 }

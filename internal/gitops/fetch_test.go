@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/check"
 )
 
 const faultyRelease = `apiVersion: helm.toolkit.fluxcd.io/v2
@@ -85,8 +85,8 @@ func source(kind, spec string) string {
 	return fmt.Sprintf("\n---\napiVersion: source.toolkit.fluxcd.io/v1\nkind: %s\nmetadata: {name: it}\nspec: %s\n", kind, spec)
 }
 
-func manifests(text string) []rules.Source {
-	return []rules.Source{{Name: "release.yaml", Data: []byte(text)}}
+func manifests(text string) []check.Input {
+	return []check.Input{{Name: "release.yaml", Data: []byte(text)}}
 }
 
 func TestFetch(t *testing.T) {
@@ -106,7 +106,7 @@ func TestFetch(t *testing.T) {
 			in := Input{Manifests: manifests(faultyRelease + text)}
 			step := func(name string, wantNetwork bool, want ...string) {
 				requests.Store(0)
-				result := mustCheck(t, in, rules.Options{})
+				result := mustCheck(t, in, check.Options{})
 				if !slices.Equal(verdicts(result), want) || (requests.Load() > 0) != wantNetwork {
 					t.Errorf("%s: %d requests, findings %+v; want %v", name, requests.Load(), result.Findings, want)
 				}
@@ -124,7 +124,7 @@ func TestFailedFetchHidesNothingAndShowsNoPassword(t *testing.T) {
 	host, _ := serveChart(t, helm)
 	text := faultyRelease + "chart: {spec: {chart: shop, sourceRef: {kind: HelmRepository, name: it}}}" +
 		source("HelmRepository", `{url: "http://user:hunter2@`+host+`/absent"}`)
-	result := mustCheck(t, Input{Manifests: manifests(text), Fetcher: &Fetcher{Helm: helm, CacheDir: t.TempDir()}}, rules.Options{})
+	result := mustCheck(t, Input{Manifests: manifests(text), Fetcher: &Fetcher{Helm: helm, CacheDir: t.TempDir()}}, check.Options{})
 	if want := []string{"warning wrong-type", "error unchecked-release"}; !slices.Equal(verdicts(result), want) {
 		t.Fatalf("findings %+v, want %v", result.Findings, want)
 	}

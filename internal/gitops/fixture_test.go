@@ -6,7 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 func write(t testing.TB, path, content string) {
@@ -28,7 +29,7 @@ func inputOf(t testing.TB, dir string) Input {
 			return err
 		}
 		data, err := os.ReadFile(path)
-		if source := (rules.Source{Name: path, Data: data}); entry.Name() == "kustomization.yaml" {
+		if source := (check.Input{Name: path, Data: data}); entry.Name() == "kustomization.yaml" {
 			in.Kustomizations = append(in.Kustomizations, source)
 		} else {
 			in.Manifests = append(in.Manifests, source)
@@ -41,9 +42,12 @@ func inputOf(t testing.TB, dir string) Input {
 	return in
 }
 
-func mustCheck(t testing.TB, in Input, opts rules.Options) *rules.Result {
+func mustCheck(t testing.TB, in Input, opts check.Options) *finding.Result {
 	t.Helper()
 	output, err := Check(t.Context(), in, opts)
+	if err == nil {
+		err = output.Finish(opts.Policy)
+	}
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,7 +55,7 @@ func mustCheck(t testing.TB, in Input, opts rules.Options) *rules.Result {
 }
 
 // verdicts gives the severity and rule of each finding.
-func verdicts(result *rules.Result) []string {
+func verdicts(result *finding.Result) []string {
 	var all []string
 	for _, f := range result.Findings {
 		all = append(all, string(f.Severity)+" "+f.Rule)

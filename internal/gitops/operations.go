@@ -5,14 +5,14 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // jsonPatch gives the entry of a post-renderer's patches that turns a rendered object into the repaired one.
 // A strategic merge cannot replace a string by a mapping, and leaves stray keys, so it is a JSON patch.
-func jsonPatch(object rules.Object, before, after *manifest.Node) *manifest.Node {
+func jsonPatch(object finding.Object, before, after *manifest.Node) *manifest.Node {
 	target := []manifest.Entry{field("kind", object.Kind), field("name", object.Name)}
 	if group, _, ok := strings.Cut(object.APIVersion, "/"); ok {
 		target = slices.Insert(target, 0, field("group", group))

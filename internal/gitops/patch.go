@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chartcheck"
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/kustomize"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/release"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/repo"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 const patchAdvice = "Have the chart mended. Until then, a patch in spec.postRenderers repairs its output. " +
@@ -18,14 +19,14 @@ const patchAdvice = "Have the chart mended. Until then, a patch in spec.postRend
 
 // offer is a post-renderer that repairs the faults of a release's chart.
 type offer struct {
-	*check
+	*releaseCheck
 	renderer *manifest.Node
 	// findings are the indexes of those that it repairs.
 	findings []int
 }
 
 // offerPatches gives the faults of charts a fix in the HelmRelease, since Flux can run no program after Helm.
-func offerPatches(checks []*check, opts rules.Options) {
+func offerPatches(checks []*releaseCheck, opts check.Options) {
 	// The overlays of one base share its document, and so any patch that is written there.
 	sharing := map[*repo.Document][]offer{}
 	for _, c := range checks {
@@ -44,8 +45,8 @@ func offerPatches(checks []*check, opts rules.Options) {
 
 func postRenderersPath() manifest.Path { return manifest.Keys("spec", "postRenderers") }
 
-func (c *check) offer() offer {
-	o := offer{check: c}
+func (c *releaseCheck) offer() offer {
+	o := offer{releaseCheck: c}
 	if !c.Patchable || len(c.outcome.ChartFaults) == 0 {
 		return o
 	}
@@ -62,7 +63,7 @@ func (c *check) offer() offer {
 }
 
 // wouldLeak reports whether a patch holds a rendered value that must not be written into the repository.
-func (c *check) wouldLeak(patch *manifest.Node) bool {
+func (c *releaseCheck) wouldLeak(patch *manifest.Node) bool {
 	var secrets []layer.Source
 	for _, values := range c.Values {
 		if values.Secret {
@@ -71,7 +72,7 @@ func (c *check) wouldLeak(patch *manifest.Node) bool {
 	}
 	stack, err := layer.Open(secrets)
 	text := manifest.Text(manifest.Get(patch, "patch"))
-	return err != nil || stack.Redactor().Replace(text) != text || strings.Contains(text, "ENC[") || strings.Contains(text, release.Placeholder)
+	return err != nil || stack.Secrets().All().Finds(text) || strings.Contains(text, "ENC[") || strings.Contains(text, release.Placeholder)
 }
 
 // repairs proves a patch with Kustomize: it must give the repaired object from the faulty one, and from itself.
@@ -85,34 +86,32 @@ func repairs(patch *manifest.Node, fault chartcheck.ChartFault) bool {
 	})
 }
 
-func (o offer) attach(agreed bool, level rules.FixLevel) {
-	fix := &rules.Fix{
-		Safety: rules.Suggestion, Description: "add a post-render patch, which overrides later edits to these values",
+func (o offer) attach(agreed bool, level finding.FixLevel) {
+	fix := &finding.Fix{
+		Safety: finding.Suggestion, Description: "add a post-render patch, which overrides later edits to these values",
 		Candidates: []string{manifest.Format(manifest.With(nil, manifest.Keys("postRenderers"), manifest.NewList(o.renderer)))},
 	}
 	origin := o.Object.Written(postRenderersPath())
 	if edits := o.edits(origin); agreed && edits != nil {
-		fix.Safety, fix.Applied = rules.Unsafe, level.Allows(rules.Unsafe)
-		for _, edit := range edits {
-			line, column := origin.Document.File.Position(edit.Start)
-			endLine, endColumn := origin.Document.File.Position(edit.End)
-			fix.Edits = append(fix.Edits, rules.Edit{Line: line, Column: column, EndLine: endLine, EndColumn: endColumn, Text: edit.Text})
-		}
+		fix.Safety, fix.Applied = finding.Unsafe, level.Allows(finding.Unsafe)
+		fix.Edits = finding.Positioned(origin.Document.File, edits)
 		if fix.Applied {
-			o.outcome.Edit(&origin.Document.Document, edits)
+			o.outcome.Edits = append(o.outcome.Edits, manifest.FileEdits{File: origin.Document.File, Edits: edits})
 		}
 	}
-	patched := map[rules.Object]bool{}
+	patched := map[finding.Object]bool{}
 	for _, i := range o.findings {
-		finding := &o.outcome.Findings[i]
-		rendered := finding.Path
-		*finding = origin.Place(*finding)
-		finding.Path, finding.Fix, finding.Advice = rendered, fix, patchAdvice
-		patched[finding.Object] = true
+		f := &o.outcome.Findings[i]
+		rendered := f.Path
+		*f = origin.Place(*f)
+		f.Path, f.Fix, f.Advice = rendered, fix, patchAdvice
+		patched[f.Object] = true
 	}
 	// That a valid value arrives damaged is the same fault, and the patch now stands for it.
-	o.outcome.Findings = slices.DeleteFunc(o.outcome.Findings, func(f rules.Finding) bool {
-		return f.Rule == "misdirected-value" && patched[f.Object] && strings.Contains(fix.Candidates[0], pathOf(f).LastKey())
+	o.outcome.Findings = slices.DeleteFunc(o.outcome.Findings, func(f finding.Finding) bool {
+		return f.Class == finding.Misdirected && patched[f.Object] && slices.ContainsFunc(o.outcome.ChartFaults, func(fault chartcheck.ChartFault) bool {
+			return fault.Object == f.Object && changesKey(fault.Before, fault.After, f.Path.LastKey())
+		})
 	})
 }
 
@@ -142,4 +141,17 @@ func (o offer) edits(origin repo.Origin) []manifest.Edit {
 		return nil
 	}
 	return edits
+}
+
+// changesKey reports whether two trees differ in what they have under a key, at any depth.
+func changesKey(before, after *manifest.Node, key string) bool {
+	under := func(root *manifest.Node) (found []string) {
+		manifest.Walk(root, func(n *manifest.Node, path manifest.Path) {
+			if len(path) > 0 && path[len(path)-1].Key == key {
+				found = append(found, path.String()+string(manifest.JSON(n)))
+			}
+		})
+		return found
+	}
+	return !slices.Equal(under(before), under(after))
 }

@@ -16,8 +16,9 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/yaml"
 
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/testcluster"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // TestServerAcceptsPatchedRelease does what helm-controller does with a written patch, with none of our own code:
@@ -34,7 +35,7 @@ func TestServerAcceptsPatchedRelease(t *testing.T) {
 					PostRenderers []struct{ Kustomize types.Kustomization }
 				}
 			}
-			changes := mustCheck(t, in, rules.Options{Fix: rules.FixUnsafe}).Changes
+			changes := mustCheck(t, in, check.Options{Fix: finding.FixUnsafe}).Changes
 			if len(changes) != 1 || yaml.Unmarshal(changes[0].After, &release) != nil || len(release.Spec.PostRenderers) != 1 {
 				t.Fatalf("no post-renderer was written: %+v", changes)
 			}

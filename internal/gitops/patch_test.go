@@ -6,7 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 const mendedTemplate = "      affinity: {{- toYaml .Values.affinity | nindent 8 }}"
@@ -44,16 +45,16 @@ func TestPatchRepairsTheChartAndOutlivesTheFault(t *testing.T) {
 	for name, template := range faultyTemplates() {
 		t.Run(name, func(t *testing.T) {
 			in := faultyChart(t, template)
-			if safe := mustCheck(t, in, rules.Options{Fix: rules.FixSafe}); len(safe.Changes) > 0 || safe.Count(rules.Error) == 0 {
+			if safe := mustCheck(t, in, check.Options{Fix: finding.FixSafe}); len(safe.Changes) > 0 || safe.Count(finding.Error) == 0 {
 				t.Fatalf("a safe fix gives %+v", safe)
 			}
-			fixed := mustCheck(t, in, rules.Options{Fix: rules.FixUnsafe})
-			if len(fixed.Changes) != 1 || fixed.Count(rules.Error)+fixed.Count(rules.Warning) > 0 {
+			fixed := mustCheck(t, in, check.Options{Fix: finding.FixUnsafe})
+			if len(fixed.Changes) != 1 || fixed.Count(finding.Error)+fixed.Count(finding.Warning) > 0 {
 				t.Fatalf("an unsafe fix gives %+v", fixed.Findings)
 			}
 			for _, next := range []Input{in, faultyChart(t, mendedTemplate)} {
 				next.Manifests = manifests(string(fixed.Changes[0].After))
-				if again := mustCheck(t, next, rules.Options{Fix: rules.FixUnsafe}); len(again.Findings)+len(again.Changes) > 0 {
+				if again := mustCheck(t, next, check.Options{Fix: finding.FixUnsafe}); len(again.Findings)+len(again.Changes) > 0 {
 					t.Errorf("with the patch\n%s\nthere is still %+v", fixed.Changes[0].After, again.Findings)
 				}
 			}
@@ -69,8 +70,8 @@ func TestPatchIsOnlyShownWhereItCouldBeWrong(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			in := faultyChart(t, faultyTemplates()["string"])
 			in.Manifests[0].Data = append(in.Manifests[0].Data, more...)
-			result := mustCheck(t, in, rules.Options{Fix: rules.FixUnsafe})
-			if fix := result.Findings[0].Fix; len(result.Changes) > 0 || fix.Safety != rules.Suggestion || !strings.HasPrefix(fix.Candidates[0], "postRenderers:") {
+			result := mustCheck(t, in, check.Options{Fix: finding.FixUnsafe})
+			if fix := result.Findings[0].Fix; len(result.Changes) > 0 || fix.Safety != finding.Suggestion || !strings.HasPrefix(fix.Candidates[0], "postRenderers:") {
 				t.Errorf("changes %d, fix %+v", len(result.Changes), fix)
 			}
 		})
@@ -82,7 +83,7 @@ func TestPatchFollowsThePostRenderersThatExist(t *testing.T) {
 	in := faultyChart(t, faultyTemplates()["stray key"])
 	before := string(in.Manifests[0].Data) + existing
 	in.Manifests = manifests(before)
-	changes := mustCheck(t, in, rules.Options{Fix: rules.FixUnsafe}).Changes
+	changes := mustCheck(t, in, check.Options{Fix: finding.FixUnsafe}).Changes
 	if len(changes) != 1 {
 		t.Fatalf("%d changes", len(changes))
 	}
@@ -94,12 +95,12 @@ func TestPatchFollowsThePostRenderersThatExist(t *testing.T) {
 func TestPatchFindsAnObjectWhoseNameIsAVariable(t *testing.T) {
 	in := faultyChart(t, faultyTemplates()["stray key"])
 	in.Manifests = manifests(strings.Replace(string(in.Manifests[0].Data), "releaseName: queue", "releaseName: ${APP}", 1))
-	changes := mustCheck(t, in, rules.Options{Fix: rules.FixUnsafe}).Changes
+	changes := mustCheck(t, in, check.Options{Fix: finding.FixUnsafe}).Changes
 	if len(changes) != 1 || strings.Count(string(changes[0].After), "${APP}") != 2 {
 		t.Fatalf("changes: %+v", changes)
 	}
 	in.Manifests = manifests(string(changes[0].After))
-	if again := mustCheck(t, in, rules.Options{}); len(again.Findings) > 0 {
+	if again := mustCheck(t, in, check.Options{}); len(again.Findings) > 0 {
 		t.Errorf("there is still %+v", again.Findings)
 	}
 }

@@ -10,35 +10,34 @@ import (
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/chartcheck"
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/kustomize"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/release"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/repo"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
-
-const ruleUnchecked = "unchecked-release"
 
 // fewUnknown is how many releases with an unknown source get a note each, when nothing is fetched anyway.
 const fewUnknown = 3
 
-// check is the check of one release.
-type check struct {
+// releaseCheck is the check of one release.
+type releaseCheck struct {
 	*release.Release
-	policy  rules.Policy
 	outcome *chartcheck.Outcome
 	// findings say what stood in the way.
-	findings []rules.Finding
+	findings []finding.Finding
 	// unfetched is set when the chart is elsewhere, and nothing is fetched.
 	unfetched bool
 	// patchFailed is set once one of the release's post-renderers has failed.
 	patchFailed bool
 }
 
-func checkRelease(ctx context.Context, r *release.Release, charts *charts, opts rules.Options) *check {
-	opts.Policy.Ignore = slices.Concat(opts.Policy.Ignore, annotatedIgnores(r.Object))
-	c := &check{Release: r, policy: opts.Policy, findings: r.Findings}
+func checkRelease(ctx context.Context, r *release.Release, charts *charts, opts check.Options) *releaseCheck {
+	opts.Policy.Annotated = finding.IgnoredBy(r.Object.Node)
+	c := &releaseCheck{Release: r, findings: r.Findings}
 	opts.Namespace, opts.KubeVersion = r.Namespace, cmp.Or(opts.KubeVersion, r.KubeVersion)
 	var renderErr error
 	if chart := c.chart(ctx, charts); chart != nil {
@@ -50,32 +49,31 @@ func checkRelease(ctx context.Context, r *release.Release, charts *charts, opts 
 	switch err := c.run(nil, opts); {
 	case err != nil:
 		c.outcome = &chartcheck.Outcome{}
-		c.findings = append(c.findings, r.Object.Finding(manifest.Keys("spec"), rules.Finding{
-			Rule: ruleUnchecked, Severity: rules.Error, Message: fmt.Sprintf("%s cannot be checked: %s", r.Object, oneLine(err)),
+		c.findings = append(c.findings, r.Object.Finding(uncheckedReleaseRule(), manifest.Keys("spec"), finding.Finding{
+			Message: fmt.Sprintf("%s cannot be checked: %s", r.Object, finding.OneLine(err)),
 		}))
 	case renderErr != nil && (c.Incomplete || c.hasUnknowns()):
-		c.report(repo.RulePartial, rules.Note, "its chart does not render without the values that only the cluster has", renderErr)
+		c.report(repo.PartialCheckRule(), finding.Note, "its chart does not render without the values that only the cluster has", renderErr)
 	case renderErr != nil && c.patchFailed:
-		c.findings = append(c.findings, r.Object.Finding(postRenderersPath(), rules.Finding{
-			Rule: ruleUnchecked, Severity: rules.Error,
-			Message: fmt.Sprintf("only the values of %s were checked, since a patch does not apply: %s", r.Object, oneLine(renderErr)),
+		c.findings = append(c.findings, r.Object.Finding(uncheckedReleaseRule(), postRenderersPath(), finding.Finding{
+			Message: fmt.Sprintf("only the values of %s were checked, since a patch does not apply: %s", r.Object, finding.OneLine(renderErr)),
 			Effect:  "Flux fails in the same way, and installs nothing.",
 		}))
 	case renderErr != nil:
-		c.report(ruleUnchecked, rules.Warning, "its chart does not render", renderErr)
+		c.report(uncheckedReleaseRule(), finding.Warning, "its chart does not render", renderErr)
 	}
 	return c
 }
 
 // blamePatches points at the release's own post-renderers for the faults that the chart does not have without them.
 // Those are mended in the patch that made them, not by one more.
-func (c *check) blamePatches(chart *render.Chart, opts rules.Options) {
+func (c *releaseCheck) blamePatches(chart *render.Chart, opts check.Options) {
 	if len(c.PostRenderers) == 0 || len(c.outcome.ChartFaults) == 0 {
 		return
 	}
 	unpatched := *c.Release
 	unpatched.PostRenderers = nil
-	bare := check{Release: &unpatched}
+	bare := releaseCheck{Release: &unpatched}
 	if bare.run(chart, opts) != nil {
 		return
 	}
@@ -84,40 +82,27 @@ func (c *check) blamePatches(chart *render.Chart, opts rules.Options) {
 			return false
 		}
 		for _, i := range fault.Findings {
-			finding := c.outcome.Findings[i]
-			moved := c.Object.Written(postRenderersPath()).Place(finding)
-			moved.Path, moved.Advice = finding.Path, "A patch in spec.postRenderers makes this fault; the chart's own output does not have it."
+			f := c.outcome.Findings[i]
+			moved := c.Object.Written(postRenderersPath()).Place(f)
+			moved.Path, moved.Advice = f.Path, "A patch in spec.postRenderers makes this fault; the chart's own output does not have it."
 			c.outcome.Findings[i] = moved
 		}
 		return true
 	})
 }
 
-// annotatedIgnores extends the annotation of a release to all that it installs.
-func annotatedIgnores(object *repo.Object) []rules.Ignore {
-	var ignores []rules.Ignore
-	for id := range strings.SplitSeq(object.Text("metadata", "annotations", rules.IgnoreAnnotation), ",") {
-		if id = strings.TrimSpace(id); id == "all" {
-			return []rules.Ignore{{Object: "*"}}
-		} else if id != "" {
-			ignores = append(ignores, rules.Ignore{Rule: id})
-		}
-	}
-	return ignores
-}
-
 // chart gives the release's chart, or reports why there is none.
-func (c *check) chart(ctx context.Context, charts *charts) *render.Chart {
+func (c *releaseCheck) chart(ctx context.Context, charts *charts) *render.Chart {
 	if chart := charts.given(c.Release); chart != nil {
 		return chart
 	}
 	switch {
 	case c.Chart.Unknown != "" && (charts.fetcher != nil || charts.unknown <= fewUnknown):
-		c.report(repo.RulePartial, rules.Note, c.Chart.Unknown, nil)
+		c.report(repo.PartialCheckRule(), finding.Note, c.Chart.Unknown, nil)
 	case c.Chart.Dir != "":
 		chart, err := charts.local(c.Chart.Dir)
 		if err != nil {
-			c.report(ruleUnchecked, rules.Warning, "its chart does not load", err)
+			c.report(uncheckedReleaseRule(), finding.Warning, "its chart does not load", err)
 		}
 		return chart
 	case charts.fetcher == nil:
@@ -125,28 +110,26 @@ func (c *check) chart(ctx context.Context, charts *charts) *render.Chart {
 	default:
 		chart, err := charts.remote(ctx, c.Chart.Remote)
 		if err != nil {
-			c.report(ruleUnchecked, rules.Error, "its chart cannot be fetched", err)
+			c.report(uncheckedReleaseRule(), finding.Error, "its chart cannot be fetched", err)
 		}
 		return chart
 	}
 	return nil
 }
 
-func (c *check) report(rule string, severity rules.Severity, reason string, cause error) {
-	finding := rules.Finding{
-		Rule: rule, Severity: severity,
-		Message: fmt.Sprintf("only the values of %s were checked, since %s", c.Object, reason),
-		Advice:  "For a full check, name the chart with --chart.",
+func (c *releaseCheck) report(rule finding.Rule, severity finding.Severity, reason string, cause error) {
+	f := finding.Finding{
+		Severity: severity,
+		Message:  fmt.Sprintf("only the values of %s were checked, since %s", c.Object, reason),
+		Advice:   "For a full check, name the chart with --chart.",
 	}
 	if cause != nil {
-		finding.Message, finding.Advice = finding.Message+": "+oneLine(cause), ""
+		f.Message, f.Advice = f.Message+": "+finding.OneLine(cause), ""
 	}
-	c.findings = append(c.findings, c.Object.Finding(c.Chart.At, finding))
+	c.findings = append(c.findings, c.Object.Finding(rule, c.Chart.At, f))
 }
 
-func oneLine(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }
-
-func (c *check) run(chart *render.Chart, opts rules.Options) (err error) {
+func (c *releaseCheck) run(chart *render.Chart, opts check.Options) (err error) {
 	sources, err := c.sources(chart)
 	if err == nil && chart != nil && c.Chart.NoDefaults {
 		chart, err = chart.WithDefaults()
@@ -165,17 +148,17 @@ func (c *check) run(chart *render.Chart, opts rules.Options) (err error) {
 }
 
 // adoptFindingsIn moves the findings in the files of somebody else's chart to the release that uses it.
-func (c *check) adoptFindingsIn(chart *render.Chart) {
-	for i, finding := range c.outcome.Findings {
-		if name, inChart := strings.CutPrefix(filepath.ToSlash(finding.File), chart.String()+"/"); inChart && !finding.Fixed() {
-			moved := c.Object.Written(c.Chart.At).Place(finding)
-			moved.Path, moved.Template, moved.Fix = finding.Path, cmp.Or(finding.Template, name), suggested(finding.Fix)
+func (c *releaseCheck) adoptFindingsIn(chart *render.Chart) {
+	for i, f := range c.outcome.Findings {
+		if name, inChart := strings.CutPrefix(filepath.ToSlash(f.File), chart.String()+"/"); inChart && !f.Fixed() {
+			moved := c.Object.Written(c.Chart.At).Place(f)
+			moved.Path, moved.Template, moved.Fix = f.Path, cmp.Or(f.Template, name), f.Fix.Suggested()
 			c.outcome.Findings[i] = moved
 		}
 	}
 }
 
-func (c *check) sources(chart *render.Chart) ([]layer.Source, error) {
+func (c *releaseCheck) sources(chart *render.Chart) ([]layer.Source, error) {
 	var sources []layer.Source
 	for _, values := range c.Values {
 		if values.InChart == "" {
@@ -193,7 +176,7 @@ func (c *check) sources(chart *render.Chart) ([]layer.Source, error) {
 	return sources, nil
 }
 
-func (c *check) postRender(manifests []render.Manifest) ([]render.Manifest, error) {
+func (c *releaseCheck) postRender(manifests []render.Manifest) ([]render.Manifest, error) {
 	texts := make([]string, len(manifests))
 	for i, m := range manifests {
 		texts[i] = m.Text
@@ -214,15 +197,15 @@ func (c *check) postRender(manifests []render.Manifest) ([]render.Manifest, erro
 	return patched, nil
 }
 
-func (c *check) hasUnknowns() bool {
-	return release.IsUnknown(c.Name) || slices.ContainsFunc(c.Values, func(v release.Values) bool {
-		return release.IsUnknown(string(v.Text)) || v.Document != nil && release.IsUnknown(string(v.Document.Text))
+func (c *releaseCheck) hasUnknowns() bool {
+	return setting.IsUnknown(c.Name) || slices.ContainsFunc(c.Values, func(v release.Values) bool {
+		return setting.IsUnknown(string(v.Text)) || v.Document != nil && setting.IsUnknown(string(v.Document.Text))
 	})
 }
 
 // unfetchedNote says once, not for every release, that charts were not at hand.
-func unfetchedNote(checks []*check) []rules.Finding {
-	unfetched := slices.DeleteFunc(slices.Clone(checks), func(c *check) bool { return !c.unfetched })
+func unfetchedNote(checks []*releaseCheck) []finding.Finding {
+	unfetched := slices.DeleteFunc(slices.Clone(checks), func(c *releaseCheck) bool { return !c.unfetched })
 	if len(unfetched) == 0 {
 		return nil
 	}
@@ -231,9 +214,10 @@ func unfetchedNote(checks []*check) []rules.Finding {
 	if len(unfetched) > 1 {
 		message = fmt.Sprintf("only the values of %d releases, this one among them, were checked, without their charts", len(unfetched))
 	}
-	return []rules.Finding{first.Object.Finding(first.Chart.At, rules.Finding{
-		Rule: repo.RulePartial, Severity: rules.Note, Message: message,
+	// It is about them all, so the annotation of the first does not count.
+	return []finding.Finding{first.Object.Written(first.Chart.At).Place(repo.PartialCheckRule().Finding(finding.Finding{
+		Object: first.Object.Object, Message: message,
 		Effect: "The check is partial: whether a value is read, and in which form, depends on the chart.",
 		Advice: "For a full check, add --fetch, or name a chart with --chart.",
-	})}
+	}))}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/secret"
 )
 
 func (l *layer) readAssignment() error {
@@ -54,11 +55,11 @@ func (l *layer) assign(values render.Values) error {
 	switch {
 	case err == nil:
 		return nil
-	case l.Form != SetFile && (l.Secret || MentionsSecret(text)):
+	case l.Form != SetFile && (l.Secret || secret.IsInside(text)):
 		// The parser quotes what follows a stray comma.
-		return fmt.Errorf("%s: not an assignment that Helm can parse; write a comma in a value as \\,", l.place(nil))
+		return fmt.Errorf("%s: not an assignment that Helm can parse; write a comma in a value as \\,", l.place(nil).Location())
 	default:
-		return fmt.Errorf("%s: %w", l.place(nil), err)
+		return fmt.Errorf("%s: %w", l.place(nil).Location(), err)
 	}
 }
 

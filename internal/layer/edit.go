@@ -186,19 +186,14 @@ func (l *layer) edited(edits []manifest.Edit) (_ *manifest.Document, err error) 
 	if err != nil {
 		return nil, err
 	}
+	file.KeepTrees()
 	end := old.Offset + len(old.Text) + len(file.Text) - len(old.File.Text)
 	return &manifest.Document{File: file, Text: file.Text[old.Offset:end], Offset: old.Offset, Line: old.Line}, nil
 }
 
-// Change is the edits of one document, against its file as it was first read.
-type Change struct {
-	File  *manifest.File
-	Edits []manifest.Edit
-}
-
-// Changes gives the edits that lead from the sources to the stack.
-func (s *Stack) Changes() []Change {
-	var changes []Change
+// Changes gives the edits that lead from the sources to the stack, for each document against its file as it was first read.
+func (s *Stack) Changes() []manifest.FileEdits {
+	var changes []manifest.FileEdits
 	seen := map[documentID]bool{}
 	for _, l := range s.layers {
 		now := s.current(l.Source)
@@ -206,7 +201,7 @@ func (s *Stack) Changes() []Change {
 			continue
 		}
 		seen[idOf(now)] = true
-		change := Change{File: l.Document.File}
+		change := manifest.FileEdits{File: l.Document.File}
 		for _, edit := range udiff.Lines(string(l.Document.Text), string(now.Text)) {
 			change.Edits = append(change.Edits, manifest.Edit{Start: now.Offset + edit.Start, End: now.Offset + edit.End, Text: edit.New})
 		}

@@ -55,7 +55,7 @@ func read(source Source, document *manifest.Document) (*layer, error) {
 		l.root = manifest.With(nil, source.Under, values)
 	}
 	if kind := manifest.TypeOf(l.root); kind != manifest.Mapping && kind != manifest.Null {
-		return l, fmt.Errorf("%s: the values are %s, but Helm takes only a mapping of keys", l.place(nil), kind)
+		return l, fmt.Errorf("%s: the values are %s, but Helm takes only a mapping of keys", l.place(nil).Location(), kind)
 	}
 	return l, nil
 }

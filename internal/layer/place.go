@@ -1,38 +1,16 @@
 package layer
 
 import (
-	"fmt"
-	"strings"
-
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
-// Place is where a value was written.
-type Place struct {
-	File string
-	// Line and Column are 0 for a value that stands in no file.
-	Line, Column int
-	// Path leads to the value from the root of the values.
-	Path manifest.Path
-	// Text is the line. It is empty where it could show a secret.
-	Text string
-	// Secret is set when the value comes from a secret source.
-	Secret bool
-}
-
-func (p Place) String() string {
-	if p.Line == 0 {
-		return p.File
-	}
-	return fmt.Sprintf("%s:%d", p.File, p.Line)
-}
-
 // Place says where the part was written.
-func (p Part) Place() Place { return p.layer.place(p.Path) }
+func (p Part) Place() finding.Place { return p.layer.place(p.Path) }
 
 // PlaceInside says where a position in the part, which is a string of YAML, was written.
 // Only a "|" block keeps its lines: for any other string it gives the place of the part.
-func (p Part) PlaceInside(line, column int) Place {
+func (p Part) PlaceInside(line, column int) finding.Place {
 	place, scalar := p.Place(), manifest.Resolve(p.Node)
 	if p.layer.Document == nil || p.layer.Text != nil || p.layer.Form.isAssignment() {
 		return place
@@ -49,7 +27,7 @@ func (p Part) PlaceInside(line, column int) Place {
 	return inside
 }
 
-func (l *layer) place(path manifest.Path) Place {
+func (l *layer) place(path manifest.Path) finding.Place {
 	written, _ := l.written(path)
 	if l.Text != nil && len(written) > len(l.base) {
 		// What Text says may come from elsewhere; then the document's key is not the one to edit.
@@ -66,7 +44,7 @@ func (l *layer) place(path manifest.Path) Place {
 	if key != nil {
 		n = key
 	}
-	place := Place{File: l.name(), Secret: l.Secret}
+	place := finding.Place{File: l.name(), Secret: l.Secret}
 	if n != nil {
 		place = l.placeAt(n.Line, n.Column)
 	}
@@ -75,15 +53,13 @@ func (l *layer) place(path manifest.Path) Place {
 }
 
 // placeAt takes a position in the inner document.
-func (l *layer) placeAt(line, column int) Place {
+func (l *layer) placeAt(line, column int) finding.Place {
 	if l.embedded != nil {
 		line, column = l.embedded.Position(line, column)
 	}
-	place := Place{File: l.name(), Line: line, Column: column, Secret: l.Secret}
-	if l.outer.File != nil && !l.Secret {
-		if text := l.outer.File.Line(line); !MayShowSecret(l.outer.File, line) && !strings.Contains(text, "ENC[") {
-			place.Text = text
-		}
+	place := finding.Place{File: l.name(), Line: line, Column: column, Secret: l.Secret}
+	if !l.Secret {
+		place.Source = l.outer.File
 	}
 	return place
 }

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
@@ -70,7 +71,7 @@ func File(name string, data []byte) Source {
 		source.unreadable = err
 		return source
 	}
-	for document := range file.Documents() {
+	for document := range file.KeepTrees().Documents() {
 		switch {
 		case isBlank(document):
 		case source.Document == nil:
@@ -114,7 +115,7 @@ func (s *Source) id() ID {
 
 // SyntaxError is a source that is not valid YAML.
 type SyntaxError struct {
-	Place
+	finding.Place
 	Cause string
 }
 

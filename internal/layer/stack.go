@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
@@ -17,7 +18,7 @@ type Stack struct {
 	Values render.Values
 	Tree   *manifest.Node
 	// Unquoted lists the {{ }} that Helm cannot load, which were quoted so that the sources could be read.
-	Unquoted []Place
+	Unquoted []finding.Place
 
 	layers []*layer
 	// edited holds the documents that no longer read as they did, each in a copy of its file.
@@ -246,7 +247,7 @@ func (s *Stack) Unread() []Source {
 
 // Repeat is a value that its source hides by writing the same key again.
 type Repeat struct {
-	Place
+	finding.Place
 	Lost, Kept *manifest.Node
 	// KeptLine is the line of the key that counts.
 	KeptLine int

@@ -55,7 +55,7 @@ func TestOrigin(t *testing.T) {
 		"list": "base:5", "list[0]": "base:5", "list[1]": "--set", "reset.a": "site:3",
 	} {
 		path, _ := manifest.ParsePath(text)
-		if part, ok := stack.Origin(path); !ok || part.Place().String() != want {
+		if part, ok := stack.Origin(path); !ok || part.Place().Location() != want {
 			t.Errorf("%s comes from %v, want %s", text, part.Place(), want)
 		}
 	}

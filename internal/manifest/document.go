@@ -19,6 +19,51 @@ type Document struct {
 
 	// badSeparator is set when Text starts with a "---" line that holds more than a comment.
 	badSeparator bool
+	// altered is set when Text is not what the file has there.
+	altered bool
+}
+
+// WithText gives a document in the same place that reads otherwise.
+func (d Document) WithText(text []byte) Document {
+	d.Text, d.altered = text, true
+	return d
+}
+
+// IsBuilt reports whether the document has only a tree, and no text to search or to edit.
+func (d Document) IsBuilt() bool { return d.Text == nil }
+
+// MayContain is false, at no cost of parsing, for a document that has none of the words.
+func (d Document) MayContain(words ...string) bool {
+	return d.IsBuilt() || slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(d.Text, []byte(word)) })
+}
+
+// WrittenKind gives the kind of an object without parsing it, if it is written once and in the usual way.
+// A second "kind" at the margin means two objects with no "---" between them.
+func (d Document) WrittenKind() (kind string, usual bool) {
+	const key = "\nkind:"
+	rest, found := bytes.CutPrefix(d.Text, []byte(key[1:]))
+	if !found {
+		_, rest, _ = bytes.Cut(d.Text, []byte(key))
+	}
+	end := bytes.IndexByte(rest, '\n')
+	if end < 0 {
+		end = len(rest)
+	}
+	value := bytes.Trim(rest[:end], " \t\r\"'")
+	if len(value) == 0 || bytes.ContainsAny(value, "#&*!|> ") || bytes.Contains(rest[end:], []byte(key)) {
+		return "", false
+	}
+	return string(value), true
+}
+
+// Lines gives the document's lines, without their ends.
+func (d Document) Lines() []string {
+	index := indexLines(d.Text)
+	lines := make([]string, len(index.starts))
+	for i := range lines {
+		lines[i] = string(index.line(i + 1))
+	}
+	return lines
 }
 
 // Documents splits the file as Kubernetes does: at "---" lines, or between the values of a JSON stream.
@@ -34,7 +79,7 @@ func (f *File) split() []Document {
 	add := func(start, end int, badSeparator bool) {
 		line += countBreaks(f.Text[counted:start])
 		if counted = start; start < end {
-			documents = append(documents, Document{f, f.Text[start:end:end], start, line, badSeparator})
+			documents = append(documents, Document{f, f.Text[start:end:end], start, line, badSeparator, false})
 		}
 	}
 	ends := jsonValueEnds(f.Text)

@@ -20,12 +20,15 @@ import (
 // File is a stream of documents. It is safe for concurrent use.
 type File struct {
 	Name string
-	// Text is the content as UTF-8 with no byte order mark. Line ends are as they were.
-	Text []byte
+	// Data is the content as it was read, and Text the same as UTF-8 with no byte order mark. Line ends are as they were.
+	Data, Text []byte
 
 	encoding  encoding.Encoding // nil for plain UTF-8
 	lines     func() lineIndex
 	documents func() []Document
+	// trees holds the documents that keep their tree, by offset, each as a parser that runs once.
+	trees      sync.Map
+	keepsTrees bool
 }
 
 // Edit replaces Text[Start:End] of a File.
@@ -34,17 +37,44 @@ type Edit struct {
 	Text       string
 }
 
+// FileEdits are edits of one file, against its text as it was read.
+type FileEdits struct {
+	File  *File
+	Edits []Edit
+}
+
 // ErrOverlap is returned for different edits that touch the same text.
 var ErrOverlap = errors.New("two fixes change the same lines")
+
+// NewFile takes text as it is, where Decode would vet it.
+func NewFile(name string, text []byte) *File {
+	f := &File{Name: name, Data: text, Text: text}
+	f.lines = sync.OnceValue(func() lineIndex { return indexLines(f.Text) })
+	f.documents = sync.OnceValue(f.split)
+	return f
+}
+
+// Built gives a file of one document that a program made, and that has a tree but no text.
+func Built(name string, root *Node) *File {
+	f := NewFile(name, nil)
+	f.trees.Store(0, parser(func() (*Node, error) { return root, nil }))
+	documents := []Document{{File: f, Line: 1}}
+	f.documents = func() []Document { return documents }
+	return f
+}
+
+// KeepTrees makes every Parse of the file's documents a Keep. It comes before any other use.
+func (f *File) KeepTrees() *File {
+	f.keepsTrees = true
+	return f
+}
 
 // Decode reads UTF-8, or UTF-16 with a byte order mark. Its error is a *SyntaxError.
 func Decode(name string, data []byte) (*File, error) {
 	if len(data) > MaxFileBytes {
 		return nil, &SyntaxError{Line: 1, Limit: true, Cause: fmt.Sprintf("the input is larger than the limit of %d MiB", MaxFileBytes>>20)}
 	}
-	f := &File{Name: name, Text: data}
-	f.lines = sync.OnceValue(func() lineIndex { return indexLines(f.Text) })
-	f.documents = sync.OnceValue(f.split)
+	f := NewFile(name, data)
 	switch {
 	case bytes.HasPrefix(data, []byte("\xef\xbb\xbf")):
 		f.encoding, f.Text = unicode.UTF8BOM, data[3:]
@@ -101,6 +131,12 @@ func (f *File) Offset(line, column int) int { return f.lines().offset(line, colu
 
 // Line gives a line without its line end, or "" if there is no such line.
 func (f *File) Line(number int) string { return string(f.lines().line(number)) }
+
+// LineStart gives at most some bytes of a line, at a cost that does not grow with the rest of it.
+func (f *File) LineStart(number, size int) string {
+	line := f.lines().line(number)
+	return string(line[:min(len(line), size)])
+}
 
 // Apply makes the edits and gives the whole file in its own encoding. Equal edits count once.
 func (f *File) Apply(edits []Edit) ([]byte, error) {

@@ -170,3 +170,16 @@ func At(n *Node, path Path) (key, value *Node) {
 func IsEmpty(n *Node) bool {
 	return !TypeOf(n).IsScalar() && (n == nil || len(Resolve(n).Content) == 0)
 }
+
+// Walk visits a tree as the cluster reads it, each node before those below it.
+func Walk(root *Node, visit func(*Node, Path)) { walk(root, nil, visit) }
+
+func walk(n *Node, path Path, visit func(*Node, Path)) {
+	visit(n, path)
+	for _, entry := range Entries(n) {
+		walk(entry.Value, path.Key(entry.Name), visit)
+	}
+	for i, item := range Items(n) {
+		walk(item, path.Index(i), visit)
+	}
+}

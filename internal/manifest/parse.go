@@ -8,6 +8,7 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
@@ -28,6 +29,28 @@ func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line,
 // Parse gives the document's root, or nil if it is empty. Positions are those of the file.
 // The tree has no cycle and is within the limits. Its error is a *SyntaxError.
 func (d Document) Parse() (*Node, error) {
+	if _, kept := d.File.trees.Load(d.Offset); kept || d.File.keepsTrees {
+		return d.Keep()
+	}
+	return d.parse()
+}
+
+// Keep is Parse for a document that later steps read too: from then on, all get the same tree.
+// Other trees are dropped after use, so that a long stream takes little memory.
+func (d Document) Keep() (*Node, error) {
+	if d.altered {
+		return d.parse()
+	}
+	kept, found := d.File.trees.Load(d.Offset)
+	if !found {
+		kept, _ = d.File.trees.LoadOrStore(d.Offset, parser(sync.OnceValues(d.parse)))
+	}
+	return kept.(parser)()
+}
+
+type parser func() (*Node, error)
+
+func (d Document) parse() (*Node, error) {
 	switch {
 	case d.badSeparator:
 		return nil, &SyntaxError{Line: d.Line, Column: 1, Cause: `only a comment may follow "---" on its line`}

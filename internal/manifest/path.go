@@ -73,6 +73,18 @@ func (p Path) String() string {
 	return b.String()
 }
 
+// MarshalText gives String, which is how reports have a path.
+func (p Path) MarshalText() ([]byte, error) { return []byte(p.String()), nil }
+
+// Strings gives the String of each path.
+func Strings(paths []Path) []string {
+	texts := make([]string, len(paths))
+	for i, path := range paths {
+		texts[i] = path.String()
+	}
+	return texts
+}
+
 func needsBrackets(r rune) bool { return strings.ContainsRune(`.[]" `, r) || !strconv.IsPrint(r) }
 
 // ParsePath reads what Path.String writes.

@@ -7,13 +7,13 @@ import (
 
 	"golang.org/x/text/width"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 // maxExcerptWidth keeps a file that is one long line, as JSON often is, from filling the screen.
 const maxExcerptWidth = 160
 
-func (p *printer) excerpt(f rules.Finding) {
+func (p *printer) excerpt(f finding.Finding) {
 	if len(f.Excerpt) == 0 {
 		return
 	}

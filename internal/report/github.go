@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 // writeGitHub writes workflow commands, which GitHub Actions turns into annotations.
@@ -30,8 +30,8 @@ func (r Report) writeGitHub(out *bytes.Buffer) {
 	fmt.Fprintln(out, r.Summary())
 }
 
-func annotationLevel(f rules.Finding) string {
-	if f.Fixed() || f.Severity == rules.Note {
+func annotationLevel(f finding.Finding) string {
+	if f.Fixed() || f.Severity == finding.Note {
 		return "notice"
 	}
 	return string(f.Severity)

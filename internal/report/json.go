@@ -5,20 +5,20 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 type jsonReport struct {
-	Version   string           `json:"version"`
-	Findings  []rules.Finding  `json:"findings"`
-	Workloads []rules.Workload `json:"workloads,omitzero"`
-	Summary   tally            `json:"summary"`
+	Version   string             `json:"version"`
+	Findings  []finding.Finding  `json:"findings"`
+	Workloads []finding.Workload `json:"workloads,omitzero"`
+	Summary   tally              `json:"summary"`
 }
 
 func (r Report) writeJSON(out *bytes.Buffer) error {
 	findings := r.Findings
 	if findings == nil {
-		findings = []rules.Finding{}
+		findings = []finding.Finding{}
 	}
 	return encodeJSON(out, jsonReport{Version: r.Version, Findings: findings, Workloads: r.Workloads, Summary: r.tally()})
 }

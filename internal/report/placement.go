@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 // These bound a workload's part of the report, however large the cluster. JSON holds everything.
@@ -15,24 +15,24 @@ const (
 )
 
 // placements shows where each workload's pods land.
-func (p *printer) placements(workloads []rules.Workload) {
+func (p *printer) placements(workloads []finding.Workload) {
 	for i := range workloads {
 		p.placement(&workloads[i])
 		p.painted()
 	}
-	switch i := slices.IndexFunc(workloads, func(w rules.Workload) bool { return w.Scheduled != nil }); {
+	switch i := slices.IndexFunc(workloads, func(w finding.Workload) bool { return w.Scheduled != nil }); {
 	case i >= 0:
 		p.line(dim, legend)
 		for _, assumption := range workloads[i].Assumptions {
 			p.line(yellow, assumption)
 		}
 		p.line(dim, "Not modelled: volumes, preemption, autoscaling, quotas, admission webhooks and the pods of custom resources.")
-	case slices.ContainsFunc(workloads, func(w rules.Workload) bool { return len(w.Caveats) == 0 }):
+	case slices.ContainsFunc(workloads, func(w finding.Workload) bool { return len(w.Caveats) == 0 }):
 		p.line(dim, "Add --cluster FILE or --live to place the pods.")
 	}
 }
 
-func (p *printer) placement(w *rules.Workload) {
+func (p *printer) placement(w *finding.Workload) {
 	name := w.Name
 	if w.Namespace != "default" {
 		name = w.Namespace + "/" + name
@@ -52,7 +52,7 @@ func (p *printer) placement(w *rules.Workload) {
 	}
 }
 
-func outcome(w *rules.Workload) (style, string) {
+func outcome(w *finding.Workload) (style, string) {
 	switch {
 	case w.Scheduled == nil && w.Kind == "DaemonSet":
 		return plain, "a pod on each node"
@@ -66,7 +66,7 @@ func outcome(w *rules.Workload) (style, string) {
 	return green, text
 }
 
-func (p *printer) rejections(w *rules.Workload) {
+func (p *printer) rejections(w *finding.Workload) {
 	switch {
 	case len(w.Rejections) == 0:
 		return
@@ -90,7 +90,7 @@ func (p *printer) rejections(w *rules.Workload) {
 	}
 }
 
-func (p *printer) rejection(r rules.Rejection) {
+func (p *printer) rejection(r finding.Rejection) {
 	var place string
 	if r.Line > 0 {
 		place = " " + p.paint(dim, fmt.Sprintf("(%s:%d)", r.File, r.Line))
@@ -110,8 +110,8 @@ func (p *printer) rejection(r rules.Rejection) {
 }
 
 // byObstacle groups nodes that have the same thing in the way, the largest group first.
-func byObstacle(nodes []rules.RejectedNode) [][]rules.RejectedNode {
-	var groups [][]rules.RejectedNode
+func byObstacle(nodes []finding.RejectedNode) [][]finding.RejectedNode {
+	var groups [][]finding.RejectedNode
 	indexes := map[string]int{}
 	for _, node := range nodes {
 		i, known := indexes[node.Obstacle]
@@ -120,11 +120,11 @@ func byObstacle(nodes []rules.RejectedNode) [][]rules.RejectedNode {
 		}
 		groups[i] = append(groups[i], node)
 	}
-	slices.SortStableFunc(groups, func(a, b []rules.RejectedNode) int { return len(b) - len(a) })
+	slices.SortStableFunc(groups, func(a, b []finding.RejectedNode) int { return len(b) - len(a) })
 	return groups
 }
 
-func nodeNames(nodes []rules.RejectedNode) string {
+func nodeNames(nodes []finding.RejectedNode) string {
 	shown, hidden := cut(nodes, maxRejectionNodes)
 	names := make([]string, len(shown))
 	for i, node := range shown {

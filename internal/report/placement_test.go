@@ -6,22 +6,22 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 func TestLargeClusterFitsAScreen(t *testing.T) {
-	w := rules.Workload{Kind: "Deployment", Namespace: "shop", Name: "web\x1b[2J", Replicas: 1001, Scheduled: new(1000), Pending: 1}
+	w := finding.Workload{Kind: "Deployment", Namespace: "shop", Name: "web\x1b[2J", Replicas: 1001, Scheduled: new(1000), Pending: 1}
 	for group := range 20 {
-		zone, rejection := rules.Zone{Name: fmt.Sprint("zone-", group)}, rules.Rejection{Reason: fmt.Sprint("reason ", group)}
+		zone, rejection := finding.Zone{Name: fmt.Sprint("zone-", group)}, finding.Rejection{Reason: fmt.Sprint("reason ", group)}
 		for i := range 250 {
-			node := rules.Node{Name: fmt.Sprint("node-", group, "-", i), Replicas: i / 200, Rejected: true}
+			node := finding.Node{Name: fmt.Sprint("node-", group, "-", i), Replicas: i / 200, Rejected: true}
 			zone.Nodes = append(zone.Nodes, node)
-			rejection.Nodes = append(rejection.Nodes, rules.RejectedNode{Name: node.Name, Obstacle: fmt.Sprint("pod ", i%50)})
+			rejection.Nodes = append(rejection.Nodes, finding.RejectedNode{Name: node.Name, Obstacle: fmt.Sprint("pod ", i%50)})
 		}
 		w.Zones, w.Rejections = append(w.Zones, zone), append(w.Rejections, rejection)
 	}
 	p := printer{out: new(bytes.Buffer)}
-	p.placements([]rules.Workload{w})
+	p.placements([]finding.Workload{w})
 	text := p.out.String()
 	for _, want := range []string{
 		`Deployment shop/web\x1b[2J: 1000 of 1001 pods placed`,

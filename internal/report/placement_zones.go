@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 const (
@@ -21,8 +21,8 @@ const (
 )
 
 // zones draws a row of nodes for each zone. Where some are left out, those with pods are kept.
-func (p *printer) zones(all []rules.Zone) {
-	zones, hidden := busiest(all, maxZones, func(z rules.Zone) int { return sumUp(z.Nodes).pods })
+func (p *printer) zones(all []finding.Zone) {
+	zones, hidden := busiest(all, maxZones, func(z finding.Zone) int { return sumUp(z.Nodes).pods })
 	width := 0
 	for _, zone := range zones {
 		width = max(width, len(zoneName(zone)))
@@ -31,7 +31,7 @@ func (p *printer) zones(all []rules.Zone) {
 		p.zone(zone, width)
 	}
 	if len(hidden) > 0 {
-		var nodes []rules.Node
+		var nodes []finding.Node
 		for _, zone := range hidden {
 			nodes = append(nodes, zone.Nodes...)
 		}
@@ -39,10 +39,10 @@ func (p *printer) zones(all []rules.Zone) {
 	}
 }
 
-func zoneName(zone rules.Zone) string { return cmp.Or(zone.Name, "(no zone)") }
+func zoneName(zone finding.Zone) string { return cmp.Or(zone.Name, "(no zone)") }
 
-func (p *printer) zone(zone rules.Zone, nameWidth int) {
-	nodes, hidden := busiest(zone.Nodes, maxZoneNodes, func(n rules.Node) int { return n.Replicas + n.Old })
+func (p *printer) zone(zone finding.Zone, nameWidth int) {
+	nodes, hidden := busiest(zone.Nodes, maxZoneNodes, func(n finding.Node) int { return n.Replicas + n.Old })
 	margin := fmt.Sprintf("  %-*s", nameWidth, "")
 	row, used := []string{p.paint(cyan, fmt.Sprintf("  %-*s", nameWidth, zoneName(zone)))}, nameWidth
 	for i, node := range nodes {
@@ -59,7 +59,7 @@ func (p *printer) zone(zone rules.Zone, nameWidth int) {
 	}
 }
 
-func (p *printer) marks(node rules.Node) string {
+func (p *printer) marks(node finding.Node) string {
 	marks := p.paint(green, dots("●", node.Replicas)) + p.paint(yellow, dots("○", node.Old))
 	switch {
 	case marks != "":
@@ -90,7 +90,7 @@ func busiest[T any](all []T, limit int, pods func(T) int) (shown, hidden []T) {
 // nodeSum stands for nodes that are not drawn.
 type nodeSum struct{ pods, old, rejected, open int }
 
-func sumUp(nodes []rules.Node) nodeSum {
+func sumUp(nodes []finding.Node) nodeSum {
 	var sum nodeSum
 	for _, node := range nodes {
 		sum.pods, sum.old = sum.pods+node.Replicas, sum.old+node.Old

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 // Format is a way to write a report. Its pointer is a flag value.
@@ -58,7 +58,7 @@ func (*Format) Type() string { return "FORMAT" }
 
 // Report is a result and what is needed to present it.
 type Report struct {
-	*rules.Result
+	*finding.Result
 	// Version is that of the tool.
 	Version string
 	// Strict makes a warning a failure.
@@ -74,9 +74,7 @@ func (r Report) Failed() bool {
 	return slices.ContainsFunc(r.Findings, r.fails)
 }
 
-func (r Report) fails(f rules.Finding) bool {
-	return !f.Fixed() && (f.Severity == rules.Error || r.Strict && f.Severity == rules.Warning)
-}
+func (r Report) fails(f finding.Finding) bool { return f.Fails(r.Strict) }
 
 // Render gives the whole report, so that a caller can write all of it or none.
 func (r Report) Render(format Format) ([]byte, error) {

@@ -11,25 +11,27 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/xeipuuv/gojsonschema"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/check/catalog"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
-func stringified() rules.Finding {
-	return rules.Finding{
-		Rule: "stringified", Severity: rules.Error,
+func stringified() finding.Finding {
+	return finding.Finding{
+		Rule: "stringified", Severity: finding.Error,
 		Message: "affinity is a string", Effect: "The install fails.", Advice: "Remove the bar.",
-		File: "my values.yaml", Line: 12, Column: 13, Path: "web.affinity",
-		Excerpt: []rules.SourceLine{{Line: 12, Text: "  affinity: |"}},
-		Object:  rules.Object{Kind: "Deployment", Name: "shop"}, Template: "templates/web.yaml",
-		Fix: &rules.Fix{
-			Safety: rules.Safe, Description: "parse the string", Candidates: []string{"affinity:\n  nodeAffinity: {}\n"},
-			Edits: []rules.Edit{{Line: 12, Column: 12, EndLine: 12, EndColumn: 14}},
+		Place:   finding.Place{File: "my values.yaml", Line: 12, Column: 13, Path: manifest.Keys("web", "affinity")},
+		Excerpt: []finding.SourceLine{{Line: 12, Text: "  affinity: |"}},
+		Object:  finding.Object{Kind: "Deployment", Name: "shop"}, Template: "templates/web.yaml",
+		Fix: &finding.Fix{
+			Safety: finding.Safe, Description: "parse the string", Candidates: []string{"affinity:\n  nodeAffinity: {}\n"},
+			Edits: []finding.Edit{{Line: 12, Column: 12, EndLine: 12, EndColumn: 14}},
 		},
 	}
 }
 
-func reportOf(findings ...rules.Finding) Report {
-	return Report{Result: &rules.Result{Findings: findings, Checked: 2, Skipped: 1}, Version: "1.0.0", HowToFix: "run fix"}
+func reportOf(findings ...finding.Finding) Report {
+	return Report{Result: &finding.Result{Findings: findings, Checked: 2, Skipped: 1}, Version: "1.0.0", HowToFix: "run fix"}
 }
 
 func render(t *testing.T, r Report, format Format) string {
@@ -87,9 +89,9 @@ func TestCaretStandsUnderItsColumn(t *testing.T) {
 }
 
 func TestTextNeverHidesAnErrorBehindWarnings(t *testing.T) {
-	var findings []rules.Finding
+	var findings []finding.Finding
 	for range maxShown + 5 {
-		findings = append(findings, rules.Finding{Rule: "minor", Severity: rules.Warning})
+		findings = append(findings, finding.Finding{Rule: "minor", Severity: finding.Warning})
 	}
 	text := render(t, reportOf(append(findings, stringified())...), Text)
 	if !strings.Contains(text, "[stringified]") || !strings.Contains(text, "6 more not shown") {
@@ -97,19 +99,10 @@ func TestTextNeverHidesAnErrorBehindWarnings(t *testing.T) {
 	}
 }
 
-func TestANameCannotStartALine(t *testing.T) {
-	f := stringified()
-	f.Object.Name = "a\n::error::b"
-	f.Effect = "The API server rejects " + f.Object.String() + "."
-	if text := render(t, reportOf(f), Text); strings.Count(text, `Deployment a\n::error::b`) != 2 {
-		t.Error(text)
-	}
-}
-
 func TestUsersTextStaysText(t *testing.T) {
 	const nasty = "a\x1b[2J\r\n::error::b\u009b\u202e\x00\xff]]><x>&\"%0A,"
 	f := stringified()
-	f.Message, f.File, f.Path, f.Effect, f.Object.Name, f.Excerpt[0].Text = nasty, nasty, nasty, nasty, nasty, nasty
+	f.Message, f.File, f.Path, f.Effect, f.Object.Name, f.Excerpt[0].Text = nasty, nasty, manifest.Keys(nasty), nasty, nasty, nasty
 	f.Fix.Candidates, f.Fix.Description, f.Fix.Edits[0].Text = []string{nasty}, nasty, nasty
 	for _, format := range Formats() {
 		out := render(t, reportOf(f), Format(format))
@@ -121,7 +114,7 @@ func TestUsersTextStaysText(t *testing.T) {
 		}
 	}
 
-	var decoded jsonReport
+	var decoded struct{ Findings []struct{ Message string } }
 	if err := json.Unmarshal([]byte(render(t, reportOf(f), JSON)), &decoded); err != nil {
 		t.Fatal(err)
 	}
@@ -138,7 +131,7 @@ func TestUsersTextStaysText(t *testing.T) {
 }
 
 func TestGitHub(t *testing.T) {
-	f := rules.Finding{Rule: "r", Severity: rules.Note, Message: "100%", Advice: "Do this.", File: "a,b:c.yaml", Line: 3, Column: 4}
+	f := finding.Finding{Rule: "r", Severity: finding.Note, Message: "100%", Advice: "Do this.", Place: finding.Place{File: "a,b:c.yaml", Line: 3, Column: 4}}
 	want := "::notice title=r,file=a%2Cb%3Ac.yaml,line=3,col=4::100%25%0ADo this.\n"
 	if got := render(t, reportOf(f), GitHub); !strings.HasPrefix(got, want) {
 		t.Errorf("got %q, want %q", got, want)
@@ -148,7 +141,7 @@ func TestGitHub(t *testing.T) {
 func TestJUnitFailsWhenTheRunDoes(t *testing.T) {
 	fixed := stringified()
 	fixed.Fix.Applied = true
-	r := reportOf(fixed, rules.Finding{Severity: rules.Warning}, rules.Finding{Severity: rules.Note})
+	r := reportOf(fixed, finding.Finding{Severity: finding.Warning}, finding.Finding{Severity: finding.Note})
 	for failures, strict := range []bool{false, true} {
 		r.Strict = strict
 		want := fmt.Sprintf(`tests="5" failures="%d" errors="0" skipped="1"`, failures)
@@ -166,7 +159,7 @@ func TestSARIFHasPositionsAndFixes(t *testing.T) {
 		t.Fatal(err)
 	}
 	results := log.Runs[0].Results
-	if len(results) != 1 || len(log.Runs[0].Tool.Driver.Rules) != len(rules.All()) {
+	if len(results) != 1 || len(log.Runs[0].Tool.Driver.Rules) != len(catalog.Rules()) {
 		t.Fatalf("got %+v", log)
 	}
 	place := sarifPhysicalLocation{sarifArtifact{"my%20values.yaml"}, sarifRegion{StartLine: 12, StartColumn: 13}}
@@ -187,8 +180,8 @@ func TestSARIFMatchesThePublishedSchema(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	stdin := rules.Finding{Rule: "r", Severity: rules.Note, Message: "{0}", File: "<stdin>"}
-	for _, r := range []Report{reportOf(), reportOf(stringified(), stdin, rules.Finding{Rule: "r", Severity: rules.Warning})} {
+	stdin := finding.Finding{Rule: "r", Severity: finding.Note, Message: "{0}", Place: finding.Place{File: "<stdin>"}}
+	for _, r := range []Report{reportOf(), reportOf(stringified(), stdin, finding.Finding{Rule: "r", Severity: finding.Warning})} {
 		verdict, err := gojsonschema.Validate(gojsonschema.NewBytesLoader(schema), gojsonschema.NewStringLoader(render(t, r, SARIF)))
 		if err != nil {
 			t.Fatal(err)

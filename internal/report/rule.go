@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"fmt"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 // RuleList gives one line for each rule.
-func RuleList(list []rules.Rule, color bool) []byte {
+func RuleList(list []finding.Rule, color bool) []byte {
 	p := &printer{out: new(bytes.Buffer), color: color}
 	idWidth := 0
 	for _, rule := range list {
@@ -21,7 +21,7 @@ func RuleList(list []rules.Rule, color bool) []byte {
 }
 
 // RulePage explains one rule with its examples.
-func RulePage(rule rules.Rule, color bool) []byte {
+func RulePage(rule finding.Rule, color bool) []byte {
 	p := &printer{out: new(bytes.Buffer), color: color}
 	p.line(bold, fmt.Sprintf("%s (%s): %s", rule.ID, rule.Severity, rule.Summary))
 	p.painted()

@@ -6,7 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/check/catalog"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 const (
@@ -18,7 +19,7 @@ const (
 // writeSARIF writes SARIF 2.1.0. Fixed findings are left out, since they would open alerts on mended files.
 func (r Report) writeSARIF(out *bytes.Buffer) error {
 	driver := sarifDriver{Name: toolName, Version: r.Version, InformationURI: toolHome}
-	for _, rule := range rules.All() {
+	for _, rule := range catalog.Rules() {
 		driver.Rules = append(driver.Rules, sarifRule{
 			ID:      rule.ID,
 			Short:   sarifText{rule.Summary},
@@ -36,7 +37,7 @@ func (r Report) writeSARIF(out *bytes.Buffer) error {
 	return encodeJSON(out, sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{run}})
 }
 
-func sarifResultOf(f rules.Finding) sarifResult {
+func sarifResultOf(f finding.Finding) sarifResult {
 	result := sarifResult{RuleID: f.Rule, Level: f.Severity, Message: sarifMessage(details(f))}
 	if f.File == "" {
 		return result
@@ -57,7 +58,7 @@ func sarifResultOf(f rules.Finding) sarifResult {
 	return result
 }
 
-func sarifFixes(fix *rules.Fix, file sarifArtifact) []sarifFix {
+func sarifFixes(fix *finding.Fix, file sarifArtifact) []sarifFix {
 	if len(fix.Edits) == 0 {
 		return nil
 	}

@@ -1,6 +1,8 @@
 package report
 
-import "github.com/helm-affinity/helm-affinity/rules"
+import (
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+)
 
 // The part of the SARIF 2.1.0 object model that a report uses. Our severities are SARIF's levels.
 type (
@@ -31,21 +33,21 @@ type (
 		Default sarifConfiguration `json:"defaultConfiguration"`
 	}
 	sarifConfiguration struct {
-		Level rules.Severity `json:"level"`
+		Level finding.Severity `json:"level"`
 	}
 	sarifText struct {
 		Text string `json:"text"`
 	}
 	sarifResult struct {
-		RuleID     string          `json:"ruleId"`
-		Level      rules.Severity  `json:"level"`
-		Message    sarifText       `json:"message"`
-		Locations  []sarifLocation `json:"locations,omitempty"`
-		Fixes      []sarifFix      `json:"fixes,omitempty"`
-		Properties sarifProperties `json:"properties,omitzero"`
+		RuleID     string           `json:"ruleId"`
+		Level      finding.Severity `json:"level"`
+		Message    sarifText        `json:"message"`
+		Locations  []sarifLocation  `json:"locations,omitempty"`
+		Fixes      []sarifFix       `json:"fixes,omitempty"`
+		Properties sarifProperties  `json:"properties,omitzero"`
 	}
 	sarifProperties struct {
-		FixSafety rules.Safety `json:"fixSafety"`
+		FixSafety finding.Safety `json:"fixSafety"`
 	}
 	sarifLocation struct {
 		Physical sarifPhysicalLocation  `json:"physicalLocation"`

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 // tally counts a result. Fixed findings count only as fixed.
@@ -21,7 +21,7 @@ type tally struct {
 
 func (r Report) tally() tally {
 	t := tally{
-		Errors: r.Count(rules.Error), Warnings: r.Count(rules.Warning), Notes: r.Count(rules.Note),
+		Errors: r.Count(finding.Error), Warnings: r.Count(finding.Warning), Notes: r.Count(finding.Note),
 		Checked: r.Checked, Skipped: r.Skipped,
 	}
 	for _, f := range r.Findings {
@@ -29,9 +29,9 @@ func (r Report) tally() tally {
 		case f.Fix == nil:
 		case f.Fix.Applied:
 			t.Fixed++
-		case f.Fix.Safety == rules.Safe:
+		case f.Fix.Safety == finding.Safe:
 			t.Fixable++
-		case f.Fix.Safety == rules.Unsafe:
+		case f.Fix.Safety == finding.Unsafe:
 			t.UnsafelyFixable++
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 // maxShown bounds the findings in a text report. The other formats hold them all.
@@ -32,12 +32,12 @@ func (r Report) writeText(out *bytes.Buffer) {
 }
 
 // gravest keeps at most limit findings, in their order. Fixed ones go first, then notes, then warnings.
-func gravest(findings []rules.Finding, limit int) []rules.Finding {
+func gravest(findings []finding.Finding, limit int) []finding.Finding {
 	if len(findings) <= limit {
 		return findings
 	}
 	var indexes []int
-	for _, wanted := range []string{string(rules.Error), string(rules.Warning), string(rules.Note), fixedLabel} {
+	for _, wanted := range []string{string(finding.Error), string(finding.Warning), string(finding.Note), fixedLabel} {
 		for i := range findings {
 			if len(indexes) < limit && label(findings[i]) == wanted {
 				indexes = append(indexes, i)
@@ -45,7 +45,7 @@ func gravest(findings []rules.Finding, limit int) []rules.Finding {
 		}
 	}
 	slices.Sort(indexes)
-	kept := make([]rules.Finding, len(indexes))
+	kept := make([]finding.Finding, len(indexes))
 	for i, index := range indexes {
 		kept[i] = findings[index]
 	}
@@ -53,7 +53,7 @@ func gravest(findings []rules.Finding, limit int) []rules.Finding {
 }
 
 // shareFix reports whether one repair mends both findings, so that it is shown once.
-func shareFix(a, b rules.Finding) bool {
+func shareFix(a, b finding.Finding) bool {
 	return a.Fix != nil && b.Fix != nil && a.File == b.File && a.Object == b.Object &&
 		a.Fix.Description == b.Fix.Description && slices.Equal(a.Fix.Candidates, b.Fix.Candidates) &&
 		slices.Equal(a.Fix.Edits, b.Fix.Edits)
@@ -61,20 +61,20 @@ func shareFix(a, b rules.Finding) bool {
 
 const fixedLabel = "fixed"
 
-func label(f rules.Finding) string {
+func label(f finding.Finding) string {
 	if f.Fixed() {
 		return fixedLabel
 	}
 	return string(f.Severity)
 }
 
-func styleOf(f rules.Finding) style {
+func styleOf(f finding.Finding) style {
 	switch {
 	case f.Fixed():
 		return green
-	case f.Severity == rules.Error:
+	case f.Severity == finding.Error:
 		return red
-	case f.Severity == rules.Warning:
+	case f.Severity == finding.Warning:
 		return yellow
 	default:
 		return cyan
@@ -82,7 +82,7 @@ func styleOf(f rules.Finding) style {
 }
 
 // position gives file:line:column, as far as it is known.
-func position(f rules.Finding) string {
+func position(f finding.Finding) string {
 	switch {
 	case f.Line == 0:
 		return f.File
@@ -93,7 +93,7 @@ func position(f rules.Finding) string {
 	}
 }
 
-func (p *printer) headline(f rules.Finding) {
+func (p *printer) headline(f finding.Finding) {
 	var place string
 	if f.File != "" {
 		place = p.paint(bold, position(f)+":") + " "
@@ -101,32 +101,31 @@ func (p *printer) headline(f rules.Finding) {
 	p.painted(place, p.paint(styleOf(f), label(f)+":"), " ", p.paint(bold, f.Message), " ", p.paint(dim, "["+f.Rule+"]"))
 }
 
-func (p *printer) explanation(f rules.Finding) {
+func (p *printer) explanation(f finding.Finding) {
 	p.indented(dim, "  ", Escape(subject(f)))
 	if !f.Fixed() {
-		// A line break in a name must not start a line, which a CI runner could take for a command.
-		p.indented(plain, "  ", strings.ReplaceAll(f.Effect, f.Object.String(), Escape(f.Object.String())))
+		p.indented(plain, "  ", f.Effect)
 		p.indented(plain, "  ", f.Advice)
 	}
 }
 
 // subject names the object, its template and the path, such as "Deployment web (templates/web.yaml), at spec.affinity".
-func subject(f rules.Finding) string {
+func subject(f finding.Finding) string {
 	text := f.Object.String()
 	if f.Template != "" && !strings.HasSuffix(f.File, f.Template) {
 		text = strings.TrimSpace(text + " (" + f.Template + ")")
 	}
 	switch {
-	case f.Path == "":
+	case len(f.Path) == 0:
 		return text
 	case text == "":
-		return "At " + f.Path
+		return "At " + f.Path.String()
 	default:
-		return text + ", at " + f.Path
+		return text + ", at " + f.Path.String()
 	}
 }
 
-func (p *printer) fix(fix *rules.Fix) {
+func (p *printer) fix(fix *finding.Fix) {
 	if fix == nil {
 		return
 	}
@@ -134,9 +133,9 @@ func (p *printer) fix(fix *rules.Fix) {
 	switch {
 	case fix.Applied:
 		heading = "Fixed"
-	case fix.Safety == rules.Unsafe:
+	case fix.Safety == finding.Unsafe:
 		heading = "Unsafe fix"
-	case fix.Safety == rules.Suggestion:
+	case fix.Safety == finding.Suggestion:
 		heading = "Suggestion"
 	}
 	p.indented(plain, "  ", heading+": "+fix.Description)
@@ -149,7 +148,7 @@ func (p *printer) fix(fix *rules.Fix) {
 }
 
 // details gives all that the text format says below the excerpt, for formats with one message field.
-func details(f rules.Finding) string {
+func details(f finding.Finding) string {
 	p := &printer{out: new(bytes.Buffer)}
 	p.line(plain, f.Message)
 	p.explanation(f)

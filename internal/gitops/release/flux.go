@@ -12,6 +12,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/gitops/repo"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
 // flux reads a HelmRelease of helm.toolkit.fluxcd.io.
@@ -34,7 +35,7 @@ func (r *reader) flux() *Release {
 // shorten fits a release name into Helm's limit, as helm-controller does.
 func shorten(name string) string {
 	const limit, kept, hashBytes = 53, 40, 6
-	if len(name) <= limit || IsUnknown(name) {
+	if len(name) <= limit || setting.IsUnknown(name) {
 		return name
 	}
 	sum := sha256.Sum256([]byte(name))
@@ -164,7 +165,7 @@ func (r *reader) allowPlainHTTP(source *repo.Object) {
 // remote names a chart in a Helm repository or an OCI registry.
 func (r *reader) remote(url, name, version string) {
 	switch scheme, _, _ := strings.Cut(url, "://"); {
-	case IsUnknown(url + name + version):
+	case setting.IsUnknown(url + name + version):
 		r.Chart.Unknown = "its address or version is set in the cluster"
 	case scheme == "oci":
 		r.Chart.Remote = render.Reference{Chart: strings.TrimSuffix(url, "/") + "/" + name, Version: version}

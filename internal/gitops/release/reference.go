@@ -6,10 +6,11 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/repo"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
 // reference names a key of a ConfigMap or a Secret.
@@ -23,11 +24,6 @@ type reference struct {
 }
 
 func (ref reference) String() string { return ref.kind + " " + ref.name }
-
-// IsUnknown reports whether text holds what only the cluster knows: a ${variable} or a SOPS value.
-func IsUnknown(text string) bool {
-	return strings.Contains(text, "${") || strings.Contains(text, "ENC[")
-}
 
 // Placeholder stands for a value that could not be read.
 const Placeholder = "${unknown}"
@@ -45,7 +41,7 @@ func (r *reader) referenced(ref reference) []layer.Source {
 	case object == nil && ref.optional:
 		return nil
 	case object == nil && r.expectsInFiles(ref):
-		r.missing(ref.at, rules.Warning, ref.String()+" is not among the checked files",
+		r.missing(ref.at, finding.Warning, ref.String()+" is not among the checked files",
 			"Add it, correct its name or namespace, or set optional: true. If it is made in the cluster, ignore this rule here.")
 	case object == nil:
 		r.unseen(ref.at, "%s is not among the checked files", ref)
@@ -65,7 +61,7 @@ func (r *reader) referenced(ref reference) []layer.Source {
 // expectsInFiles reports whether it is a surprise that an object was not found. Secrets are usually made in the
 // cluster, and so are the ConfigMaps that single values are picked from, such as that of a bucket claim.
 func (r *reader) expectsInFiles(ref reference) bool {
-	return r.opts.Whole && !r.Object.Partial && ref.kind == "ConfigMap" && ref.targetPath == "" && !IsUnknown(ref.name)
+	return r.opts.Whole && !r.Object.Partial && ref.kind == "ConfigMap" && ref.targetPath == "" && !setting.IsUnknown(ref.name)
 }
 
 func (r *reader) keyOf(object *repo.Object, ref reference) (sources []layer.Source, seen bool) {
@@ -117,9 +113,9 @@ func (r *reader) missingKey(object *repo.Object, ref reference) {
 		}
 	}
 	// An object with no data is usually filled in the cluster, by a replicator for instance.
-	if len(keys) == 0 || object.Partial || IsUnknown(ref.key+strings.Join(keys, "")) {
+	if len(keys) == 0 || object.Partial || setting.IsUnknown(ref.key+strings.Join(keys, "")) {
 		r.unseen(ref.at, "%s has no key %s in the checked files", ref, ref.key)
 		return
 	}
-	r.missing(ref.at, rules.Error, fmt.Sprintf("%s has no key %s", ref, ref.key), "Name one of its keys: "+strings.Join(keys, ", ")+".")
+	r.missing(ref.at, finding.Error, fmt.Sprintf("%s has no key %s", ref, ref.key), "Name one of its keys: "+strings.Join(keys, ", ")+".")
 }

@@ -7,15 +7,14 @@ import (
 	"slices"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/kustomize"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/repo"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
-	"github.com/helm-affinity/helm-affinity/rules"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
-
-// RuleMissingValues is reported for a source of values that a release names in vain.
-const RuleMissingValues = "missing-values"
 
 // Release is one installation of a chart.
 type Release struct {
@@ -34,7 +33,7 @@ type Release struct {
 	// Incomplete is set when some of the values could not be seen.
 	Incomplete bool
 	// Findings say which.
-	Findings []rules.Finding
+	Findings []finding.Finding
 }
 
 // Chart says where a release has its chart from: Dir, Remote, or nowhere that is known.
@@ -123,6 +122,8 @@ type reader struct {
 	*Release
 	repo *repo.Repo
 	opts Options
+	// noted holds what was unseen so far. Each is told once, at its first reference.
+	noted []string
 }
 
 func (r *reader) node(path manifest.Path) *manifest.Node {
@@ -155,29 +156,29 @@ func (r *reader) add(sources ...layer.Source) {
 func (r *reader) unseen(at manifest.Path, format string, args ...any) {
 	r.Incomplete = true
 	message := fmt.Sprintf(format, args...) + ", so the check of " + r.Object.String() + " is partial"
-	if !slices.ContainsFunc(r.Findings, func(f rules.Finding) bool { return f.Message == message }) {
-		r.Findings = append(r.Findings, r.Object.Finding(at, rules.Finding{Rule: repo.RulePartial, Severity: rules.Note, Message: message}))
+	if !slices.Contains(r.noted, message) {
+		r.noted, r.Findings = append(r.noted, message), append(r.Findings, r.Object.Finding(repo.PartialCheckRule(), at, finding.Finding{Message: message}))
 	}
 }
 
 // expect reports a source of values whose type the API server refuses.
 func (r *reader) expect(at manifest.Path, want manifest.Type) {
 	got := manifest.TypeOf(r.node(at))
-	if got == want || got == manifest.Null || IsUnknown(r.text(at)) {
+	if got == want || got == manifest.Null || setting.IsUnknown(r.text(at)) {
 		return
 	}
 	r.Incomplete = true
-	r.Findings = append(r.Findings, r.Object.Finding(at, rules.Finding{
-		Rule: "wrong-type", Severity: rules.Error, Message: fmt.Sprintf("%s is %s, but must be %s", at.LastKey(), got, want),
-		Effect: "The API server rejects " + r.Object.String() + ".",
+	r.Findings = append(r.Findings, r.Object.Finding(check.WrongTypeRule(), at, finding.Finding{
+		Message: fmt.Sprintf("%s is %s, but must be %s", at.LastKey(), got, want),
+		Effect:  "The API server rejects " + r.Object.String() + ".",
 	}))
 }
 
 // missing reports values that the release cannot be installed without.
-func (r *reader) missing(at manifest.Path, severity rules.Severity, message, advice string) {
+func (r *reader) missing(at manifest.Path, severity finding.Severity, message, advice string) {
 	r.Incomplete = true
-	r.Findings = append(r.Findings, r.Object.Finding(at, rules.Finding{
-		Rule: RuleMissingValues, Severity: severity, Message: message, Advice: advice,
+	r.Findings = append(r.Findings, r.Object.Finding(MissingValuesRule(), at, finding.Finding{
+		Severity: severity, Message: message, Advice: advice,
 		Effect: r.Object.String() + " is not installed or upgraded without these values.",
 	}))
 }

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/repo"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 func sourceAt(origin repo.Origin) layer.Source {
@@ -38,7 +38,7 @@ func (r *reader) valuesFile(at manifest.Path, name, path string, optional bool) 
 	switch absent := path == "" || errors.Is(err, fs.ErrNotExist); {
 	case absent && optional:
 	case absent:
-		r.missing(at, rules.Error, "values file "+name+" does not exist", "Add the file, or correct its path.")
+		r.missing(at, finding.Error, "values file "+name+" does not exist", "Add the file, or correct its path.")
 	case err != nil:
 		r.unseen(at, "%v", err)
 	case file.Text == nil:

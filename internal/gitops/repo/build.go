@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/kustomize"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // folder is something to build.
@@ -98,8 +98,7 @@ func (s *scanner) reportOmission(omission kustomize.Omission, at Origin) {
 	if file := s.files[s.RealPath(omission.File)]; file != nil && manifest.Get(rootOf(file), omission.Field) != nil {
 		at = Origin{Document: file.First(), Path: manifest.Keys(omission.Field)}
 	}
-	s.report(at, rules.Finding{
-		Rule: RulePartial, Severity: rules.Note,
+	s.report(PartialCheckRule(), at, finding.Finding{
 		Message: fmt.Sprintf("an entry of %s needs the network or another program, and was left out of the build", omission.Field),
 		Advice:  "To check it too, pipe `kustomize build` into `helm affinity check -`.",
 	})
@@ -110,16 +109,15 @@ func (s *scanner) reportBroken(at Origin, err error, partial bool) {
 	if !s.absoluteNames {
 		cause = strings.ReplaceAll(cause, s.workDir+string(filepath.Separator), "")
 	}
-	finding := rules.Finding{
-		Rule: RuleBuild, Severity: rules.Warning,
+	rule, f := BrokenKustomizationRule(), finding.Finding{
 		Message: "Kustomize cannot build this: " + cause,
 		Effect:  "Nothing of this folder is deployed. Its files were checked one by one, without their patches.",
 	}
 	if partial {
-		finding.Rule, finding.Severity = RulePartial, rules.Note
-		finding.Effect = "The cause may be what was left out. The files were checked one by one, without their patches."
+		rule = PartialCheckRule()
+		f.Effect = "The cause may be what was left out. The files were checked one by one, without their patches."
 	}
-	s.report(at, finding)
+	s.report(rule, at, f)
 }
 
 // trace finds where a built object was written, given the file that Kustomize names as its origin.

@@ -7,11 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/secret"
 )
 
 // File is a file of the repository. It is read once, and each document is parsed at most once.
@@ -59,7 +60,7 @@ type Document struct {
 // on the documents of objects and origins.
 func (d *Document) Root() *manifest.Node {
 	if !d.parsed {
-		d.root, d.err = d.Parse()
+		d.root, d.err = d.Keep()
 		d.parsed = true
 		if d.err != nil {
 			d.root = d.withExpressionsQuoted()
@@ -70,7 +71,7 @@ func (d *Document) Root() *manifest.Node {
 
 // withExpressionsQuoted reads a release in spite of an unquoted {{ }} in its values, so that their check can repair it.
 func (d *Document) withExpressionsQuoted() *manifest.Node {
-	kind, _ := d.writtenKind()
+	kind, _ := d.WrittenKind()
 	beforeBraces, _, _ := bytes.Cut(d.Text, []byte(": {{"))
 	if kind != "HelmRelease" && kind != "Application" || !bytes.Contains(beforeBraces, []byte(" values")) {
 		return nil
@@ -79,21 +80,8 @@ func (d *Document) withExpressionsQuoted() *manifest.Node {
 	if err != nil {
 		return nil
 	}
-	quoted := d.Document
-	quoted.Text = []byte(text)
-	root, _ := quoted.Parse()
+	root, _ := d.WithText([]byte(text)).Parse()
 	return root
-}
-
-// writtenKind gives the kind where it is written in the usual way, which spares parsing most documents.
-func (d *Document) writtenKind() (string, bool) {
-	for line := range bytes.Lines(d.Text) {
-		if kind, ok := bytes.CutPrefix(line, []byte("kind: ")); ok {
-			kind = bytes.TrimSpace(kind)
-			return string(kind), len(kind) > 0 && !bytes.ContainsAny(kind, `"'#&*!|> `)
-		}
-	}
-	return "", false
 }
 
 func newFile(name, path string, data []byte) *File {
@@ -103,7 +91,7 @@ func newFile(name, path string, data []byte) *File {
 		for document := range text.Documents() {
 			file.documents = append(file.documents, &Document{Document: document, Owner: file})
 		}
-		file.Encrypted = slices.ContainsFunc(file.documents, (*Document).isEncrypted)
+		file.Encrypted = secret.IsEncrypted(text)
 	}
 	return file
 }
@@ -127,10 +115,6 @@ func (f *File) DocumentAt(line int) *Document {
 		}
 	}
 	return found
-}
-
-func (d *Document) isEncrypted() bool {
-	return bytes.Contains(d.Text, []byte("sops")) && manifest.Get(d.Root(), "sops") != nil
 }
 
 // Open reads a file for a reference in another, from which it must not lead out of the Git repository.
@@ -198,4 +182,12 @@ func exists(path string) bool {
 func isDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+// Input gives the file for a check of its objects.
+func (f *File) Input() check.Input {
+	if f.Text == nil {
+		return check.Input{Name: f.Name, Data: f.Data}
+	}
+	return check.Decoded(f.Text)
 }

@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/kustomize"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 func isFluxKustomization(o *Object) bool {
@@ -25,8 +25,8 @@ func (s *scanner) follow(k *Object) {
 	at := k.Written(manifest.Keys("spec", "path"))
 	dir, ok := s.targetOf(k)
 	if !ok || !exists(k.File().Path) { // What was piped in must not lead to files, which a fix would change.
-		s.report(at, rules.Finding{
-			Rule: RulePartial, Severity: rules.Note, Object: k.Object,
+		s.report(PartialCheckRule(), at, finding.Finding{
+			Object: k.Object, Origin: finding.Origin{Ignored: finding.IgnoredBy(k.Node)},
 			Message: fmt.Sprintf("what %s deploys was not checked, since it is not among these files or in their repository", k.Object),
 		})
 		return
@@ -65,7 +65,7 @@ func (s *scanner) holdsObjects(path string, from *File) bool {
 	}
 	file, err := s.Open(path, from)
 	return err == nil && slices.ContainsFunc(file.documents, func(d *Document) bool {
-		_, usual := d.writtenKind()
+		_, usual := d.WrittenKind()
 		return usual || manifest.Get(d.Root(), "kind") != nil
 	})
 }

@@ -4,13 +4,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // Object is a Kubernetes object as it reaches the cluster, with the places where it was written.
 type Object struct {
-	rules.Object
+	finding.Object
 	Node *manifest.Node
 	// Origins are the object's document and then its patches, in the order in which they apply.
 	// For a generated object, the first is its kustomization.
@@ -38,12 +38,7 @@ type Origin struct {
 }
 
 func newObject(node *manifest.Node, origins ...Origin) *Object {
-	o := &Object{Node: node, Origins: origins}
-	o.Object = rules.Object{
-		APIVersion: o.Text("apiVersion"), Kind: o.Text("kind"),
-		Namespace: o.Text("metadata", "namespace"), Name: o.Text("metadata", "name"),
-	}
-	return o
+	return &Object{Object: finding.ObjectOf(node), Node: node, Origins: origins}
 }
 
 // Text gives the scalar at a path of keys, or "".
@@ -104,23 +99,23 @@ func (o *Object) Written(path manifest.Path) Origin {
 }
 
 // Place puts a finding at the origin. It shows no source.
-func (o Origin) Place(finding rules.Finding) rules.Finding {
+func (o Origin) Place(f finding.Finding) finding.Finding {
 	root := o.Document.Root()
 	key, value := manifest.At(root, o.Path)
-	finding.File, finding.Path, finding.Excerpt = o.Document.Owner.Name, o.Path.String(), nil
-	finding.Line, finding.Column = position(key, value)
+	f.Place = finding.Place{File: o.Document.Owner.Name, Path: o.Path}
+	f.Line, f.Column = position(key, value)
 	if !o.Embedded {
-		return finding
+		return f
 	}
 	if embedded, err := o.Document.Embed(root, value); err == nil {
 		for document := range embedded.File.Documents() {
 			if inner, _ := document.Parse(); inner != nil {
-				finding.Line, finding.Column = embedded.Position(position(manifest.At(inner, o.Inner)))
+				f.Line, f.Column = embedded.Position(position(manifest.At(inner, o.Inner)))
 				break
 			}
 		}
 	}
-	return finding
+	return f
 }
 
 func position(key, value *manifest.Node) (line, column int) {
@@ -135,9 +130,9 @@ func position(key, value *manifest.Node) (line, column int) {
 }
 
 // Finding makes a finding about a path of the object.
-func (o *Object) Finding(path manifest.Path, finding rules.Finding) rules.Finding {
-	finding.Object = o.Object
-	return o.Written(path).Place(finding)
+func (o *Object) Finding(rule finding.Rule, path manifest.Path, f finding.Finding) finding.Finding {
+	f.Object, f.Origin.Ignored = o.Object, finding.IgnoredBy(o.Node)
+	return o.Written(path).Place(rule.Finding(f))
 }
 
 // objects gives the objects of a file as they are written, if their kind is wanted.
@@ -149,7 +144,7 @@ func (f *File) objects(wanted func(kind string) bool) []*Object {
 		}
 	}
 	for _, document := range f.documents {
-		if kind, ok := document.writtenKind(); ok && !wanted(kind) && !strings.HasSuffix(kind, "List") {
+		if kind, ok := document.WrittenKind(); ok && !wanted(kind) && !strings.HasSuffix(kind, "List") {
 			continue
 		}
 		root := document.Root()

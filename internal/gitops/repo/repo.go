@@ -11,14 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
-	"github.com/helm-affinity/helm-affinity/rules"
-)
-
-// The rules that a scan reports.
-const (
-	RulePartial = "partial-check"
-	RuleBuild   = "broken-kustomization"
 )
 
 // Repo is the outcome of a scan.
@@ -28,7 +23,7 @@ type Repo struct {
 	// Built are the objects of every kind that came out of Kustomize.
 	Built []*Object
 	// Findings say what could not be built or followed.
-	Findings []rules.Finding
+	Findings []finding.Finding
 
 	files         map[string]*File
 	byName        map[kindAndName][]*Object
@@ -41,7 +36,7 @@ type Repo struct {
 type kindAndName struct{ kind, name string }
 
 // Scan reads manifests and kustomization files, and all that they lead to.
-func Scan(ctx context.Context, manifests, kustomizations []rules.Source) (*Repo, error) {
+func Scan(ctx context.Context, manifests, kustomizations []check.Input) (*Repo, error) {
 	workDir, err := os.Getwd()
 	if err != nil {
 		return nil, err
@@ -57,7 +52,7 @@ func Scan(ctx context.Context, manifests, kustomizations []rules.Source) (*Repo,
 	return r, nil
 }
 
-func (r *Repo) add(sources []rules.Source) []*File {
+func (r *Repo) add(sources []check.Input) []*File {
 	files := make([]*File, len(sources))
 	for i, source := range sources {
 		r.absoluteNames = r.absoluteNames || filepath.IsAbs(source.Name)

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/kustomize"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
-	"github.com/helm-affinity/helm-affinity/rules"
 )
 
 // scanner walks from each start to all that it deploys.
@@ -165,9 +165,9 @@ func (s *scanner) index(object *Object) {
 	s.byName[key] = append(s.byName[key], object)
 }
 
-func (s *scanner) report(at Origin, finding rules.Finding) {
+func (s *scanner) report(rule finding.Rule, at Origin, f finding.Finding) {
 	if at.Document != nil {
-		s.Findings = append(s.Findings, at.Place(finding))
+		s.Findings = append(s.Findings, at.Place(rule.Finding(f)))
 	}
 }
 

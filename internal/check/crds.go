@@ -1,0 +1,51 @@
+package check
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/crd"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// CRDs is a set of CustomResourceDefinitions. Each is parsed when a resource first needs it, and then kept.
+// Checks may share a set, also at the same time.
+type CRDs struct{ sets []*crd.Set }
+
+// ReadCRDs gives the CRDs in the sources, passing over any other documents. The sources' data must not change afterwards.
+// It fails if a source is not text or they hold no CRD. A fault inside a CRD is a finding of the check that needs it.
+func ReadCRDs(sources ...Input) (*CRDs, error) {
+	if len(sources) == 0 {
+		return &CRDs{}, nil
+	}
+	files := make([]*manifest.File, len(sources))
+	for i, s := range sources {
+		var err error
+		if files[i], err = manifest.Decode(s.Name, s.Data); err != nil {
+			return nil, fmt.Errorf("%s: %w", s.Name, err)
+		}
+	}
+	set := crd.NewSet(files...)
+	if set.IsEmpty() {
+		return nil, fmt.Errorf("no CustomResourceDefinition in %s", sourceNames(sources))
+	}
+	if err := set.Vet(); err != nil {
+		return nil, err
+	}
+	return &CRDs{sets: []*crd.Set{set}}, nil
+}
+
+func sourceNames(sources []Input) string {
+	names := make([]string, len(sources))
+	for i, s := range sources {
+		names[i] = s.Name
+	}
+	return finding.Clip(strings.Join(names, ", "))
+}
+
+// findDefinition looks up the CRD of a custom resource. One in the same source is about to be installed, so it comes first.
+func (o *object) findDefinition() {
+	sets := append([]*crd.Set{o.document.source.crds}, o.crds...)
+	o.definition, o.definitionErr = crd.Find(o.id.APIVersion, o.id.Kind, sets...)
+}

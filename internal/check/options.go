@@ -1,0 +1,36 @@
+// Package check holds Kubernetes objects to the rules about manifests, and repairs their faults of shape.
+package check
+
+import (
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// Input is a stream of documents: its Data, or the Files that an earlier step has made of it.
+type Input struct {
+	Name  string
+	Data  []byte
+	Files []*manifest.File
+}
+
+// Decoded gives the input that is one file.
+func Decoded(file *manifest.File) Input { return Input{Name: file.Name, Files: []*manifest.File{file}} }
+
+// Built gives the input that is an object with no text.
+func Built(name string, object *manifest.Node) Input {
+	if finding.ObjectOf(object).Kind == definitionKind {
+		// Package crd finds a definition by its text.
+		return Decoded(manifest.NewFile(name, []byte(manifest.Format(object))))
+	}
+	return Decoded(manifest.Built(name, object))
+}
+
+// Options steer a check. They are explained in package rules.
+type Options struct {
+	KubeVersion, Namespace string
+	CRDs                   *CRDs    `json:"-"`
+	Cluster                *Cluster `json:"-"`
+	Schedule, PostRender   bool
+	Fix                    finding.FixLevel
+	Policy                 finding.Policy
+}

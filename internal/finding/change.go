@@ -1,0 +1,89 @@
+package finding
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/secret"
+)
+
+// Change is the whole content of a file before and after its fixes, in the file's own encoding.
+type Change struct {
+	File          string
+	Before, After []byte
+	// Sensitive is set when a diff of the change could show a secret.
+	Sensitive bool
+}
+
+// mergeEdits gives one change for each file. Several checks may edit one: releases share values,
+// and a file may hold both a HelmRelease and a workload.
+func mergeEdits(all []manifest.FileEdits, lines secretLines) ([]Change, error) {
+	var files []manifest.FileEdits
+	named := map[string][]int{}
+	for _, more := range all {
+		name := more.File.Name
+		// A caller of the Go API may give two sources one name.
+		n := slices.IndexFunc(named[name], func(at int) bool {
+			return files[at].File == more.File || bytes.Equal(files[at].File.Text, more.File.Text)
+		})
+		if n < 0 {
+			n, named[name], files = len(named[name]), append(named[name], len(files)), append(files, manifest.FileEdits{File: more.File})
+		}
+		merged := &files[named[name][n]]
+		merged.Edits = append(merged.Edits, more.Edits...)
+	}
+	var changes []Change
+	for _, f := range files {
+		after, err := f.File.Apply(f.Edits)
+		if insertTogether(f.Edits) {
+			err = manifest.ErrOverlap
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot fix %s, so nothing was changed: %w; fix one target at a time", f.File.Name, err)
+		}
+		const diffContext = 3
+		sensitive := slices.ContainsFunc(Positioned(f.File, f.Edits), func(e Edit) bool { return lines.shownBy(f.File, e, diffContext) })
+		changes = append(changes, Change{f.File.Name, f.File.Data, after, sensitive})
+	}
+	return changes, nil
+}
+
+// insertTogether reports whether different texts go to one place, where nothing says which comes first.
+func insertTogether(edits []manifest.Edit) bool {
+	inserted := map[int]string{}
+	return slices.ContainsFunc(edits, func(e manifest.Edit) bool {
+		if e.Start != e.End {
+			return false
+		}
+		other, taken := inserted[e.Start]
+		inserted[e.Start] = e.Text
+		return taken && other != e.Text
+	})
+}
+
+// SpareEncrypted turns the fixes of files that SOPS manages into suggestions. It comes before Finish.
+func (r *Result) SpareEncrypted() {
+	encrypted := map[string]bool{}
+	r.Edits = slices.DeleteFunc(r.Edits, func(e manifest.FileEdits) bool {
+		if _, known := encrypted[e.File.Name]; !known {
+			encrypted[e.File.Name] = secret.IsEncrypted(e.File)
+		}
+		return encrypted[e.File.Name]
+	})
+	for i := range r.Findings {
+		if f := &r.Findings[i]; f.Fix != nil && encrypted[f.File] {
+			f.Fix = f.Fix.Suggested()
+			f.Fix.Description = "edit the file with sops, and " + f.Fix.Description
+		}
+	}
+}
+
+// Content gives what a file holds after the fixes, given what it held before.
+func (r *Result) Content(name string, before []byte) []byte {
+	if i := slices.IndexFunc(r.Changes, func(c Change) bool { return c.File == name }); i >= 0 {
+		return r.Changes[i].After
+	}
+	return before
+}

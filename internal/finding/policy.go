@@ -1,0 +1,77 @@
+package finding
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// IgnoreAnnotation lists the rule IDs to ignore in its object, separated by commas. "all" ignores every rule.
+const IgnoreAnnotation = "helm-affinity/ignore"
+
+// IgnoredBy gives the rule IDs in an object's IgnoreAnnotation.
+func IgnoredBy(object *manifest.Node) []string {
+	annotation := manifest.Text(manifest.Get(object, "metadata", "annotations", IgnoreAnnotation))
+	return strings.Fields(strings.ReplaceAll(annotation, ",", " "))
+}
+
+// Lists reports whether what IgnoredBy gave covers a rule.
+func Lists(ignored []string, rule string) bool {
+	return slices.Contains(ignored, "all") || slices.Contains(ignored, rule)
+}
+
+// Policy is a user's choice of what to report.
+type Policy struct {
+	Ignore []Ignore
+	// Severity replaces the severity of a rule's findings, by rule ID.
+	Severity map[string]Severity
+	// Annotated is what the annotation of a release ignores in all that the release installs.
+	Annotated []string
+}
+
+// Judge gives a finding the severity that the policy sets, and reports false if the policy or an annotation ignores it.
+// Finish calls it for every finding. What is ignored is not fixed either, so a check also asks before it fixes one.
+func (p Policy) Judge(f *Finding) (keep bool) {
+	if severity, ok := p.Severity[f.Rule]; ok {
+		f.Severity = severity
+	}
+	return !Lists(f.Origin.Ignored, f.Rule) && !Lists(p.Annotated, f.Rule) &&
+		!slices.ContainsFunc(p.Ignore, func(i Ignore) bool { return i.Matches(f.Rule, f.Object, f.Path.String(), f.File, f.Template) })
+}
+
+// Ignore silences the findings that match all of its non-empty fields. See rules.Ignore.
+type Ignore struct{ Rule, Object, Path, File string }
+
+// Matches tests the parts of a finding: its rule, object, path, and the files that it names.
+func (i Ignore) Matches(rule string, object Object, at string, files ...string) bool {
+	return i != Ignore{} &&
+		(i.Rule == "" || i.Rule == rule) &&
+		(i.Object == "" || matchesObject(i.Object, object)) &&
+		(i.Path == "" || leadsThrough(at, i.Path)) &&
+		(i.File == "" || slices.ContainsFunc(files, func(file string) bool { return matchesFile(i.File, file) }))
+}
+
+func matchesObject(pattern string, o Object) bool {
+	return slices.ContainsFunc([]string{o.Kind, o.Kind + "/" + o.Name, o.Kind + "/" + o.Namespace + "/" + o.Name}, func(name string) bool {
+		matched, _ := path.Match(pattern, name)
+		return matched
+	})
+}
+
+func leadsThrough(full, prefix string) bool {
+	rest, ok := strings.CutPrefix(full, prefix)
+	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
+func matchesFile(pattern, file string) bool {
+	pattern = path.Clean(filepath.ToSlash(pattern))
+	for name := path.Clean(filepath.ToSlash(file)); name != path.Dir(name); name = path.Dir(name) {
+		if matched, _ := path.Match(pattern, name); matched {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,65 @@
+package secret
+
+import (
+	"strings"
+	"unicode"
+)
+
+// inline finds the secrets inside a text: the password of each URL, and the value in "--token=x" or "password: x".
+func inline(text string) []string {
+	found := urlPasswords(text)
+	for at := 0; ; {
+		separator := strings.IndexAny(text[at:], ":= ")
+		if separator < 0 {
+			return found
+		}
+		separator += at
+		before, after := strings.TrimRight(text[at:separator], `"'\`), text[separator+1:]
+		name := before[strings.LastIndexFunc(before, isNoPartOfName)+1:]
+		// A colon with no space after it is that of an image's tag or a host's port, unless it ends the first word.
+		isAssigned := text[separator] == '=' || text[separator] == ' ' && strings.HasPrefix(name, "--") ||
+			text[separator] == ':' && (strings.HasPrefix(after, " ") || len(before) < separator-at || len(name) == separator)
+		if isAssigned && IsName(name) {
+			value := strings.TrimLeft(after, ` "'\`)
+			if !strings.HasPrefix(value, "{{") {
+				value = value[:strings.IndexAny(value[:min(len(value), longestInline)]+" ", " \"'\\,;&}\r\n")]
+			}
+			if !isHarmless(value) {
+				found = append(found, value)
+			}
+		}
+		at = separator + 1
+	}
+}
+
+// longestInline keeps the search linear in a text that is one long run of assignments.
+const longestInline = 512
+
+func isNoPartOfName(r rune) bool {
+	return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-.", r)
+}
+
+func urlPasswords(text string) []string {
+	var passwords []string
+	for _, address := range strings.Split(text, "://")[1:] {
+		address = address[:strings.IndexAny(address+" ", " \"\n")]
+		_, password, found := strings.Cut(address[:max(strings.LastIndexByte(address, '@'), 0)], ":")
+		// In registry:5000/shop@sha256 the colon starts a port, and in ghcr.io/shop:1@sha256 a tag.
+		port, _, hasPath := strings.Cut(password, "/")
+		if found && password != "" && !(hasPath && strings.Trim(port, "0123456789") == "") && strings.IndexByte(address+"/", '/') > strings.IndexByte(address, ':') {
+			passwords = append(passwords, password)
+		}
+	}
+	return passwords
+}
+
+// HideURLPasswords gives a text without the passwords of its URLs.
+func HideURLPasswords(text string) string {
+	for _, password := range urlPasswords(text) {
+		text = strings.ReplaceAll(text, ":"+password+"@", ":"+Hidden+"@")
+	}
+	return text
+}
+
+// IsInside reports whether a text holds a secret among other things, as a URL or a command line may.
+func IsInside(text string) bool { return len(inline(text)) > 0 }

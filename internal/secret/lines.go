@@ -1,0 +1,143 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+)
+
+// Lines tells for each line of a YAML document whether it may show a secret.
+// It reads the text and not a tree, since a misshapen document is just the one that a report quotes.
+func Lines(texts []string) []bool {
+	d := document{make([]line, len(texts)), make([]bool, len(texts))}
+	var parents []line
+	for i, text := range texts {
+		l := readLine(text)
+		for !l.isBlank() && len(parents) > 0 && !parents[len(parents)-1].holds(l) {
+			parents = parents[:len(parents)-1]
+		}
+		if len(parents) > 0 {
+			l.zone = parents[len(parents)-1].inner()
+		}
+		isSecret := l.zone.hides(l.key) && !isHarmless(l.value) || l.isBlank() && l.zone == closed && strings.Contains(text, "#")
+		d.lines[i], d.secret[i] = l, isSecret || len(inline(strings.TrimLeft(text, " -"))) > 0 || l.hasFlowSecret() || strings.Contains(text, "ENC[")
+		if !l.isBlank() {
+			parents = append(parents, l)
+		}
+	}
+	for i, l := range d.lines {
+		switch word := strings.Trim(l.value, `"', `); {
+		case l.key == "kind" && word == "Secret":
+			d.closeSecret(i)
+		case l.zone.namesVariable(l.key, word), l.key == "" && strings.HasPrefix(word, "--") && IsName(word):
+			d.closeVariable(i, word)
+		}
+	}
+	return d.secret
+}
+
+// Shows reports whether any line of a piece of YAML may show a secret.
+func Shows(text string) bool { return slices.Contains(Lines(strings.Split(text, "\n")), true) }
+
+// line is a line of YAML, read without regard to the others.
+type line struct {
+	// indent counts up to the first dash, and column up to the key or value.
+	indent, column int
+	key, value     string
+	zone           zone
+}
+
+func readLine(text string) line {
+	content := strings.TrimLeft(text, " \t")
+	l := line{indent: len(text) - len(content)}
+	for strings.HasPrefix(content, "- ") {
+		content = strings.TrimLeft(content[1:], " ")
+	}
+	l.column = len(text) - len(content)
+	content, _, _ = strings.Cut(" "+content, " #")
+	if key, value, found := strings.Cut(content+" ", ": "); found {
+		l.key, content = strings.Trim(key, ` "'`), value
+	}
+	l.value = strings.TrimSpace(content)
+	return l
+}
+
+func (l line) isBlank() bool { return l.key == "" && l.value == "" }
+func (l line) isItem() bool  { return l.column > l.indent }
+
+// holds reports whether a later line is nested under this one. A list may stand level with its key.
+func (l line) holds(later line) bool {
+	return later.indent > l.column || later.indent == l.column && later.isItem() && l.value == ""
+}
+
+// inner gives the zone of the lines that this one holds. Those under a scalar continue it.
+func (l line) inner() zone {
+	if l.value != "" && IsName(l.key) {
+		return closed
+	}
+	return l.zone.below(l.key)
+}
+
+// hasFlowSecret reports whether a line in flow style or JSON holds a Secret, or names a credential anywhere.
+func (l line) hasFlowSecret() bool {
+	text := l.key + " " + l.value
+	if !strings.ContainsAny(text, "{[") || isHarmless(l.value) && !strings.ContainsAny(l.key, "{[") {
+		return false
+	}
+	words := strings.FieldsFunc(text, isNoPartOfName)
+	for i, word := range words {
+		isLabel := i > 0 && !strings.EqualFold(words[i-1], "name") && words[i-1] != "kind" && strings.Contains(strings.TrimLeft(word, "-"), "-")
+		if IsName(word) && (!isLabel || strings.HasPrefix(word, "--") || strings.Contains(text, word+`":`) || strings.Contains(text, word+":")) {
+			return true
+		}
+	}
+	return false
+}
+
+type document struct {
+	lines  []line
+	secret []bool
+}
+
+// mapping gives the range of lines of the mapping that has a key on a line.
+func (d document) mapping(at int) (first, end int) {
+	column := d.lines[at].column
+	isOutside := func(l line) bool { return !l.isBlank() && l.indent < column }
+	for first = at; first > 0 && !isOutside(d.lines[first]); {
+		first--
+	}
+	for end = at + 1; end < len(d.lines) && !isOutside(d.lines[end]); {
+		end++
+	}
+	return first, end
+}
+
+// closeSecret hides all of the object whose kind is on a line, since its data may be indented anyhow.
+func (d document) closeSecret(at int) {
+	if d.secret[at] {
+		return // An earlier "kind" has done it.
+	}
+	first, end := d.mapping(at)
+	for i := first; i < end; i++ {
+		d.secret[i] = d.secret[i] || !strings.HasPrefix(d.lines[i].value, "{{") || !isHarmless(d.lines[i].value)
+	}
+}
+
+// closeVariable hides the value of the variable or flag that a line names: in the same item, or, if that is
+// misshapen, on the next line.
+func (d document) closeVariable(at int, name string) {
+	const reach = 200
+	from, to := max(at-reach, 0), min(at+reach, len(d.lines))
+	first, end := document{lines: d.lines[from:to]}.mapping(at - from)
+	next := at + 1 + slices.IndexFunc(d.lines[at+1:], func(l line) bool { return !l.isBlank() })
+	for i := from + first; i < max(from+end, next+1); i++ {
+		l := d.lines[i]
+		isBeside := i == next || l.column == d.lines[at].column
+		if i == at || !isBeside || l.key != "" && !holdsValueOf(name, l.key) || l.value == "" && !holdsValueOf("any", l.key) {
+			continue
+		}
+		d.secret[i] = d.secret[i] || !isHarmless(l.value)
+		for inner := i + 1; inner < len(d.lines) && (d.lines[inner].isBlank() || l.holds(d.lines[inner])) && !d.secret[inner]; inner++ {
+			d.secret[inner] = true
+		}
+	}
+}
