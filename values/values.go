@@ -15,8 +15,8 @@ import (
 	"errors"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
-	"github.com/helm-affinity/helm-affinity/internal/chartcheck"
 	"github.com/helm-affinity/helm-affinity/internal/check"
+	chartcheck "github.com/helm-affinity/helm-affinity/internal/check/values"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/released"

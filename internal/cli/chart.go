@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
-	"github.com/helm-affinity/helm-affinity/internal/chartcheck"
 	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/check/values"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 )
@@ -45,7 +45,7 @@ func (j *job) checkCharts(ctx context.Context, found *targets) (*finding.Result,
 		result.Add(j.checkFoundChart(ctx, chart))
 	}
 	for _, file := range alone {
-		checked, err := chartcheck.Check(chartcheck.Release{Sources: []layer.Source{layer.File(file.Name, file.Data)}}, j.options)
+		checked, err := values.Check(values.Release{Sources: []layer.Source{layer.File(file.Name, file.Data)}}, j.options)
 		// A list met in a folder, such as a Kustomize patch, only looked like values.
 		if err != nil && len(found.folders) > 0 {
 			continue
@@ -58,16 +58,16 @@ func (j *job) checkCharts(ctx context.Context, found *targets) (*finding.Result,
 }
 
 // chartRelease reads the values that the flags name.
-func (j *job) chartRelease(found *targets) (chartcheck.Release, error) {
-	release, values := j.flags.chart.release, j.flags.chart.values
+func (j *job) chartRelease(found *targets) (values.Release, error) {
+	release, given := j.flags.chart.release, j.flags.chart.values
 	for _, name := range j.flags.chart.files {
 		file, err := j.readValues(name, found)
 		if err != nil {
 			return release, err
 		}
-		values.Files = append(values.Files, layer.File(file.Name, file.Data))
+		given.Files = append(given.Files, layer.File(file.Name, file.Data))
 	}
-	release.Sources = values.Sources()
+	release.Sources = given.Sources()
 	return release, nil
 }
 
@@ -85,7 +85,7 @@ func (j *job) readValues(name string, found *targets) (check.Input, error) {
 	return file, err
 }
 
-func (j *job) checkChart(ctx context.Context, target string, release chartcheck.Release) (*finding.Result, error) {
+func (j *job) checkChart(ctx context.Context, target string, release values.Release) (*finding.Result, error) {
 	location, name := target, ""
 	if _, err := os.Stat(target); err != nil || j.flags.chart.repo != "" {
 		reference := j.flags.chart.reference(target)
@@ -101,11 +101,11 @@ func (j *job) checkChart(ctx context.Context, target string, release chartcheck.
 	if release.Chart, release.OwnChart = chart, true; name != "" {
 		release.Chart = chart.Named(name)
 	}
-	var outcome *chartcheck.Outcome
+	var outcome *values.Outcome
 	if j.flags.chart.probe {
-		outcome, err = chartcheck.Probe(release, j.options, func(done, total int) { j.progress.update("probing "+cmp.Or(name, target), done, total) })
+		outcome, err = values.Probe(release, j.options, func(done, total int) { j.progress.update("probing "+cmp.Or(name, target), done, total) })
 	} else {
-		outcome, err = chartcheck.Check(release, j.options)
+		outcome, err = values.Check(release, j.options)
 	}
 	if err != nil {
 		return nil, err
@@ -119,7 +119,7 @@ func (j *job) checkFoundChart(ctx context.Context, folder string) *finding.Resul
 	if err == nil {
 		return result
 	}
-	return &finding.Result{Skipped: 1, Findings: []finding.Finding{chartcheck.RenderFailureRule().Finding(finding.Finding{
+	return &finding.Result{Skipped: 1, Findings: []finding.Finding{values.RenderFailureRule().Finding(finding.Finding{
 		Severity: finding.Note, Place: finding.Place{File: folder + "/" + chartFile, Line: 1, Column: 1},
 		Message: "this chart was not checked: " + finding.OneLine(err),
 		Advice:  "If it needs values, name it as a target and give them with -f.",

@@ -8,13 +8,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
-	"github.com/helm-affinity/helm-affinity/internal/chartcheck"
+	"github.com/helm-affinity/helm-affinity/internal/check/values"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 )
 
 // chartFlags are Helm's flags for choosing and rendering a chart.
 type chartFlags struct {
-	release chartcheck.Release
+	release values.Release
 	values  layer.Flags
 	files   []string
 

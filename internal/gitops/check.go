@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/helm-affinity/helm-affinity/internal/chartcheck"
 	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/check/values"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/release"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/repo"
@@ -77,12 +77,12 @@ func Check(ctx context.Context, in Input, opts check.Options) (*Output, error) {
 	}
 	offerPatches(checks, opts)
 
-	outcomes := make([]*chartcheck.Outcome, len(checks))
+	outcomes := make([]*values.Outcome, len(checks))
 	own := &finding.Result{Findings: slices.Concat(scanned.Findings, unfetchedNote(checks))}
 	for i, c := range checks {
 		outcomes[i], own.Findings = c.outcome, append(own.Findings, c.findings...)
 	}
-	result := chartcheck.Combine(outcomes...)
+	result := values.Combine(outcomes...)
 	plain, err := checkPlain(scanned, opts)
 	if err != nil {
 		return nil, err

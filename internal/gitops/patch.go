@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-affinity/helm-affinity/internal/chartcheck"
 	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/check/values"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/kustomize"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/release"
@@ -76,7 +76,7 @@ func (c *releaseCheck) wouldLeak(patch *manifest.Node) bool {
 }
 
 // repairs proves a patch with Kustomize: it must give the repaired object from the faulty one, and from itself.
-func repairs(patch *manifest.Node, fault chartcheck.ChartFault) bool {
+func repairs(patch *manifest.Node, fault values.ChartFault) bool {
 	patches := kustomize.FluxPatches(manifest.With(nil, manifest.Keys("patches"), manifest.NewList(patch)))
 	// A patch that does nothing shows how Kustomize rewrites the object in passing.
 	want, err := kustomize.Apply([]kustomize.Patch{{Text: "[]", Target: patches[0].Target}}, []string{manifest.Format(fault.After)})
@@ -109,7 +109,7 @@ func (o offer) attach(agreed bool, level finding.FixLevel) {
 	}
 	// That a valid value arrives damaged is the same fault, and the patch now stands for it.
 	o.outcome.Findings = slices.DeleteFunc(o.outcome.Findings, func(f finding.Finding) bool {
-		return f.Class == finding.Misdirected && patched[f.Object] && slices.ContainsFunc(o.outcome.ChartFaults, func(fault chartcheck.ChartFault) bool {
+		return f.Class == finding.Misdirected && patched[f.Object] && slices.ContainsFunc(o.outcome.ChartFaults, func(fault values.ChartFault) bool {
 			return fault.Object == f.Object && changesKey(fault.Before, fault.After, f.Path.LastKey())
 		})
 	})

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
-	"github.com/helm-affinity/helm-affinity/internal/chartcheck"
 	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/check/values"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/kustomize"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/release"
@@ -26,7 +26,7 @@ const fewUnknown = 3
 // releaseCheck is the check of one release.
 type releaseCheck struct {
 	*release.Release
-	outcome *chartcheck.Outcome
+	outcome *values.Outcome
 	// findings say what stood in the way.
 	findings []finding.Finding
 	// unfetched is set when the chart is elsewhere, and nothing is fetched.
@@ -48,7 +48,7 @@ func checkRelease(ctx context.Context, r *release.Release, charts *charts, opts 
 	}
 	switch err := c.run(nil, opts); {
 	case err != nil:
-		c.outcome = &chartcheck.Outcome{}
+		c.outcome = &values.Outcome{}
 		c.findings = append(c.findings, r.Object.Finding(uncheckedReleaseRule(), manifest.Keys("spec"), finding.Finding{
 			Message: fmt.Sprintf("%s cannot be checked: %s", r.Object, finding.OneLine(err)),
 		}))
@@ -77,8 +77,8 @@ func (c *releaseCheck) blamePatches(chart *render.Chart, opts check.Options) {
 	if bare.run(chart, opts) != nil {
 		return
 	}
-	c.outcome.ChartFaults = slices.DeleteFunc(c.outcome.ChartFaults, func(fault chartcheck.ChartFault) bool {
-		if slices.ContainsFunc(bare.outcome.ChartFaults, func(own chartcheck.ChartFault) bool { return own.Object == fault.Object }) {
+	c.outcome.ChartFaults = slices.DeleteFunc(c.outcome.ChartFaults, func(fault values.ChartFault) bool {
+		if slices.ContainsFunc(bare.outcome.ChartFaults, func(own values.ChartFault) bool { return own.Object == fault.Object }) {
 			return false
 		}
 		for _, i := range fault.Findings {
@@ -137,11 +137,11 @@ func (c *releaseCheck) run(chart *render.Chart, opts check.Options) (err error) 
 	if err != nil {
 		return err
 	}
-	target := chartcheck.Release{Chart: chart, Name: c.Name, APIVersions: c.APIVersions, Sources: sources, Unknowns: true}
+	target := values.Release{Chart: chart, Name: c.Name, APIVersions: c.APIVersions, Sources: sources, Unknowns: true}
 	if len(c.PostRenderers) > 0 {
 		target.PostRender = c.postRender
 	}
-	if c.outcome, err = chartcheck.Check(target, opts); err == nil && chart != nil && c.Chart.Dir == "" {
+	if c.outcome, err = values.Check(target, opts); err == nil && chart != nil && c.Chart.Dir == "" {
 		c.adoptFindingsIn(chart)
 	}
 	return err

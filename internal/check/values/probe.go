@@ -1,0 +1,123 @@
+package values
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+)
+
+// Probe checks a release, then gives a valid value to each scheduling key in the chart's values.yaml, alone and with its
+// component switched on, and reports those that do not arrive whole. It calls progress, if set, before each key.
+func Probe(release Release, opts check.Options, progress func(done, total int)) (*Outcome, error) {
+	outcome, err := Check(release, opts)
+	if err != nil {
+		return nil, err
+	}
+	opts.Fix, opts.Cluster, opts.Schedule = finding.FixNone, nil, false
+	c, err := newChecker(release, opts)
+	if err != nil {
+		return nil, err
+	}
+	c.probing = true
+	keys := c.probeKeys()
+	for done, s := range keys {
+		if progress != nil {
+			progress(done, len(keys))
+		}
+		for _, i := range c.probe(s) {
+			outcome.Findings = append(outcome.Findings, i.Finding)
+		}
+		clear(c.verdicts)
+	}
+	c.attribute(outcome)
+	return outcome, c.stopped()
+}
+
+// probeKeys lists the keys of the chart's own values.yaml that take a block in Kubernetes' format.
+func (c *checker) probeKeys() []setting.Setting {
+	own, err := layer.Open([]layer.Source{layer.File("", c.chart.scopes[0].ValuesFile.Data)})
+	if err != nil {
+		return nil
+	}
+	return slices.DeleteFunc(setting.Find(own.Tree), func(s setting.Setting) bool {
+		return schema.RoleOfKey(s.Path.LastKey()) != s.Role || slices.ContainsFunc(s.Path, manifest.Step.IsIndex) ||
+			c.isPreset(s.Path) || !s.IsNative() && (!s.IsEmpty() || !manifest.IsEmpty(s.Shape))
+	})
+}
+
+func (c *checker) probe(s setting.Setting) []issue {
+	place := c.chart.placeOfDefault(s.Path)
+	var d *diagnosis
+	// Nothing but a render tells whether the chart wants YAML or a string of it.
+	for _, otherForm := range []bool{false, true} {
+		next := c.diagnoseSample(s, c.sampleFor(s.Path, s.Role, otherForm))
+		if next != nil && (d == nil || !hasError(next.issues)) {
+			d = next
+		}
+		if d != nil && !hasError(d.issues) {
+			break
+		}
+	}
+	if d == nil {
+		return []issue{newIssue(unreadValueRule(), finding.Note, place, fmt.Sprintf("%s was not probed: with its component switched on, the chart needs other values, which -f can give", s.Path))}
+	}
+	for n := range d.issues {
+		i := &d.issues[n]
+		i.moveTo(place)
+		i.Fix = nil
+		if i.Severity == finding.Note {
+			i.Message = fmt.Sprintf("%s was not probed: no switch was found that renders its object", s.Path)
+		}
+	}
+	return d.issues
+}
+
+func hasError(issues []issue) bool {
+	return slices.ContainsFunc(issues, func(i issue) bool { return i.Severity == finding.Error })
+}
+
+// diagnoseSample gives the findings about a sample, or nil if the chart does not render for another reason.
+func (c *checker) diagnoseSample(s setting.Setting, sample *manifest.Node) *diagnosis {
+	const name = "probe"
+	values := manifest.With(c.switchesFor(s.Path), s.Path, sample)
+	stack, err := layer.Open(append(slices.Clip(c.Sources), layer.Source{Name: name, Text: manifest.JSON(values)}))
+	if err != nil {
+		return nil
+	}
+	d, err := c.diagnose(stack)
+	if err != nil {
+		return nil
+	}
+	d.issues = slices.DeleteFunc(d.issues, func(i issue) bool {
+		// A volume has a nodeAffinity too, of another shape.
+		return i.File != name || !i.Path.HasPrefix(s.Path) || s.Role == schema.NodeAffinity && i.Object.Kind == "PersistentVolume"
+	})
+	if d.failed() && len(d.issues) == 0 {
+		return nil
+	}
+	return d
+}
+
+// switchesFor gives the values that switch on every component and subchart around a path.
+func (c *checker) switchesFor(path manifest.Path) *manifest.Node {
+	values := manifest.NewMapping()
+	for n := 1; n < len(path); n++ {
+		for _, sw := range switchesOf(path[:n]) {
+			if manifest.TypeOf(c.chart.defaultAt(sw.path)) == manifest.Bool {
+				values = manifest.With(values, sw.path, layer.Tree(sw.on))
+			}
+		}
+	}
+	for _, scope := range c.chart.scopes {
+		if len(scope.Condition) > 0 && path.HasPrefix(manifest.Keys(scope.Keys...)) {
+			values = manifest.With(values, manifest.Keys(scope.Condition...), layer.Tree(true))
+		}
+	}
+	return values
+}

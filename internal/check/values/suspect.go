@@ -1,0 +1,162 @@
+package values
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+)
+
+// suspect is a value that may have caused a fault.
+type suspect struct {
+	// path leads to it, through the YAML in a setting's string if need be.
+	path manifest.Path
+	// rendered is where in the document it would stand.
+	rendered manifest.Path
+	// likeness grows with the number of keys that both paths end in.
+	likeness int
+	// isDefault is set for a value of the chart's own.
+	isDefault bool
+	marker    string
+}
+
+// lineup is a tree of values to pick suspects from, in which each setting's string is replaced by its YAML.
+type lineup struct {
+	root     *manifest.Node
+	settings []setting.Setting
+}
+
+func newLineup(root *manifest.Node, settings []setting.Setting) lineup {
+	for _, s := range settings {
+		if s.IsText() && s.Shape != nil && !s.IsEmpty() {
+			root = manifest.With(root, s.Path, s.Shape)
+		}
+	}
+	return lineup{root, settings}
+}
+
+// suspects gives the values whose content is found at a fault, the likeliest first.
+func (l lineup) suspects(f fault) []suspect {
+	const most = 8
+	at := f.Path
+	for len(at) > 0 && f.document.at(at) == nil {
+		at = at.Parent()
+	}
+	target := f.document.at(at)
+	// Residue is the work of the template, whatever values stand around it in the string.
+	inPart := f.Class != finding.Residue
+	var found []suspect
+	manifest.Walk(l.root, func(n *manifest.Node, path manifest.Path) {
+		if likeness := commonSuffix(path, at); len(path) > 0 && len(at) > 0 && resembles(n, target, path, likeness, inPart) {
+			found = append(found, suspect{path: path, rendered: at, likeness: likeness + 1})
+		}
+	})
+	for _, s := range l.settings {
+		if rendered, ok := settingBehind(s, at, target); ok {
+			found = append(found, suspect{path: s.Path, rendered: rendered})
+		}
+	}
+	slices.SortStableFunc(found, func(a, b suspect) int {
+		return cmp.Or(cmp.Compare(b.likeness, a.likeness), cmp.Compare(indexDistance(a.path, at), indexDistance(b.path, at)))
+	})
+	return found[:min(len(found), most)]
+}
+
+// resembles reports whether a value could have been rendered as target. Little content needs a like key too.
+func resembles(value, target *manifest.Node, path manifest.Path, likeness int, inPart bool) bool {
+	const telling = 3
+	text := manifest.Text(value)
+	switch {
+	case setting.IsCollection(value) && !manifest.IsEmpty(value):
+		return manifest.TypeOf(value) == manifest.TypeOf(target) && setting.Holds(target, value) && (len(setting.Leaves(value)) > 0 || manifest.Equal(value, target))
+	case text == "":
+		return (likeness > 1 || likeness == 1 && schema.RoleOfKey(path.LastKey()) != schema.NoRole) && manifest.Equal(value, target)
+	case likeness > 0:
+		return setting.Holds(target, value)
+	default:
+		return manifest.Equal(value, target) || inPart && len(text) >= telling && strings.Contains(manifest.Text(target), text)
+	}
+}
+
+// settingBehind finds the block that a setting may have become although no part of it matches:
+// one that is printed as text, or one that only a render turns into YAML.
+func settingBehind(s setting.Setting, at manifest.Path, target *manifest.Node) (manifest.Path, bool) {
+	if s.IsEmpty() || s.IsWord() {
+		return nil, false
+	}
+	if manifest.TypeOf(target) == manifest.String && setting.RoleOf(at.LastKey()) == s.Role {
+		return at, true
+	}
+	block := slices.IndexFunc(at, func(step manifest.Step) bool { return schema.RoleOfKey(step.Key) == s.Role })
+	return at[:block+1], block >= 0 && (s.Shape == nil || setting.HasExpression(string(manifest.JSON(s.Node))))
+}
+
+// commonSuffix counts the steps that two paths end in alike. A chart may add items, so any index matches.
+func commonSuffix(a, b manifest.Path) int {
+	n := 0
+	for n < len(a) && n < len(b) && a[len(a)-1-n].Key == b[len(b)-1-n].Key {
+		n++
+	}
+	return n
+}
+
+// indexDistance says how far apart the list items are that two paths end in.
+func indexDistance(a, b manifest.Path) int {
+	distance := 0
+	for n := range commonSuffix(a, b) {
+		i, j := a[len(a)-1-n].Index, b[len(b)-1-n].Index
+		distance += max(i-j, j-i)
+	}
+	return distance
+}
+
+// markable gives the leaf to put a suspect's marker in. For an empty value it takes a neighbour under the same keys,
+// and widens the suspect's place in the document to match.
+func (l lineup) markable(s *suspect) manifest.Path {
+	for up := range max(s.likeness-1, 1) {
+		path := s.path[:len(s.path)-up]
+		_, n := manifest.At(l.root, path)
+		if leaves := slices.Concat(setting.Setting{Shape: n}.Labels(), setting.Leaves(n)); len(leaves) > 0 {
+			s.rendered = s.rendered[:len(s.rendered)-up]
+			return path.Join(leaves[0])
+		}
+	}
+	return s.path
+}
+
+// mark gives the values with a marker in each suspect.
+func (l lineup) mark(values render.Values, suspects []*suspect, markers *setting.Markers) render.Values {
+	root, words := l.root, map[string]string{}
+	var leaves []manifest.Path
+	for _, s := range suspects {
+		leaf := l.markable(s)
+		if words[leaf.String()] == "" {
+			words[leaf.String()] = markers.Next()
+			root, leaves = manifest.With(root, leaf, manifest.NewString(words[leaf.String()])), append(leaves, leaf)
+		}
+		s.marker = words[leaf.String()]
+	}
+	for _, leaf := range leaves {
+		// Lists replace each other whole, so a default one is copied with its marker.
+		if index := slices.IndexFunc(leaf, manifest.Step.IsIndex); index >= 0 {
+			leaf = leaf[:index]
+		}
+		_, n := manifest.At(root, leaf)
+		for _, s := range l.settings {
+			if s.IsText() && !s.IsWord() && leaf.HasPrefix(s.Path) {
+				if _, n = manifest.At(root, s.Path); s.Shape == nil {
+					n = setting.Sample(s.Role, manifest.Text(n))
+				}
+				leaf, n = s.Path, s.Given(n)
+			}
+		}
+		values = layer.Override(values, leaf, n)
+	}
+	return values
+}
