@@ -10,9 +10,6 @@ import (
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
-	"helm.sh/helm/v3/pkg/release"
-	"helm.sh/helm/v3/pkg/releaseutil"
-	"sigs.k8s.io/yaml"
 )
 
 // Install holds what Helm knows of a release beside its chart and values.
@@ -30,8 +27,6 @@ type Manifest struct {
 	// Template is Helm's name for the file that rendered it, such as "shop/templates/web.yaml".
 	Template string
 	Text     string
-	// Hook is set on a document with a helm.sh/hook annotation.
-	Hook bool
 }
 
 // Output is the result of a render.
@@ -196,17 +191,8 @@ func split(template, text string) []Manifest {
 		// Helm takes the space after a separator as part of it, so the second of two in a row does not count.
 		document, rest, _ = strings.Cut(strings.TrimLeft(rest, space), "\n---")
 		if document = strings.TrimSpace(document); document != "" {
-			manifests = append(manifests, Manifest{Template: template, Text: document + "\n", Hook: isHook(document)})
+			manifests = append(manifests, Manifest{Template: template, Text: document + "\n"})
 		}
 	}
 	return manifests
-}
-
-func isHook(document string) bool {
-	var head releaseutil.SimpleHead
-	if !strings.Contains(document, release.HookAnnotation) || yaml.Unmarshal([]byte(document), &head) != nil || head.Metadata == nil {
-		return false
-	}
-	_, found := head.Metadata.Annotations[release.HookAnnotation]
-	return found
 }

@@ -4,57 +4,58 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
-	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/fix"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
-// diagnoseAlone checks values with no chart. It takes each setting in Kubernetes' format as a chart would most likely
+// inspectAlone checks values with no chart. It takes each setting in Kubernetes' format as a chart would most likely
 // pass it on. A chart may do otherwise, so all findings are warnings, and none has a fix that is made.
-func (c *checker) diagnoseAlone(stack *layer.Stack) (*diagnosis, error) {
-	d := &diagnosis{verdict: &verdict{rendering: &rendering{}, stack: stack, settings: setting.Find(stack.Tree)}}
+func inspectAlone(v *rendered.Result) (issues []issue, err error) {
+	stack := v.Stack
 	for _, place := range stack.Unquoted {
-		d.issues = append(d.issues, unquotedIssue(place, finding.Warning))
+		issues = append(issues, unquotedIssue(place, finding.Warning))
 	}
-	for _, s := range d.settings {
+	for _, s := range v.Settings {
 		if !s.IsNative() || s.IsEmpty() {
 			continue
 		}
-		if isDotted(s.Path[len(s.Path)-1]) {
-			i := newIssue(unreadValueRule(), finding.Warning, placeOf(stack, s.Path), fmt.Sprintf("%s is one key: a dot separates keys for --set, but not in YAML", s.Path.LastKey()))
+		if fix.IsDotted(s.Path[len(s.Path)-1]) {
+			i := newIssue(unreadValueRule(), finding.Warning, origin.PlaceOf(stack, s.Path), fmt.Sprintf("%s is one key: a dot separates keys for --set, but not in YAML", s.Path.LastKey()))
 			i.Effect, i.Advice = "A chart is unlikely to read it.", "Write each key on a line of its own."
-			d.issues = append(d.issues, i)
+			issues = append(issues, i)
 		}
 		if !hasKubernetesKey(s) {
 			continue
 		}
 		if s.IsText() {
-			i := newIssue(check.StringifiedRule(), finding.Warning, placeOf(stack, s.Path), fmt.Sprintf("%s is a string: right for a chart that passes it to tpl, wrong for one that passes it to toYaml", s.Path))
+			i := newIssue(check.StringifiedRule(), finding.Warning, origin.PlaceOf(stack, s.Path), fmt.Sprintf("%s is a string: right for a chart that passes it to tpl, wrong for one that passes it to toYaml", s.Path))
 			i.Advice = "Name the chart to be sure."
-			d.issues = append(d.issues, i)
+			issues = append(issues, i)
 		}
-		issues, err := c.checkAlone(stack, s)
+		found, err := checkAlone(v, s)
 		if err != nil {
 			return nil, err
 		}
-		d.issues = append(d.issues, issues...)
+		issues = append(issues, found...)
 	}
-	d.issues = append(d.issues, c.neverLoaded(d.verdict)...)
-	for n := range d.issues {
-		if d.issues[n].Severity == finding.Error {
-			d.issues[n].Severity = finding.Warning
+	issues = slices.Concat(issues, repeatedKeys(&pass{v, fix.NewFinder(v, 0)}), laterDocuments(stack))
+	for n := range issues {
+		if issues[n].Severity == finding.Error {
+			issues[n].Severity = finding.Warning
 		}
 	}
-	d.issues = c.applyPolicy(d.issues)
-	return d, nil
+	return issues, nil
 }
 
 // hasKubernetesKey leaves out the settings that may well be in another format: a chart's own, or that of a volume.
 func hasKubernetesKey(s setting.Setting) bool {
-	has := func(key string) bool { return holdsText(s.Shape, `"`+key+`"`) }
+	has := func(key string) bool { return rendered.HoldsText(s.Shape, `"`+key+`"`) }
 	switch {
 	case schema.RoleOfKey(s.Path.LastKey()) != s.Role:
 		return false
@@ -71,14 +72,14 @@ func hasKubernetesKey(s setting.Setting) bool {
 }
 
 // checkAlone holds a setting to the rules, in a pod of our own making.
-func (c *checker) checkAlone(stack *layer.Stack, s setting.Setting) ([]issue, error) {
+func checkAlone(v *rendered.Result, s setting.Setting) ([]issue, error) {
 	at := manifest.Keys("spec").Join(s.Role.Home())
 	pod, err := manifest.ParseString(manifest.NewString("{apiVersion: v1, kind: Pod, metadata: {name: pod}, spec: {containers: [{name: main, image: main}]}}"))
 	if err != nil {
 		return nil, err
 	}
 	pod = manifest.With(pod, at, s.Shape)
-	result, err := check.Run([]check.Input{check.Built("", pod)}, check.Options{KubeVersion: c.opts.KubeVersion})
+	result, err := check.Run([]check.Input{check.Built("", pod)}, check.Options{KubeVersion: v.Options.KubeVersion})
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +90,7 @@ func (c *checker) checkAlone(stack *layer.Stack, s setting.Setting) ([]issue, er
 			continue
 		}
 		i := issue{Finding: f}
-		place := placeInside(stack, s, s.Path.Join(path[len(at):]))
+		place := origin.PlaceInside(v.Stack, s, s.Path.Join(path[len(at):]))
 		i.moveTo(place)
 		i.Object, i.Effect = finding.Object{}, "If the chart passes this on as it is, the rule is refused or lost. Name the chart to be sure, and to fix it."
 		if i.Fix = f.Fix.Suggested(); i.Fix != nil {

@@ -1,196 +1,199 @@
-// Package values judges values by what their chart makes of them. It renders the chart, traces each fault
-// in the render to the value that caused it, finds the values that go nowhere, and proves each fix with a new render.
+// Package values judges values by what their chart makes of them. It reports each fault of the render at the value
+// that caused it, finds the values that go nowhere, and applies the fixes that a new render has proved.
 package values
 
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
-	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/fix"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
-	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
-// Release is a chart with the values that it is installed with.
-type Release struct {
-	// Chart may be nil: then the values are checked alone, with warnings only.
-	Chart *render.Chart
-	// Name is the release name. With none, no {{ }} is evaluated into a fix.
-	Name        string
-	APIVersions []string
-	// Sources are in order of priority, lowest first.
-	Sources []layer.Source
-	// PostRender, if set, changes the manifests of each render before they are checked. It must keep their Template.
-	PostRender func([]render.Manifest) ([]render.Manifest, error)
-	// Unknowns makes a scalar that holds ${var} or ENC[...] cause no finding.
-	Unknowns bool
-	// SkipSchema leaves values.schema.json out, as Helm's --skip-schema-validation does.
-	SkipSchema bool
-	// OwnChart says that a chart in a folder is the user's to edit. With no Sources, its values.yaml is then fixed.
-	OwnChart bool
-}
+// Release is a chart with its values.
+type Release = rendered.Release
 
-// checker holds what stays the same over the renders of one check.
-type checker struct {
-	Release
-	opts    check.Options
-	install render.Install
-	chart   *outline
-	markers setting.Markers
-	// verdicts keeps a fix's proof, which is also the next round's first render.
-	verdicts map[*layer.Stack]*verdict
-	// searches counts the values for which this diagnosis has looked for a remedy.
-	searches int
-	// probing is set while the values are our own samples, which need no remedy.
-	probing bool
-	// inDefaults is set while the values are the chart's own, of which most are unread on purpose.
-	inDefaults bool
-}
-
-// issue is a finding with what it takes to act on it.
-type issue struct {
-	finding.Finding
-	remedy *remedy
-	// blamed is the document at fault, when the fault is the chart's own.
-	blamed *document
-}
-
-// diagnosis is all that is wrong with one state of the values.
-type diagnosis struct {
-	*verdict
-	issues []issue
+// Rules lists those about values.
+func Rules() []finding.Rule {
+	return []finding.Rule{
+		invalidValuesRule(), unquotedTemplateRule(), RenderFailureRule(), unreadValueRule(), overwrittenValueRule(),
+		misdirectedValueRule(), unknownPresetRule(), keptDefaultRule(), retypedValueRule(),
+	}
 }
 
 // Check is safe for concurrent use. A fault in the values is a finding; an error means that the release
 // could not be checked.
 func Check(release Release, opts check.Options) (*Outcome, error) {
-	c, err := newChecker(release, opts)
+	renderer, err := rendered.NewRenderer(release, opts)
 	if err != nil {
 		return nil, err
 	}
 	stack, err := layer.Open(release.Sources)
 	if syntax, ok := errors.AsType[*layer.SyntaxError](err); ok {
-		return c.conclude(&diagnosis{&verdict{}, []issue{c.unparsable(syntax)}}, nil), nil
+		return conclude(&diagnosis{&rendered.Result{Renderer: renderer}, []issue{unparsable(renderer, syntax)}}, nil), nil
 	} else if err != nil {
 		return nil, err
 	}
+	c := checker{renderer, inspect, maxSearches}
 	first, err := c.diagnose(stack)
 	if err != nil {
-		return nil, cmp.Or(c.stopped(), errors.New(stack.Secrets().Private().Hide(err.Error())))
+		return nil, cmp.Or(renderer.Err(), errors.New(stack.Secrets().Private().Hide(err.Error())))
 	}
-	if c.OwnChart && c.Chart.IsFolder() && len(c.Sources) == 0 && len(first.issues) > 0 {
-		if own, again := c.withDefaultsAsValues(); again != nil {
+	if release.OwnChart && release.Chart.IsFolder() && len(release.Sources) == 0 && len(first.issues) > 0 {
+		if own, again := diagnoseDefaults(renderer); again != nil {
 			c, first = own, again
 		}
 	}
-	outcome := c.conclude(c.fix(first))
-	return outcome, c.stopped()
+	return conclude(c.fix(first)), renderer.Err()
 }
 
-// withDefaultsAsValues diagnoses the chart with its values.yaml given as a source, which can be edited.
-func (c *checker) withDefaultsAsValues() (*checker, *diagnosis) {
-	file := c.chart.scopes[0].ValuesFile
+// maxSearches bounds the values for which one diagnosis spends renders on a fix. Past it a fault is still reported,
+// and a later round mends it.
+const maxSearches = 40
+
+// checker diagnoses one state of a release's values after another.
+type checker struct {
+	renderer *rendered.Renderer
+	// inspect finds what is wrong with a render that succeeded.
+	inspect  func(*pass) []issue
+	searches int
+}
+
+// pass is what a rule is given: a checked render, and the means to find a fix for it.
+type pass struct {
+	*rendered.Result
+	fixes *fix.Finder
+}
+
+// diagnoseDefaults diagnoses a chart with its values.yaml given as a source, which can be edited.
+// Most of a chart's own values are unread on purpose, so it only traces the faults of the render.
+func diagnoseDefaults(renderer *rendered.Renderer) (own checker, d *diagnosis) {
+	release, file := renderer.Release, renderer.Usage.Scopes[0].ValuesFile
 	stack, err := layer.Open([]layer.Source{layer.File(file.Name, file.Data)})
+	if err == nil {
+		release.Chart, err = release.Chart.WithDefaults()
+	}
+	if err == nil {
+		renderer, err = rendered.NewRenderer(release, renderer.Options)
+	}
 	if err != nil {
-		return nil, nil
+		return own, nil
 	}
-	own := *c
-	if own.Chart, err = c.Chart.WithDefaults(); err != nil {
-		return nil, nil
-	}
-	own.chart, own.inDefaults = newOutline(own.Chart), true
-	d, _ := own.diagnose(stack)
-	return &own, d
+	own = checker{renderer, func(p *pass) []issue { traced, _ := trace(p); return traced }, maxSearches}
+	d, _ = own.diagnose(stack)
+	return own, d
 }
 
-func newChecker(release Release, opts check.Options) (*checker, error) {
-	version := schema.Newest
-	if opts.KubeVersion != "" {
-		var err error
-		if version, err = schema.ParseVersion(opts.KubeVersion); err != nil {
-			return nil, err
-		}
-	}
-	c := &checker{Release: release, opts: opts, verdicts: map[*layer.Stack]*verdict{}}
-	c.install = render.Install{
-		Name:           release.Name,
-		Namespace:      opts.Namespace,
-		KubeVersion:    cmp.Or(opts.KubeVersion, fmt.Sprintf("v1.%d.0", int(schema.Newest))),
-		AssumedVersion: opts.KubeVersion == "",
-		// An install sees all that the cluster serves, where `helm template` leaves out some groups and every kind.
-		APIVersions: slices.Concat(schema.Served(version), release.APIVersions),
-	}
-	if release.Chart != nil {
-		c.chart = newOutline(release.Chart)
-	}
-	return c, nil
+// diagnosis is all that is wrong with one state of the values.
+type diagnosis struct {
+	*rendered.Result
+	issues []issue
 }
 
-func (c *checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
-	if c.Chart == nil {
-		return c.diagnoseAlone(stack)
-	}
-	c.searches = 0
-	v, err := c.judge(stack)
+func (c checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
+	v, err := c.renderer.Check(stack)
 	if err != nil {
 		return nil, err
 	}
-	d := &diagnosis{verdict: v}
+	d, p := &diagnosis{Result: v}, &pass{v, fix.NewFinder(v, c.searches)}
 	switch {
+	case v.Chart == nil:
+		d.issues, err = inspectAlone(v)
 	case len(stack.Unquoted) > 0:
-		d.issues = c.unquoted(v)
-	case v.failed():
+		d.issues = unquoted(p)
+	case v.Failed():
 		// An empty component fails most templates, and its keys beside it say why it is empty.
-		if d.issues, _ = c.orphans(v); !slices.ContainsFunc(d.issues, func(i issue) bool { return i.remedy != nil }) {
-			if d.issues, err = c.explainFailure(v); err != nil {
-				return nil, err
-			}
+		if d.issues, _ = orphans(p); !slices.ContainsFunc(d.issues, func(i issue) bool { return i.remedy != nil }) {
+			d.issues, err = explainFailure(p)
 		}
 	default:
-		d.issues = c.inspect(v)
+		d.issues = c.inspect(p)
 	}
-	d.issues = c.applyPolicy(d.issues)
+	if err != nil {
+		return nil, err
+	}
+	// What is ignored is not fixed either.
+	found := d.issues
+	d.issues = nil
+	for _, i := range found {
+		if v.Options.Policy.Judge(&i.Finding) {
+			d.issues = append(d.issues, i)
+		}
+	}
 	return d, nil
 }
 
-// inspect finds what is wrong with a render that succeeded.
-func (c *checker) inspect(v *verdict) []issue {
-	c.traceObstacles(v)
-	traced, faulty := c.trace(v)
-	if c.inDefaults {
-		return traced
-	}
-	orphans, keys := c.orphans(v)
-	sound := slices.DeleteFunc(slices.Clone(v.settings), func(s setting.Setting) bool {
+// inspect runs every rule on the values that a user gave.
+func inspect(p *pass) []issue { return append(inspectArrival(p), keptDefaults(p.Result)...) }
+
+// inspectArrival reports the faults of a render at their cause, and the values that do not reach the pods as written.
+func inspectArrival(p *pass) []issue {
+	traced, faulty := trace(p)
+	strays, keys := orphans(p)
+	sound := slices.DeleteFunc(slices.Clone(p.Settings), func(s setting.Setting) bool {
 		return faulty[s.Path.String()] || slices.ContainsFunc(keys, s.Path.HasPrefix)
 	})
-	lost, overwritten := c.followSettings(v, sound)
+	lost, overwritten := followSettings(p, sound)
 	// The duplicate key is the same fault, seen from the chart's side.
-	traced = slices.DeleteFunc(traced, func(i issue) bool { return i.Class == finding.RepeatedKey && overwritten[i.blamed.id()] })
-	return slices.Concat(traced, orphans, lost, c.dottedKeys(v), c.retyped(v, sound), c.keptDefaults(v), c.neverLoaded(v))
+	traced = slices.DeleteFunc(traced, func(i issue) bool { return i.Class == finding.RepeatedKey && overwritten[i.blamed.ID()] })
+	return slices.Concat(traced, strays, lost, dottedKeys(p), retyped(p, sound), repeatedKeys(p), laterDocuments(p.Stack))
 }
 
-// applyPolicy comes before any fix, since what is ignored is not fixed either.
-func (c *checker) applyPolicy(issues []issue) []issue {
-	var kept []issue
-	for _, i := range issues {
-		if c.opts.Policy.Judge(&i.Finding) {
-			kept = append(kept, i)
+// fix applies the fixes that the options allow. One may uncover the next, so it goes in rounds.
+func (c checker) fix(first *diagnosis) (last *diagnosis, fixed []issue) {
+	const mostRounds = 5
+	last = first
+	for range mostRounds {
+		stack, applied := last.applyRemedies()
+		if len(applied) == 0 {
+			break
+		}
+		next, err := c.diagnose(stack)
+		if err != nil || next.Failed() || next.IsWorseThan(last.Result) {
+			break
+		}
+		last, fixed = next, append(fixed, applied...)
+	}
+	// Findings give positions in the files as they were read.
+	for n := range last.issues {
+		left := &last.issues[n]
+		if at := slices.IndexFunc(first.issues, func(i issue) bool {
+			return i.Rule == left.Rule && slices.Equal(i.Path, left.Path) && i.File == left.File
+		}); at >= 0 && last != first {
+			left.Place = first.issues[at].Place
 		}
 	}
-	return kept
+	return last, fixed
 }
 
-// stopped gives the limit that the chart has passed, or why else it renders no more. An experiment that fails is
-// passed over, so without this a part of a check could pass for the whole.
-func (c *checker) stopped() error {
-	if c.Chart == nil {
-		return nil
+func (d *diagnosis) applyRemedies() (stack *layer.Stack, applied []issue) {
+	stack = d.Stack
+	made := map[*fix.Remedy]bool{}
+	for _, i := range d.issues {
+		if i.remedy == nil || !d.Options.Fix.Allows(i.remedy.Safety) {
+			continue
+		}
+		if !made[i.remedy] {
+			p, err := i.remedy.Proposal, error(nil)
+			if len(made) > 0 {
+				p, err = i.remedy.Attempt(stack)
+			}
+			switch {
+			case err == nil:
+				stack = p.Stack
+			case !errors.Is(err, fix.ErrNoChange): // With no change, an alias has carried an earlier fix here.
+				continue
+			}
+			made[i.remedy] = true
+		}
+		i.Fix = new(*i.Fix)
+		i.Fix.Applied = true
+		applied = append(applied, i)
 	}
-	return c.Chart.Err()
+	return stack, applied
 }

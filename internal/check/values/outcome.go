@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
@@ -29,32 +30,32 @@ type ChartFault struct {
 }
 
 // conclude reports what was fixed and what is left.
-func (c *checker) conclude(last *diagnosis, fixed []issue) *Outcome {
-	o := &Outcome{Result: last.result, stack: last.stack}
+func conclude(last *diagnosis, fixed []issue) *Outcome {
+	o := &Outcome{Result: last.Totals, stack: last.Stack}
 	if len(fixed) > 0 {
-		o.Edits = last.stack.Changes()
+		o.Edits = last.Stack.Changes()
 	}
 	issues := slices.Concat(fixed, last.issues)
 	for _, i := range issues {
 		o.Findings = append(o.Findings, i.Finding)
 	}
-	if last.stack != nil {
-		o.ChartFaults = c.chartFaults(issues)
+	if last.Stack != nil {
+		o.ChartFaults = chartFaults(issues, last.Options)
 	}
-	c.attribute(o)
+	o.attribute(last.Renderer)
 	return o
 }
 
 // attribute tells the findings and the workloads which release they are of, and which secrets are behind them.
-func (c *checker) attribute(o *Outcome) {
+func (o *Outcome) attribute(renderer *rendered.Renderer) {
 	if o.stack == nil || len(o.Findings)+len(o.Workloads) == 0 {
 		return
 	}
 	values := o.stack.Secrets()
-	values.AddPublic(c.Name)
-	if c.Chart != nil {
-		values.AddPublic(c.Chart.Name())
-		for _, template := range c.chart.files {
+	values.AddPublic(renderer.Name)
+	if renderer.Chart != nil {
+		values.AddPublic(renderer.Chart.Name())
+		for _, template := range renderer.Usage.Files {
 			values.AddPublic(string(template.Data))
 		}
 	}
@@ -68,9 +69,9 @@ func (c *checker) attribute(o *Outcome) {
 	}
 }
 
-func (c *checker) chartFaults(issues []issue) []ChartFault {
+func chartFaults(issues []issue, opts check.Options) []ChartFault {
 	var faults []ChartFault
-	var documents []*document
+	var documents []*rendered.Document
 	for n, i := range issues {
 		if i.blamed == nil || i.Fix == nil {
 			continue
@@ -78,7 +79,7 @@ func (c *checker) chartFaults(issues []issue) []ChartFault {
 		at := slices.Index(documents, i.blamed)
 		if at < 0 {
 			at, documents = len(documents), append(documents, i.blamed)
-			faults = append(faults, ChartFault{Object: i.Object, Before: i.blamed.root(), After: check.Repaired(i.blamed.Document, c.opts)})
+			faults = append(faults, ChartFault{Object: i.Object, Before: i.blamed.Root(), After: check.Repaired(i.blamed.Document, opts)})
 		}
 		faults[at].Findings = append(faults[at].Findings, n)
 	}

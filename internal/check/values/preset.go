@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
@@ -12,6 +14,18 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 	"github.com/helm-affinity/helm-affinity/internal/suggest"
 )
+
+func unknownPresetRule() finding.Rule {
+	return finding.Rule{
+		ID:          "unknown-preset",
+		Class:       finding.Lost,
+		Severity:    finding.Warning,
+		Summary:     "The chart does not know the word given to a preset",
+		Explanation: "A chart compares a preset with the words that it knows, usually `hard` and `soft`. Any other word most often gives no rule at all.",
+		Faulty:      "podAntiAffinityPreset: required\n",
+		Repaired:    "podAntiAffinityPreset: hard\n",
+	}
+}
 
 // presetKey gives the list of rules that a word asks for, or "" for a word that asks for none or is about something else.
 func presetKey(word string) string {
@@ -34,23 +48,23 @@ func isSlipFor(word, known string) bool {
 
 // checkPreset reports a word that asks for a rule and changes nothing. A marker would only take the chart's else branch,
 // so it compares the scheduling fields that other words give.
-func (c *checker) checkPreset(v *verdict, s setting.Setting) []issue {
+func checkPreset(p *pass, s setting.Setting) []issue {
 	word := manifest.Text(s.Node)
 	key := presetKey(word)
-	if key == "" || s.Role > schema.PodAntiAffinity || c.presetShows(v, s, key) {
+	if key == "" || s.Role > schema.PodAntiAffinity || presetShows(p.Result, s, key) {
 		return nil
 	}
 	var known []string
-	for _, other := range []string{"hard", "soft", c.markers.Next()} {
+	for _, other := range []string{"hard", "soft", p.Markers.Next()} {
 		if other == word {
 			continue
 		}
-		r := c.experiment(layer.Override(v.stack.Values, s.Path, manifest.NewString(other)))
+		r := p.Experiment(layer.Override(p.Stack.Values, s.Path, manifest.NewString(other)))
 		if r == nil {
 			return nil
 		}
-		arrived, _ := r.locate(setting.MarkerPrefix)
-		switch changed := r.scheduling() != v.scheduling(); {
+		arrived, _ := r.Locate(setting.MarkerPrefix)
+		switch changed := r.Scheduling() != p.Scheduling(); {
 		case presetKey(other) == "" && (changed || arrived):
 			return nil // The chart tells this word from one that it does not know.
 		case changed:
@@ -58,7 +72,7 @@ func (c *checker) checkPreset(v *verdict, s setting.Setting) []issue {
 		}
 	}
 	if len(known) == 0 {
-		issues := c.unread(v, s)
+		issues := unread(p, s)
 		for n := range issues {
 			if issues[n].Severity == finding.Error {
 				issues[n].Severity = finding.Warning
@@ -69,17 +83,17 @@ func (c *checker) checkPreset(v *verdict, s setting.Setting) []issue {
 	if !slices.ContainsFunc(known, func(other string) bool { return presetKey(other) == key }) {
 		return nil // The chart's else branch is what the word asks for.
 	}
-	i := newIssue(unknownPresetRule(), finding.Warning, placeOf(v.stack, s.Path), fmt.Sprintf("the chart does not know the word %q in %s", word, s.Path))
+	i := newIssue(unknownPresetRule(), finding.Warning, origin.PlaceOf(p.Stack, s.Path), fmt.Sprintf("the chart does not know the word %q in %s", word, s.Path))
 	i.Effect = "It renders what it would for any other word, and says nothing."
 	i.Advice = "Write " + finding.Enumerate(known, "or") + "."
 	return []issue{i}
 }
 
 // presetShows reports whether the chart has the key and knows the word, and the render has a rule of the kind asked for.
-func (c *checker) presetShows(v *verdict, s setting.Setting, key string) bool {
+func presetShows(v *rendered.Result, s setting.Setting, key string) bool {
 	word := manifest.Text(s.Node)
-	known := word == "hard" || word == "soft" || c.chart.says(c.chart.scopeOf(s.Path), `"`+word+`"`)
-	return known && c.chart.declares(s.Path) && slices.ContainsFunc(v.blocks(), func(b block) bool {
-		return (b.role == s.Role || s.Role == schema.Affinity) && !manifest.IsEmpty(manifest.Get(b.node, key))
+	known := word == "hard" || word == "soft" || v.Usage.Says(v.Usage.ScopeOf(s.Path), `"`+word+`"`)
+	return known && v.Usage.Declares(s.Path) && slices.ContainsFunc(v.Blocks(), func(b rendered.Block) bool {
+		return (b.Role == s.Role || s.Role == schema.Affinity) && !manifest.IsEmpty(manifest.Get(b.Node, key))
 	})
 }

@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
 	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/fix"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
@@ -20,12 +23,12 @@ func Probe(release Release, opts check.Options, progress func(done, total int)) 
 		return nil, err
 	}
 	opts.Fix, opts.Cluster, opts.Schedule = finding.FixNone, nil, false
-	c, err := newChecker(release, opts)
+	renderer, err := rendered.NewRenderer(release, opts)
 	if err != nil {
 		return nil, err
 	}
-	c.probing = true
-	keys := c.probeKeys()
+	// A sample needs no fix, and is not meant to replace a default.
+	c, keys := checker{renderer, inspectArrival, 0}, probeKeys(renderer.Usage)
 	for done, s := range keys {
 		if progress != nil {
 			progress(done, len(keys))
@@ -33,30 +36,30 @@ func Probe(release Release, opts check.Options, progress func(done, total int)) 
 		for _, i := range c.probe(s) {
 			outcome.Findings = append(outcome.Findings, i.Finding)
 		}
-		clear(c.verdicts)
+		renderer.Forget()
 	}
-	c.attribute(outcome)
-	return outcome, c.stopped()
+	outcome.attribute(renderer)
+	return outcome, renderer.Err()
 }
 
 // probeKeys lists the keys of the chart's own values.yaml that take a block in Kubernetes' format.
-func (c *checker) probeKeys() []setting.Setting {
-	own, err := layer.Open([]layer.Source{layer.File("", c.chart.scopes[0].ValuesFile.Data)})
+func probeKeys(chart *usage.Chart) []setting.Setting {
+	own, err := layer.Open([]layer.Source{layer.File("", chart.Scopes[0].ValuesFile.Data)})
 	if err != nil {
 		return nil
 	}
 	return slices.DeleteFunc(setting.Find(own.Tree), func(s setting.Setting) bool {
 		return schema.RoleOfKey(s.Path.LastKey()) != s.Role || slices.ContainsFunc(s.Path, manifest.Step.IsIndex) ||
-			c.isPreset(s.Path) || !s.IsNative() && (!s.IsEmpty() || !manifest.IsEmpty(s.Shape))
+			chart.IsPreset(s.Path) || !s.IsNative() && (!s.IsEmpty() || !manifest.IsEmpty(s.Shape))
 	})
 }
 
-func (c *checker) probe(s setting.Setting) []issue {
-	place := c.chart.placeOfDefault(s.Path)
+func (c checker) probe(s setting.Setting) []issue {
+	place := c.renderer.Usage.PlaceOfDefault(s.Path)
 	var d *diagnosis
 	// Nothing but a render tells whether the chart wants YAML or a string of it.
 	for _, otherForm := range []bool{false, true} {
-		next := c.diagnoseSample(s, c.sampleFor(s.Path, s.Role, otherForm))
+		next := c.diagnoseSample(s, fix.SampleFor(c.renderer, s.Path, s.Role, otherForm))
 		if next != nil && (d == nil || !hasError(next.issues)) {
 			d = next
 		}
@@ -83,10 +86,9 @@ func hasError(issues []issue) bool {
 }
 
 // diagnoseSample gives the findings about a sample, or nil if the chart does not render for another reason.
-func (c *checker) diagnoseSample(s setting.Setting, sample *manifest.Node) *diagnosis {
-	const name = "probe"
-	values := manifest.With(c.switchesFor(s.Path), s.Path, sample)
-	stack, err := layer.Open(append(slices.Clip(c.Sources), layer.Source{Name: name, Text: manifest.JSON(values)}))
+func (c checker) diagnoseSample(s setting.Setting, sample *manifest.Node) *diagnosis {
+	values := manifest.With(switchesFor(c.renderer.Usage, s.Path), s.Path, sample)
+	stack, err := layer.Open(append(slices.Clip(c.renderer.Sources), layer.Source{Text: manifest.JSON(values)}))
 	if err != nil {
 		return nil
 	}
@@ -95,26 +97,26 @@ func (c *checker) diagnoseSample(s setting.Setting, sample *manifest.Node) *diag
 		return nil
 	}
 	d.issues = slices.DeleteFunc(d.issues, func(i issue) bool {
-		// A volume has a nodeAffinity too, of another shape.
-		return i.File != name || !i.Path.HasPrefix(s.Path) || s.Role == schema.NodeAffinity && i.Object.Kind == "PersistentVolume"
+		// The sample is the one source that has no name. A volume has a nodeAffinity too, of another shape.
+		return i.File != "" || !i.Path.HasPrefix(s.Path) || s.Role == schema.NodeAffinity && i.Object.Kind == "PersistentVolume"
 	})
-	if d.failed() && len(d.issues) == 0 {
+	if d.Failed() && len(d.issues) == 0 {
 		return nil
 	}
 	return d
 }
 
 // switchesFor gives the values that switch on every component and subchart around a path.
-func (c *checker) switchesFor(path manifest.Path) *manifest.Node {
+func switchesFor(chart *usage.Chart, path manifest.Path) *manifest.Node {
 	values := manifest.NewMapping()
 	for n := 1; n < len(path); n++ {
-		for _, sw := range switchesOf(path[:n]) {
-			if manifest.TypeOf(c.chart.defaultAt(sw.path)) == manifest.Bool {
-				values = manifest.With(values, sw.path, layer.Tree(sw.on))
+		for _, sw := range usage.SwitchesOf(path[:n]) {
+			if manifest.TypeOf(chart.DefaultAt(sw.Path)) == manifest.Bool {
+				values = manifest.With(values, sw.Path, layer.Tree(sw.On))
 			}
 		}
 	}
-	for _, scope := range c.chart.scopes {
+	for _, scope := range chart.Scopes {
 		if len(scope.Condition) > 0 && path.HasPrefix(manifest.Keys(scope.Keys...)) {
 			values = manifest.With(values, manifest.Keys(scope.Condition...), layer.Tree(true))
 		}

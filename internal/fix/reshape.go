@@ -1,10 +1,11 @@
-package values
+package fix
 
 import (
 	"errors"
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
@@ -13,70 +14,11 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
-var errNoReading = errors.New("the value has no single repair")
-
-// mend looks for the edit of the value at a path that ends all the faults charged to it.
-func (c *checker) mend(v *verdict, path manifest.Path, charges []charge) *remedy {
-	var own []fault
-	var leafByLeaf attempt
-	evaluate := false
-	for _, ch := range charges {
-		if ch.culprit != nil && ch.culprit.path.HasPrefix(path) {
-			if !slices.ContainsFunc(own, func(f fault) bool { return slices.Equal(f.Path, ch.Path) }) {
-				leafByLeaf = leafByLeaf.then(retype(ch.culprit.path, finding.Safe))
-			}
-			own = append(own, ch.fault)
-			evaluate = evaluate || strings.Contains(ch.Path.String()+string(manifest.JSON(ch.document.at(ch.Path))), "{{")
-		}
-	}
-	if !evaluate && !slices.ContainsFunc(own, func(f fault) bool { return f.Fix != nil || f.Class.IsShape() }) {
-		return nil
-	}
-	ends := func(after *verdict) bool {
-		return !after.failed() && !slices.ContainsFunc(own, func(f fault) bool { return f.Class.IsShape() && after.has(f.id()) })
-	}
-	s, inSetting := v.settingAt(path)
-	if !inSetting {
-		return c.prove(v, ends, retype(path, finding.Unsafe))
-	}
-	if slices.ContainsFunc(own, func(f fault) bool { return c.isStray(s, f) }) {
-		return c.moveOut(v, s)
-	}
-	if c.clearsDefault(s) {
-		return nil
-	}
-	attempts := []attempt{c.reshape(path, keepForm, evaluate)}
-	if slices.ContainsFunc(own, func(f fault) bool { return isPrintedAsText(s, f) }) {
-		attempts = []attempt{c.reshape(path, asStructure, evaluate)}
-	} else if !s.IsText() && !evaluate {
-		attempts = append(attempts, c.reshape(path, asText, false))
-	}
-	// In a chart's own format, only the render says what type a leaf must have.
-	if !s.IsText() && len(v.holding(s)) == 0 {
-		attempts = append(attempts, leafByLeaf)
-	}
-	return c.prove(v, func(after *verdict) bool {
-		// What moved out from under the key must arrive too. An alias may have changed settings elsewhere.
-		changed := slices.DeleteFunc(after.changedSince(v), func(other manifest.Path) bool { return !slices.Equal(other.Parent(), path.Parent()) })
-		return ends(after) && len(changed) > 0 && c.deliversAll(after, changed)
-	}, attempts...)
-}
-
-// clearsDefault reports whether a setting has "" or "{}" where the chart has a default mapping, which {} would bring back.
-func (c *checker) clearsDefault(s setting.Setting) (clears bool) {
-	manifest.Walk(s.Node, func(n *manifest.Node, path manifest.Path) {
-		if manifest.TypeOf(n) == manifest.String && slices.Contains([]string{"", "{}"}, strings.TrimSpace(manifest.Text(n))) {
-			clears = clears || len(manifest.Entries(c.chart.defaultAt(s.Path.Join(path)))) > 0
-		}
-	})
-	return clears
-}
-
-// form says whether a setting is to be given as YAML or as a string of YAML.
-type form int
+// Form says whether a setting is to be given as YAML or as a string of YAML.
+type Form int
 
 const (
-	keepForm form = iota
+	KeepForm Form = iota
 	asStructure
 	asText
 )
@@ -89,40 +31,40 @@ type rewriting struct {
 	unsafe  bool
 }
 
-// reshape gives the attempt that makes each part of a setting fit its schema.
-func (c *checker) reshape(path manifest.Path, to form, evaluate bool) attempt {
-	return func(stack *layer.Stack) (proposal, error) {
-		p := proposal{stack: stack, safety: finding.Safe}
+// Reshape gives the attempt that makes each part of a setting fit its schema.
+func Reshape(renderer *rendered.Renderer, path manifest.Path, to Form, evaluate bool) Attempt {
+	return func(stack *layer.Stack) (Proposal, error) {
+		p := Proposal{Stack: stack, Safety: finding.Safe}
 		var steps []string
 		for n := range stack.Parts(path) {
-			parts := p.stack.Parts(path)
+			parts := p.Stack.Parts(path)
 			if n >= len(parts) {
 				break
 			}
-			next, r, err := c.reshapePart(p.stack, parts[n], to, evaluate)
+			next, r, err := reshapePart(renderer, p.Stack, parts[n], to, evaluate)
 			// The fault may be in another part, and a part that later sources hide is best left alone. The render decides.
-			if errors.Is(err, errNoChange) || errors.Is(err, layer.ErrReadOnly) || err == nil && manifest.Equal(next.Tree, p.stack.Tree) {
+			if errors.Is(err, ErrNoChange) || errors.Is(err, layer.ErrReadOnly) || err == nil && manifest.Equal(next.Tree, p.Stack.Tree) {
 				continue
 			} else if err != nil {
 				return p, err
 			}
-			p.stack, steps = next, append(steps, r.steps...)
+			p.Stack, steps = next, append(steps, r.steps...)
 			if len(r.entries) > 0 {
-				p.candidate += manifest.Format(manifest.NewMapping(r.entries...))
+				p.Candidate += manifest.Format(manifest.NewMapping(r.entries...))
 			}
 			if r.unsafe {
-				p.safety = finding.Unsafe
+				p.Safety = finding.Unsafe
 			}
 		}
 		if len(steps) == 0 {
-			return p, errNoChange
+			return p, ErrNoChange
 		}
-		p.description = strings.Join(slices.Compact(steps), "; ")
+		p.Description = strings.Join(slices.Compact(steps), "; ")
 		return p, nil
 	}
 }
 
-func (c *checker) reshapePart(stack *layer.Stack, part layer.Part, to form, evaluate bool) (*layer.Stack, rewriting, error) {
+func reshapePart(renderer *rendered.Renderer, stack *layer.Stack, part layer.Part, to Form, evaluate bool) (*layer.Stack, rewriting, error) {
 	role := setting.RoleOf(part.Path.LastKey())
 	if part.IsAssignment() {
 		return quoteAssignment(stack, part, role)
@@ -131,7 +73,7 @@ func (c *checker) reshapePart(stack *layer.Stack, part layer.Part, to form, eval
 	var err error
 	value := manifest.Resolve(part.Node)
 	if strings.Contains(string(manifest.JSON(value)), "{{") && (evaluate || to == asStructure) {
-		if value, err = c.settleExpressions(stack, part, evaluate, &r); err != nil {
+		if value, err = resolveExpressions(renderer, stack, part, evaluate, &r); err != nil {
 			return nil, r, err
 		}
 		if to == asStructure {
@@ -158,7 +100,7 @@ func (c *checker) reshapePart(stack *layer.Stack, part layer.Part, to form, eval
 		return nil, r, err
 	}
 	if len(r.steps) == 0 {
-		return nil, r, errNoChange
+		return nil, r, ErrNoChange
 	}
 	for i := range r.entries {
 		if r.entries[i].Name == role.Key() {
@@ -169,12 +111,12 @@ func (c *checker) reshapePart(stack *layer.Stack, part layer.Part, to form, eval
 	return stack, r, err
 }
 
-// settleExpressions writes out the {{ }} in a part, or quotes those in its string for the chart to evaluate.
-func (c *checker) settleExpressions(stack *layer.Stack, part layer.Part, evaluate bool, r *rewriting) (*manifest.Node, error) {
+// resolveExpressions writes out the {{ }} in a part, or quotes those in its string for the chart to evaluate.
+func resolveExpressions(renderer *rendered.Renderer, stack *layer.Stack, part layer.Part, evaluate bool, r *rewriting) (*manifest.Node, error) {
 	value := manifest.Resolve(part.Node)
 	if evaluate {
-		r.steps = append(r.steps, "write out what the {{ }} stands for in release "+c.Name)
-		return c.evaluate(stack, part.Path, value)
+		r.steps = append(r.steps, "write out what the {{ }} stands for in release "+renderer.Name)
+		return writeOut(renderer, stack, part.Path, value)
 	}
 	quoted, err := layer.QuoteExpressions(manifest.Text(value))
 	return withText(value, quoted), err
@@ -255,25 +197,5 @@ func quoteAssignment(stack *layer.Stack, part layer.Part, role schema.Role) (*la
 			return next, rewriting{steps: []string{"put quotes inside the value, so that Flux takes it as a string"}}, err
 		}
 	}
-	return nil, rewriting{}, errNoChange
-}
-
-// retype gives the attempt for a value with no schema of its own: it quotes a scalar, or reads the YAML in a string.
-func retype(path manifest.Path, safety finding.Safety) attempt {
-	return func(stack *layer.Stack) (p proposal, err error) {
-		part, ok := stack.Origin(path)
-		if !ok || !manifest.TypeOf(part.Node).IsScalar() {
-			return p, errNoReading
-		}
-		value := manifest.NewString(manifest.Text(part.Node))
-		p.safety, p.description = safety, "put the value in quotes"
-		if manifest.TypeOf(part.Node) == manifest.String {
-			if value, _ = manifest.ParseString(part.Node); value == nil || manifest.TypeOf(value) == manifest.String {
-				return p, errNoReading
-			}
-			p.description = "write the string as " + manifest.TypeOf(value).String()
-		}
-		p.stack, err = stack.Replace(part, value)
-		return p, err
-	}
+	return nil, rewriting{}, ErrNoChange
 }

@@ -1,4 +1,4 @@
-package values
+package origin
 
 import (
 	"cmp"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
@@ -13,57 +14,57 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
-// suspect is a value that may have caused a fault.
-type suspect struct {
-	// path leads to it, through the YAML in a setting's string if need be.
-	path manifest.Path
-	// rendered is where in the document it would stand.
-	rendered manifest.Path
+// Candidate is a value that may have caused a fault.
+type Candidate struct {
+	// Path leads to it, through the YAML in a setting's string if need be.
+	Path manifest.Path
+	// Rendered is where in the document it would stand.
+	Rendered manifest.Path
 	// likeness grows with the number of keys that both paths end in.
 	likeness int
-	// isDefault is set for a value of the chart's own.
-	isDefault bool
+	// IsDefault is set for a value of the chart's own.
+	IsDefault bool
 	marker    string
 }
 
-// lineup is a tree of values to pick suspects from, in which each setting's string is replaced by its YAML.
-type lineup struct {
-	root     *manifest.Node
-	settings []setting.Setting
+// valueTree is a tree of values to pick candidates from, in which each setting's string is replaced by its YAML.
+type valueTree struct {
+	Root     *manifest.Node
+	Settings []setting.Setting
 }
 
-func newLineup(root *manifest.Node, settings []setting.Setting) lineup {
+func newValueTree(root *manifest.Node, settings []setting.Setting) valueTree {
 	for _, s := range settings {
 		if s.IsText() && s.Shape != nil && !s.IsEmpty() {
 			root = manifest.With(root, s.Path, s.Shape)
 		}
 	}
-	return lineup{root, settings}
+	return valueTree{root, settings}
 }
 
-// suspects gives the values whose content is found at a fault, the likeliest first.
-func (l lineup) suspects(f fault) []suspect {
+// candidates gives the values whose content is found at a fault, the likeliest first.
+func (l valueTree) candidates(f rendered.Fault) []Candidate {
 	const most = 8
 	at := f.Path
-	for len(at) > 0 && f.document.at(at) == nil {
+	for len(at) > 0 && f.Document.At(at) == nil {
 		at = at.Parent()
 	}
-	target := f.document.at(at)
+	target := f.Document.At(at)
 	// Residue is the work of the template, whatever values stand around it in the string.
 	inPart := f.Class != finding.Residue
-	var found []suspect
-	manifest.Walk(l.root, func(n *manifest.Node, path manifest.Path) {
+	var found []Candidate
+	manifest.Walk(l.Root, func(n *manifest.Node, path manifest.Path) {
 		if likeness := commonSuffix(path, at); len(path) > 0 && len(at) > 0 && resembles(n, target, path, likeness, inPart) {
-			found = append(found, suspect{path: path, rendered: at, likeness: likeness + 1})
+			found = append(found, Candidate{Path: path, Rendered: at, likeness: likeness + 1})
 		}
 	})
-	for _, s := range l.settings {
+	for _, s := range l.Settings {
 		if rendered, ok := settingBehind(s, at, target); ok {
-			found = append(found, suspect{path: s.Path, rendered: rendered})
+			found = append(found, Candidate{Path: s.Path, Rendered: rendered})
 		}
 	}
-	slices.SortStableFunc(found, func(a, b suspect) int {
-		return cmp.Or(cmp.Compare(b.likeness, a.likeness), cmp.Compare(indexDistance(a.path, at), indexDistance(b.path, at)))
+	slices.SortStableFunc(found, func(a, b Candidate) int {
+		return cmp.Or(cmp.Compare(b.likeness, a.likeness), cmp.Compare(indexDistance(a.Path, at), indexDistance(b.Path, at)))
 	})
 	return found[:min(len(found), most)]
 }
@@ -116,25 +117,25 @@ func indexDistance(a, b manifest.Path) int {
 	return distance
 }
 
-// markable gives the leaf to put a suspect's marker in. For an empty value it takes a neighbour under the same keys,
-// and widens the suspect's place in the document to match.
-func (l lineup) markable(s *suspect) manifest.Path {
+// markable gives the leaf to put a candidate's marker in. For an empty value it takes a neighbour under the same keys,
+// and widens the candidate's place in the document to match.
+func (l valueTree) markable(s *Candidate) manifest.Path {
 	for up := range max(s.likeness-1, 1) {
-		path := s.path[:len(s.path)-up]
-		_, n := manifest.At(l.root, path)
+		path := s.Path[:len(s.Path)-up]
+		_, n := manifest.At(l.Root, path)
 		if leaves := slices.Concat(setting.Setting{Shape: n}.Labels(), setting.Leaves(n)); len(leaves) > 0 {
-			s.rendered = s.rendered[:len(s.rendered)-up]
+			s.Rendered = s.Rendered[:len(s.Rendered)-up]
 			return path.Join(leaves[0])
 		}
 	}
-	return s.path
+	return s.Path
 }
 
-// mark gives the values with a marker in each suspect.
-func (l lineup) mark(values render.Values, suspects []*suspect, markers *setting.Markers) render.Values {
-	root, words := l.root, map[string]string{}
+// mark gives the values with a marker in each candidate.
+func (l valueTree) mark(values render.Values, candidates []*Candidate, markers *setting.Markers) render.Values {
+	root, words := l.Root, map[string]string{}
 	var leaves []manifest.Path
-	for _, s := range suspects {
+	for _, s := range candidates {
 		leaf := l.markable(s)
 		if words[leaf.String()] == "" {
 			words[leaf.String()] = markers.Next()
@@ -148,7 +149,7 @@ func (l lineup) mark(values render.Values, suspects []*suspect, markers *setting
 			leaf = leaf[:index]
 		}
 		_, n := manifest.At(root, leaf)
-		for _, s := range l.settings {
+		for _, s := range l.Settings {
 			if s.IsText() && !s.IsWord() && leaf.HasPrefix(s.Path) {
 				if _, n = manifest.At(root, s.Path); s.Shape == nil {
 					n = setting.Sample(s.Role, manifest.Text(n))

@@ -1,0 +1,212 @@
+package rendered
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+	"github.com/helm-affinity/helm-affinity/internal/suggest"
+)
+
+// Output is the outcome of one render.
+type Output struct {
+	*render.Output
+	Documents []*Document
+	// Failure is the template that failed, if one did.
+	Failure *render.TemplateError
+}
+
+// Document finds the document that another render has too, or gives nil.
+func (r *Output) Document(id DocumentID) *Document {
+	for _, d := range r.Documents {
+		if d.ID() == id {
+			return d
+		}
+	}
+	return nil
+}
+
+// Blocks gives those of all documents.
+func (r *Output) Blocks() []Block {
+	var blocks []Block
+	for _, d := range r.Documents {
+		blocks = append(blocks, d.Blocks()...)
+	}
+	return blocks
+}
+
+// Holding gives the blocks in which a setting arrives whole.
+func (r *Output) Holding(s setting.Setting) []Block {
+	return slices.DeleteFunc(r.Blocks(), func(b Block) bool {
+		return s.Shape == nil || b.Role != s.Role || !setting.Holds(b.Node, s.Shape)
+	})
+}
+
+// Workloads gives the documents that describe pods which stay: no hooks and no tests.
+func (r *Output) Workloads() []*Document {
+	return slices.DeleteFunc(slices.Clone(r.Documents), func(d *Document) bool {
+		return d.isHook() || !d.mayHoldPods() || !d.MayContain(" containers:") && len(d.Blocks()) == 0
+	})
+}
+
+// Scheduling gives all scheduling fields as one text. Unlike the rest, they are the same in every render of the same values.
+func (r *Output) Scheduling() string {
+	var text strings.Builder
+	for _, b := range r.Blocks() {
+		text.Write(manifest.JSON(b.Node))
+	}
+	return text.String()
+}
+
+// Locate looks for a marker. It is overwritten in a document that prints it under a key which a later duplicate hides.
+func (r *Output) Locate(marker string) (arrived bool, overwritten []*Document) {
+	for _, d := range r.Documents {
+		switch {
+		case !d.MayContain(marker):
+			arrived = arrived || d.encodes(marker)
+		case d.SyntaxError() != nil || HoldsText(d.Root(), marker):
+			arrived = true
+		default:
+			overwritten = append(overwritten, d)
+		}
+	}
+	return arrived, overwritten
+}
+
+// HasAllOf reports whether a template rendered as many objects as it spells out.
+func (r *Output) HasAllOf(template render.Template) bool {
+	count := func(key string) int { return bytes.Count(append([]byte("\n"), template.Data...), []byte("\n"+key)) }
+	rendered := 0
+	for _, d := range r.Documents {
+		if d.Template == template.ID && d.MayContain("kind:") {
+			rendered++
+		}
+	}
+	return rendered >= max(1, min(count("kind:"), count("metadata:")))
+}
+
+// HoldsText reports whether a text is somewhere in a tree, as the cluster reads it.
+func HoldsText(n *manifest.Node, text string) bool {
+	return n != nil && bytes.Contains(manifest.JSON(n), []byte(text))
+}
+
+// Document is a rendered manifest. It is parsed once, when first needed.
+type Document struct {
+	*manifest.Document
+	// Template is Helm's name for the file that rendered it, and ordinal counts the documents of that file before it.
+	Template string
+	Ordinal  int
+	// undecodable is set for bytes that are not text.
+	undecodable error
+	found       []Block
+}
+
+// DocumentID finds a document again in another render, where its name may differ.
+type DocumentID struct {
+	Template string
+	Ordinal  int
+}
+
+// Block is what a document has under a scheduling key, in its right place or not.
+type Block struct {
+	Document *Document
+	Path     manifest.Path
+	Role     schema.Role
+	Node     *manifest.Node
+}
+
+// ID takes nil.
+func (d *Document) ID() DocumentID {
+	if d == nil {
+		return DocumentID{}
+	}
+	return DocumentID{d.Template, d.Ordinal}
+}
+
+// Root is nil for a document that is empty or not YAML.
+func (d *Document) Root() *manifest.Node {
+	root, _ := d.Parse()
+	return root
+}
+
+// SyntaxError is nil for valid YAML.
+func (d *Document) SyntaxError() error {
+	_, err := d.Parse()
+	return cmp.Or(d.undecodable, err)
+}
+
+func (d *Document) isHook() bool {
+	const annotation = "helm.sh/hook"
+	return d.MayContain(annotation) && manifest.Get(d.Root(), "metadata", "annotations", annotation) != nil
+}
+
+// At gives the value at a path, or nil.
+func (d *Document) At(path manifest.Path) *manifest.Node {
+	_, n := manifest.At(d.Root(), path)
+	return n
+}
+
+// IsKind parses nothing.
+func (d *Document) IsKind(kinds ...string) bool {
+	kind, _ := d.WrittenKind()
+	return slices.Contains(kinds, kind)
+}
+
+// mayHoldPods keeps the largest documents from being parsed.
+func (d *Document) mayHoldPods() bool {
+	return !d.IsKind("CustomResourceDefinition", "ConfigMap", "Secret", "Service")
+}
+
+// Object names what the document holds.
+func (d *Document) Object() finding.Object { return finding.ObjectOf(d.Root()) }
+
+// encodes reports whether the document is a Secret with a text in its data.
+func (d *Document) encodes(text string) bool {
+	return d.IsKind("Secret") && slices.ContainsFunc(manifest.Entries(manifest.Get(d.Root(), "data")), func(e manifest.Entry) bool {
+		data, _ := base64.StdEncoding.DecodeString(manifest.Text(e.Value))
+		return bytes.Contains(data, []byte(text))
+	})
+}
+
+// Blocks gives all that the document has under a scheduling key.
+func (d *Document) Blocks() []Block {
+	if d.found == nil {
+		d.found = []Block{}
+		if d.mayHoldPods() && schema.MayNameBlock(d.Text, "") {
+			d.found = d.appendBlocks(d.found, d.Root(), nil)
+		}
+	}
+	return d.found
+}
+
+func (d *Document) appendBlocks(blocks []Block, n *manifest.Node, path manifest.Path) []Block {
+	for _, entry := range manifest.Entries(n) {
+		if role := schema.RoleOfKey(entry.Name); role != schema.NoRole {
+			blocks = append(blocks, Block{d, path.Key(entry.Name), role, entry.Value})
+		}
+		if setting.IsCollection(entry.Value) && entry.Name != "containers" && entry.Name != "metadata" {
+			blocks = d.appendBlocks(blocks, entry.Value, path.Key(entry.Name))
+		}
+	}
+	for i, item := range manifest.Items(n) {
+		blocks = d.appendBlocks(blocks, item, path.Index(i))
+	}
+	return blocks
+}
+
+// MayBelongTo is the loose test: anything in a workload's name or file hints at the component.
+func MayBelongTo(d *Document, component string) bool {
+	return strings.Contains(suggest.Fold(d.Object().Name+"/"+d.Template), suggest.Fold(component))
+}
+
+// IsNamedFor is the strict test: a workload's name ends in the component's.
+func IsNamedFor(d *Document, component string) bool {
+	return component != "" && strings.HasSuffix(suggest.Fold(d.Object().Name), suggest.Fold(component))
+}

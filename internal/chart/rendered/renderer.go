@@ -1,0 +1,256 @@
+// Package rendered renders a release with one state of its values after another, and holds each render to the rules
+// about manifests. Tracing, the rules about values and the proof of a fix all ask it, and none renders by itself.
+package rendered
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+)
+
+// Release is a chart with the values that it is installed with.
+type Release struct {
+	// Chart may be nil: then the values are checked alone, with warnings only.
+	Chart *render.Chart
+	// Name is the release name. With none, no {{ }} is evaluated into a fix.
+	Name        string
+	APIVersions []string
+	// Sources are in order of priority, lowest first.
+	Sources []layer.Source
+	// PostRender, if set, changes the manifests of each render before they are checked. It must keep their Template.
+	PostRender func([]render.Manifest) ([]render.Manifest, error)
+	// Unknowns makes a scalar that holds ${var} or ENC[...] cause no finding.
+	Unknowns bool
+	// SkipSchema leaves values.schema.json out, as Helm's --skip-schema-validation does.
+	SkipSchema bool
+	// OwnChart says that a chart in a folder is the user's to edit. With no Sources, its values.yaml is then fixed.
+	OwnChart bool
+}
+
+// Renderer renders one release. It is not safe for concurrent use.
+type Renderer struct {
+	Release
+	// Usage is what the chart says of its values. It is nil without a chart.
+	Usage   *usage.Chart
+	Options check.Options
+	Install render.Install
+	Markers setting.Markers
+	// results keeps the proof of a fix, which is also the first render after that fix.
+	results map[*layer.Stack]*Result
+}
+
+// NewRenderer fails if the options are wrong.
+func NewRenderer(release Release, opts check.Options) (*Renderer, error) {
+	version := schema.Newest
+	if opts.KubeVersion != "" {
+		var err error
+		if version, err = schema.ParseVersion(opts.KubeVersion); err != nil {
+			return nil, err
+		}
+	}
+	r := &Renderer{Release: release, Options: opts, results: map[*layer.Stack]*Result{}, Install: render.Install{
+		Name:           release.Name,
+		Namespace:      opts.Namespace,
+		KubeVersion:    cmp.Or(opts.KubeVersion, fmt.Sprintf("v1.%d.0", int(schema.Newest))),
+		AssumedVersion: opts.KubeVersion == "",
+		// An install sees all that the cluster serves, where `helm template` leaves out some groups and every kind.
+		APIVersions: slices.Concat(schema.Served(version), release.APIVersions),
+	}}
+	if release.Chart != nil {
+		r.Usage = usage.New(release.Chart)
+	}
+	return r, nil
+}
+
+// Err gives the limit that the chart has passed, or why else it renders no more. An experiment that fails is
+// passed over, so a check that did not ask could pass for a whole one.
+func (r *Renderer) Err() error {
+	if r.Chart == nil {
+		return nil
+	}
+	return r.Chart.Err()
+}
+
+// Forget frees the results so far.
+func (r *Renderer) Forget() { clear(r.results) }
+
+// Render renders the chart and post-renders the result.
+func (r *Renderer) Render(values render.Values) (*Output, error) {
+	return r.renderWith(values, r.PostRender)
+}
+
+// Experiment renders values of our own making. It gives nil if the chart does not take them.
+func (r *Renderer) Experiment(values render.Values) *Output {
+	// No post-renderer: one that overrides a value does so on purpose.
+	output, err := r.renderWith(values, nil)
+	if err != nil || output.Failure != nil {
+		return nil
+	}
+	return output
+}
+
+func (r *Renderer) renderWith(values render.Values, postRender func([]render.Manifest) ([]render.Manifest, error)) (*Output, error) {
+	out, err := r.Chart.Render(values, r.Install)
+	if failure, ok := errors.AsType[*render.TemplateError](err); ok {
+		return &Output{Output: out, Failure: failure}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	output := r.newRendering(out, out.Manifests)
+	if postRender == nil {
+		return output, nil
+	}
+	manifests, err := postRender(slices.Clone(out.Manifests))
+	switch {
+	case err == nil:
+		return r.newRendering(out, manifests), nil
+	case slices.ContainsFunc(output.Documents, func(d *Document) bool { return d.SyntaxError() != nil }):
+		return output, nil // Helm would have stopped before the post-renderer.
+	default:
+		return nil, err
+	}
+}
+
+func (r *Renderer) newRendering(out *render.Output, manifests []render.Manifest) *Output {
+	output := &Output{Output: out}
+	counts := map[string]int{}
+	for _, m := range manifests {
+		name := r.Usage.FileOf(m.Template).Name
+		file, err := manifest.Decode(name, []byte(m.Text))
+		if err != nil {
+			file = manifest.NewFile(name, []byte(m.Text))
+		}
+		for i := range file.KeepTrees().Split() {
+			output.Documents = append(output.Documents, &Document{Document: &file.Split()[i], Template: m.Template, Ordinal: counts[m.Template], undecodable: err})
+			counts[m.Template]++
+		}
+	}
+	return output
+}
+
+// Check renders one state of the values and holds the output to the rules. Without a chart there is no output.
+func (r *Renderer) Check(stack *layer.Stack) (*Result, error) {
+	if v := r.results[stack]; v != nil {
+		return v, nil
+	}
+	if r.Chart == nil {
+		return &Result{Renderer: r, Output: &Output{}, Stack: stack, Settings: setting.Find(stack.Tree)}, nil
+	}
+	output, err := r.Render(stack.Values)
+	if err != nil {
+		return nil, err
+	}
+	v := &Result{Renderer: r, Output: output, Stack: stack, Settings: setting.Find(stack.Tree)}
+	for _, violation := range output.Violations {
+		if _, n := manifest.At(stack.Tree, PathOf(stack.Tree, violation.Keys)); !r.SkipSchema && !r.IsUnknown(n) {
+			v.Refused = append(v.Refused, violation)
+		}
+	}
+	if output.Failure == nil {
+		if err := r.applyRules(v); err != nil {
+			return nil, err
+		}
+	}
+	r.results[stack] = v
+	return v, nil
+}
+
+func (r *Renderer) applyRules(v *Result) error {
+	opts := r.Options
+	opts.Fix, opts.PostRender = finding.FixNone, false
+	result, err := check.Run(v.inputs(), opts)
+	if err != nil {
+		return err
+	}
+	owners := make(map[*manifest.Document]*Document, len(v.Documents))
+	for _, d := range v.Documents {
+		if owners[d.Document] = d; d.undecodable != nil {
+			v.Broken = cmp.Or(v.Broken, d)
+		}
+	}
+	for _, found := range result.Findings {
+		switch f := (Fault{found, owners[found.Origin.Document]}); {
+		case !opts.Policy.Judge(&f.Finding):
+		case f.Document != nil && f.Document.SyntaxError() != nil:
+			v.Broken = cmp.Or(v.Broken, f.Document)
+		case !r.restsOnUnknown(f):
+			v.Faults = append(v.Faults, f)
+		}
+	}
+	slices.SortStableFunc(v.Faults, func(a, b Fault) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Document.ID().Ordinal, b.Document.ID().Ordinal), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+	})
+	v.Totals, v.Totals.Findings = *result, nil
+	for _, workload := range result.Workloads {
+		for i, output := range workload.Rejections {
+			if d := owners[output.Origin.Document]; d != nil {
+				at := finding.Finding{Place: finding.Place{File: output.File, Line: output.Line, Path: output.Path}}
+				v.Obstacles = append(v.Obstacles, Obstacle{Fault{at, d}, &workload.Rejections[i]})
+			}
+		}
+	}
+	return nil
+}
+
+// inputs gives the documents of each template together, and the files of the crds/ folders.
+func (r *Output) inputs() []check.Input {
+	var inputs []check.Input
+	for _, d := range r.Documents {
+		if len(inputs) == 0 || d.Ordinal == 0 {
+			inputs = append(inputs, check.Input{Name: d.File.Name})
+		}
+		if last := &inputs[len(inputs)-1]; d.Document == &d.File.Split()[0] {
+			last.Files = append(last.Files, d.File)
+		}
+	}
+	for _, crd := range r.CRDs {
+		inputs = append(inputs, check.Input{Name: crd.Name, Data: crd.Data})
+	}
+	return inputs
+}
+
+// restsOnUnknown reports whether a fault may go once the cluster has filled in its variables.
+func (r *Renderer) restsOnUnknown(f Fault) bool {
+	if !r.Unknowns || f.Document == nil {
+		return false
+	}
+	n := f.Document.At(f.Path)
+	switch {
+	case setting.IsUnknown(f.Path.String()):
+		return true
+	case f.Class.IsShape():
+		return r.IsUnknown(n) && setting.New(nil, 0, n).Shape == nil && f.Class != finding.StrayKey
+	default:
+		return slices.ContainsFunc(append(slices.Clip(f.Origin.Basis), n), func(n *manifest.Node) bool { return setting.IsUnknown(string(manifest.JSON(n))) })
+	}
+}
+
+// IsUnknown reports whether only the cluster knows what a scalar will be.
+func (r *Renderer) IsUnknown(n *manifest.Node) bool {
+	return r.Unknowns && setting.IsUnknown(manifest.Text(n))
+}
+
+// PathOf reads keys in which list indexes are written as numbers.
+func PathOf(root *manifest.Node, keys []string) manifest.Path {
+	var path manifest.Path
+	for _, key := range keys {
+		_, parent := manifest.At(root, path)
+		if index, err := strconv.Atoi(key); err == nil && manifest.TypeOf(parent) == manifest.List {
+			path = path.Index(index)
+		} else {
+			path = path.Key(key)
+		}
+	}
+	return path
+}

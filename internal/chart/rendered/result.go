@@ -1,0 +1,146 @@
+package rendered
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+)
+
+// Result is one state of the values, rendered and held to the rules.
+type Result struct {
+	*Renderer
+	*Output
+	Stack    *layer.Stack
+	Settings []setting.Setting
+	// Totals holds the counts and the workloads; its findings are in faults.
+	Totals    finding.Result
+	Faults    []Fault
+	Obstacles []Obstacle
+	// Refused holds the violations of values.schema.json that count.
+	Refused []render.Violation
+	// Broken is the first document that is not YAML.
+	Broken *Document
+}
+
+// Fault is a finding in a render.
+type Fault struct {
+	finding.Finding
+	// Document is nil for a finding in the crds/ folder.
+	Document *Document
+}
+
+// Obstacle is a rule in a render that keeps pods off some nodes, and the part of the result that names it.
+type Obstacle struct {
+	Fault
+	Rejection *finding.Rejection
+}
+
+// FaultID is the same for the same fault in two renders.
+type FaultID struct {
+	Document   DocumentID
+	rule, Path string
+}
+
+// ID finds the fault again in another render.
+func (f *Fault) ID() FaultID { return FaultID{f.Document.ID(), f.Rule, f.Path.String()} }
+
+// Failed reports whether Helm would stop before it had manifests.
+func (v *Result) Failed() bool { return v.Failure != nil || v.Broken != nil || len(v.Refused) > 0 }
+
+// Has reports whether the render has a fault.
+func (v *Result) Has(id FaultID) bool {
+	return slices.ContainsFunc(v.Faults, func(f Fault) bool { return f.ID() == id })
+}
+
+// HasErrorIn reports whether an error keeps Kubernetes from taking a block as it is.
+func (v *Result) HasErrorIn(b Block) bool {
+	return slices.ContainsFunc(v.Faults, func(f Fault) bool {
+		return f.Severity == finding.Error && b.Document == f.Document && (f.Path.HasPrefix(b.Path) || b.Path.HasPrefix(f.Path) && f.Class.IsShape())
+	})
+}
+
+// IsWorseThan reports whether the render has a failure or an error that an earlier one lacked.
+func (v *Result) IsWorseThan(before *Result) bool {
+	if v.Failed() {
+		return !before.Failed()
+	}
+	return before.Failure == nil && before.Broken == nil && slices.ContainsFunc(v.Faults, func(f Fault) bool {
+		return f.Severity == finding.Error && !before.Has(f.ID())
+	})
+}
+
+// SettingAt gives the setting that a path of the values leads to or into.
+func (v *Result) SettingAt(path manifest.Path) (setting.Setting, bool) {
+	for _, s := range v.Settings {
+		if path.HasPrefix(s.Path) {
+			return s, true
+		}
+	}
+	return setting.Setting{}, false
+}
+
+// UnitOf gives what is mended as one: the setting around a value, or else the value.
+func (v *Result) UnitOf(path manifest.Path) manifest.Path {
+	if s, ok := v.SettingAt(path); ok {
+		return s.Path
+	}
+	return path
+}
+
+// ChangedSince gives the settings that an edit wrote or changed.
+func (v *Result) ChangedSince(before *Result) []manifest.Path {
+	var paths []manifest.Path
+	for _, s := range v.Settings {
+		if _, old := manifest.At(before.Stack.Tree, s.Path); !manifest.Equal(old, s.Node) {
+			paths = append(paths, s.Path)
+		}
+	}
+	return paths
+}
+
+// IsSecret reports whether the value at a path is secret.
+func (v *Result) IsSecret(path manifest.Path) bool {
+	return slices.ContainsFunc(v.Stack.SecretPaths(), func(secret manifest.Path) bool { return slices.Equal(secret, path) })
+}
+
+// SwitchedOff gives the component or subchart around a path, at least a depth down, that is switched off.
+func (v *Result) SwitchedOff(path manifest.Path, depth int) manifest.Path {
+	for _, keys := range v.Off {
+		if subchart := manifest.Keys(keys...); path.HasPrefix(subchart) && len(subchart) >= depth {
+			return subchart
+		}
+	}
+	for n := max(depth, 1); n < len(path); n++ {
+		if slices.ContainsFunc(usage.SwitchesOf(path[:n]), func(sw usage.Switch) bool { return v.isOff(sw) }) {
+			return path[:n]
+		}
+	}
+	return nil
+}
+
+func (v *Result) isOff(sw usage.Switch) bool {
+	value, found := usage.LookUp(v.Stack.Values, sw.Path)
+	if !found {
+		value, _ = usage.LookUp(v.Usage.Defaults, sw.Path)
+	}
+	state, isSwitch := value.(bool)
+	return isSwitch && state != sw.On
+}
+
+// ReachesOutput reports whether the expression at a path is printed with its braces.
+func (v *Result) ReachesOutput(path manifest.Path) bool {
+	_, n := manifest.At(v.Stack.Tree, path)
+	text := manifest.Text(n)
+	if key := path.LastKey(); strings.Contains(key, "{{") {
+		text = key
+	}
+	// Quotes inside it may have been escaped on the way.
+	text, _, _ = strings.Cut(strings.ReplaceAll(text, "'", `"`), `"`)
+	return text != "" && slices.ContainsFunc(v.Documents, func(d *Document) bool { return d.MayContain(text) })
+}

@@ -1,0 +1,170 @@
+// Package usage tells what a chart says of its values without a render: which it declares, and where its templates name them.
+package usage
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+)
+
+// Chart is what a chart says of itself without a render. A clean check needs little of it, so the rest is lazy.
+type Chart struct {
+	Scopes   []render.Scope
+	Defaults render.Values
+	Files    map[string]render.File
+	// tree is defaults as nodes.
+	tree func() *manifest.Node
+	// Declared lists the settings among the defaults.
+	Declared func() []setting.Setting
+	// Written knows where each default stands.
+	Written func() *layer.Stack
+}
+
+// New parses nothing.
+func New(chart *render.Chart) *Chart {
+	c := &Chart{Scopes: chart.Scopes(), Defaults: chart.Defaults(), Files: map[string]render.File{}}
+	for _, scope := range c.Scopes {
+		for _, template := range scope.Templates {
+			c.Files[template.ID] = template.File
+		}
+	}
+	c.tree = sync.OnceValue(func() *manifest.Node { return layer.Tree(c.Defaults) })
+	c.Declared = sync.OnceValue(func() []setting.Setting { return setting.Find(c.tree()) })
+	c.Written = sync.OnceValue(c.openDefaults)
+	return c
+}
+
+func (c *Chart) openDefaults() *layer.Stack {
+	var sources []layer.Source
+	for _, scope := range slices.Backward(c.Scopes) {
+		source := layer.File(scope.ValuesFile.Name, scope.ValuesFile.Data)
+		source.Under, source.ReadOnly = manifest.Keys(scope.Keys...), true
+		sources = append(sources, source)
+	}
+	stack, err := layer.Open(sources)
+	if err != nil {
+		// Helm read them, so only a limit of ours can be the cause; findings then point at the template.
+		stack, _ = layer.Open(nil)
+	}
+	return stack
+}
+
+// PlaceOfDefault says where the chart gives a default.
+func (c *Chart) PlaceOfDefault(path manifest.Path) finding.Place {
+	if part, ok := c.Written().Origin(path); ok {
+		return part.Place()
+	}
+	return finding.Place{File: c.Scopes[0].ValuesFile.Name, Path: path}
+}
+
+// FileOf gives the file that Helm knows by a template's name.
+func (c *Chart) FileOf(template string) render.File {
+	if file, ok := c.Files[template]; ok {
+		return file
+	}
+	return render.File{Name: template}
+}
+
+// DefaultAt gives the default at a path, or nil if the chart declares none.
+func (c *Chart) DefaultAt(path manifest.Path) *manifest.Node {
+	value, ok := LookUp(c.Defaults, path)
+	if !ok {
+		return nil
+	}
+	return layer.Tree(value)
+}
+
+// Declares reports whether the chart has a default at a path.
+func (c *Chart) Declares(path manifest.Path) bool {
+	_, ok := LookUp(c.Defaults, path)
+	return ok
+}
+
+// IsDefault reports whether a value only repeats the chart's own, as it does in a copy of values.yaml.
+func (c *Chart) IsDefault(path manifest.Path, n *manifest.Node) bool {
+	own := c.DefaultAt(path)
+	return own != nil && manifest.Equal(own, n)
+}
+
+// ScopeOf gives the innermost chart that a path of the values belongs to.
+func (c *Chart) ScopeOf(path manifest.Path) render.Scope {
+	scope := c.Scopes[0]
+	for _, s := range c.Scopes {
+		if path.HasPrefix(manifest.Keys(s.Keys...)) && len(s.Keys) > len(scope.Keys) {
+			scope = s
+		}
+	}
+	return scope
+}
+
+// ScopeHolding gives the chart that has a template.
+func (c *Chart) ScopeHolding(template string) render.Scope {
+	for _, scope := range c.Scopes {
+		if slices.ContainsFunc(scope.Templates, func(t render.Template) bool { return t.ID == template }) {
+			return scope
+		}
+	}
+	return c.Scopes[0]
+}
+
+// IsPreset reports whether the chart wants a word at a path.
+func (c *Chart) IsPreset(path manifest.Path) bool {
+	own := setting.New(path, setting.RoleOf(path.LastKey()), c.DefaultAt(path))
+	return own.IsWord() && (!own.IsEmpty() || own.Role == schema.PodAntiAffinity || strings.HasSuffix(path.LastKey(), "Preset"))
+}
+
+// IsComponent reports whether the defaults at a path are those of a workload.
+func (c *Chart) IsComponent(path manifest.Path) bool {
+	return slices.ContainsFunc([]string{"image", "replicas", "replicaCount", "resources"}, func(key string) bool { return c.Declares(path.Key(key)) })
+}
+
+// Switch is a key by which charts commonly switch a component, with the value that means on.
+type Switch struct {
+	Path manifest.Path
+	On   bool
+}
+
+// SwitchesOf lists the keys that may switch a component, whether the chart has them or not.
+func SwitchesOf(component manifest.Path) []Switch {
+	switches := []Switch{{component.Key("disabled"), false}}
+	for _, key := range []string{"enabled", "enable", "create", "deploy", "install"} {
+		switches = append(switches, Switch{component.Key(key), true})
+	}
+	return switches
+}
+
+// LookUp gives the value at a path of Helm's values.
+func LookUp(values render.Values, path manifest.Path) (value any, found bool) {
+	value = values
+	for _, step := range path {
+		if items, ok := value.([]any); ok && step.IsIndex() && step.Index < len(items) {
+			value = items[step.Index]
+			continue
+		}
+		entries, _ := value.(render.Values)
+		if value, found = entries[step.Key]; !found {
+			return nil, false
+		}
+	}
+	return value, true
+}
+
+// ShortName gives a template's name as its chart's author knows it, such as "templates/web.yaml".
+func ShortName(template string) string {
+	_, rest, _ := strings.Cut(template, "/")
+	return rest
+}
+
+// TemplateLine gives the place where the text of a line of a template starts.
+func TemplateLine(template render.File, line int) finding.Place {
+	place := finding.Place{File: template.Name, Line: line, Source: manifest.NewFile(template.Name, template.Data)}
+	place.Column = 1 + len(place.LineText()) - len(strings.TrimLeft(place.LineText(), " "))
+	return place
+}

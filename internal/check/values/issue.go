@@ -1,0 +1,59 @@
+package values
+
+import (
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/fix"
+)
+
+// issue is a finding with what it takes to act on it.
+type issue struct {
+	finding.Finding
+	remedy *fix.Remedy
+	// blamed is the document at fault, when the fault is the chart's own.
+	blamed *rendered.Document
+}
+
+func newIssue(rule finding.Rule, severity finding.Severity, place finding.Place, message string) issue {
+	i := issue{Finding: rule.Finding(finding.Finding{Severity: severity, Message: message})}
+	i.moveTo(place)
+	return i
+}
+
+// moveTo points the finding at a value.
+func (i *issue) moveTo(place finding.Place) { i.Place, i.Origin.Cause = place, finding.InValues }
+
+// about names the object that a finding concerns: the first of those that have the fault and do not ignore it.
+func (i *issue) about(documents ...*rendered.Document) {
+	d := documents[max(0, slices.IndexFunc(documents, func(d *rendered.Document) bool { return !finding.Lists(finding.IgnoredBy(d.Root()), i.Rule) }))]
+	i.Object, i.Template, i.Origin.Ignored = d.Object(), usage.ShortName(d.Template), finding.IgnoredBy(d.Root())
+}
+
+func documentsOf(blocks []rendered.Block) []*rendered.Document {
+	documents := make([]*rendered.Document, len(blocks))
+	for i, b := range blocks {
+		documents[i] = b.Document
+	}
+	return documents
+}
+
+// offer gives a finding its fix. None is made that the report could not tell of.
+func (i *issue) offer(r *fix.Remedy) {
+	if r == nil || i.Secret {
+		i.Fix = i.Fix.Suggested()
+		return
+	}
+	i.remedy = r
+	i.Fix = &finding.Fix{Safety: r.Safety, Description: r.Description}
+	if r.Candidate != "" {
+		i.Fix.Candidates = []string{r.Candidate}
+	}
+	for _, change := range r.Stack.Changes() {
+		if change.File.Name == i.File {
+			i.Fix.Edits = append(i.Fix.Edits, finding.Positioned(change.File, change.Edits)...)
+		}
+	}
+}

@@ -1,0 +1,78 @@
+package values
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/fix"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+)
+
+func overwrittenValueRule() finding.Rule {
+	return finding.Rule{
+		ID:       "overwritten-value",
+		Class:    finding.Lost,
+		Severity: finding.Error,
+		Summary:  "A scheduling value is overwritten",
+		Explanation: "The chart prints a rule of its own, usually a preset, over yours; or a key is written twice in the values, " +
+			"and Helm keeps only the last.",
+		Faulty:   "controller:\n  nodeSelector:\n    pool: blue\ncontroller:\n  replicas: 2\n",
+		Repaired: "controller:\n  nodeSelector:\n    pool: blue\n  replicas: 2\n",
+	}
+}
+
+func overwrittenByChart(v *rendered.Result, t *origin.Arrival) issue {
+	path := t.Path.Join(t.LostRoots()[0])
+	if entries := manifest.Entries(t.Shape); len(path) == len(t.Path) && len(entries) == 1 && t.Role == schema.Affinity {
+		path = path.Key(entries[0].Name)
+	}
+	i := newIssue(overwrittenValueRule(), finding.Error, origin.PlaceInside(v.Stack, t.Setting, path), fmt.Sprintf("the chart overwrites %s with a rule of its own", path))
+	i.about(t.Overwritten...)
+	i.Effect = "The template prints the key twice, and Kubernetes keeps only the last, with no warning."
+	i.Advice = presetAdvice(v, t.Setting)
+	return i
+}
+
+// presetAdvice looks for a preset beside a setting that, once emptied, lets the setting through.
+func presetAdvice(v *rendered.Result, s setting.Setting) string {
+	for _, preset := range slices.Concat(v.Settings, v.Usage.Declared()) {
+		if s.IsWord() || !preset.IsWord() || preset.IsEmpty() || !slices.Equal(preset.Path.Parent(), s.Path.Parent()) {
+			continue
+		}
+		arrivals := origin.Follow(v.Renderer, layer.Override(v.Stack.Values, preset.Path, manifest.NewString("")), []setting.Setting{s})
+		if len(arrivals) == 1 && len(arrivals[0].Lost) == 0 {
+			return fmt.Sprintf(`Set %s to "" to switch the chart's rule off.`, preset.Path)
+		}
+	}
+	return ""
+}
+
+// repeatedKeys reports the settings that a second copy of their key erases.
+func repeatedKeys(p *pass) []issue {
+	stack := p.Stack
+	var issues []issue
+	for _, repeat := range stack.Repeats() {
+		kept := manifest.With(nil, repeat.Path, repeat.Kept)
+		if lost := lostSettings(manifest.With(nil, repeat.Path, repeat.Lost), kept); len(lost) > 0 {
+			i := newIssue(overwrittenValueRule(), finding.Error, repeat.Place, fmt.Sprintf("%s is written again on line %d, which erases the scheduling rule here", repeat.Path, repeat.KeptLine))
+			i.Effect, i.Advice = "Helm keeps only the last copy of a key, with no warning.", "Write the key once, with what both copies hold."
+			i.offer(p.fixes.Prove(func(after *rendered.Result) bool { return fix.DeliversAll(after, after.ChangedSince(p.Result)) }, fix.MergeCopies(repeat.Place)))
+			issues = append(issues, i)
+		}
+	}
+	return issues
+}
+
+// lostSettings gives the rules in one tree of values that another lacks.
+func lostSettings(written, loaded *manifest.Node) []setting.Setting {
+	return slices.DeleteFunc(setting.Find(written), func(s setting.Setting) bool {
+		_, n := manifest.At(loaded, s.Path)
+		return !s.IsNative() || setting.Holds(n, s.Node)
+	})
+}

@@ -1,0 +1,159 @@
+package values
+
+import (
+	"fmt"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/fix"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+)
+
+// trace reports each fault of a render at its cause. It also gives the paths of the settings that have an error.
+func trace(p *pass) (issues []issue, faulty map[string]bool) {
+	traceObstacles(p.Result)
+	faulty = map[string]bool{}
+	if len(p.Faults) == 0 {
+		return nil, faulty
+	}
+	tracer := origin.NewTracer(p.Result, p.Faults)
+	// A fix that ends a fault proves its cause too, which spares the render with markers.
+	causes := tracer.Likeliest()
+	remedies, complete := mendAll(p, causes)
+	if !complete {
+		causes = tracer.Confirmed()
+		remedies, _ = mendAll(p, causes)
+	}
+	for _, cause := range causes {
+		switch {
+		case cause.Value == nil:
+			issues = append(issues, atTemplate(p.Usage, cause.Fault))
+			continue
+		case cause.Value.IsDefault:
+			issues = append(issues, atDefault(p.Usage, cause))
+			continue
+		}
+		unit := p.UnitOf(cause.Value.Path).String()
+		faulty[unit] = faulty[unit] || cause.Severity == finding.Error
+		if s, inSetting := p.SettingAt(cause.Value.Path); inSetting && origin.IsTemplatesFault(p.Usage, s, cause.Fault) {
+			issues = append(issues, atTemplate(p.Usage, cause.Fault), damagedByTemplate(p.Result, s, cause.Fault))
+		} else {
+			issues = append(issues, atValue(p.Result, cause, remedies[unit]))
+		}
+	}
+	return issues, faulty
+}
+
+// traceObstacles points the rules that reject nodes at their source, as trace does for faults.
+func traceObstacles(v *rendered.Result) {
+	if len(v.Obstacles) == 0 {
+		return
+	}
+	faults := make([]rendered.Fault, len(v.Obstacles))
+	for i, o := range v.Obstacles {
+		faults[i] = o.Fault
+	}
+	for n, cause := range origin.NewTracer(v, faults).Confirmed() {
+		var i issue
+		switch {
+		case cause.Value == nil:
+			i = atTemplate(v.Usage, cause.Fault)
+		case cause.Value.IsDefault:
+			i = atDefault(v.Usage, cause)
+		default:
+			i = atValue(v, cause, nil)
+		}
+		rejection := v.Obstacles[n].Rejection
+		rejection.File, rejection.Line, rejection.Path = i.File, i.Line, i.Path
+	}
+}
+
+// mendAll looks for a remedy for each of the user's values that causes a fault. It is complete if that leaves no cause in doubt.
+func mendAll(p *pass, causes []origin.Cause) (remedies map[string]*fix.Remedy, complete bool) {
+	remedies, complete = map[string]*fix.Remedy{}, causes != nil
+	for _, cause := range causes {
+		if cause.Value == nil {
+			continue
+		}
+		unit := p.UnitOf(cause.Value.Path)
+		s, inSetting := p.SettingAt(unit)
+		if cause.Value.IsDefault || inSetting && origin.IsTemplatesFault(p.Usage, s, cause.Fault) {
+			complete = false
+			continue
+		}
+		if _, tried := remedies[unit.String()]; !tried {
+			remedies[unit.String()] = p.fixes.Mend(unit, causes)
+		}
+		complete = complete && remedies[unit.String()] != nil
+	}
+	return remedies, complete
+}
+
+func atValue(v *rendered.Result, cause origin.Cause, r *fix.Remedy) issue {
+	i := issue{Finding: cause.Finding}
+	path := cause.Value.Path
+	s, inSetting := v.SettingAt(path)
+	if inSetting && origin.IsPrintedAsText(s, cause.Fault) {
+		path = s.Path
+		if !s.IsWord() {
+			i.Message = fmt.Sprintf("%s is a string, but this chart prints it as it is, so it stays one", path)
+			i.Advice = fmt.Sprintf(`Write it as %s, with no "|" and no quotes.`, schema.Block(s.Role).Kind)
+		}
+	}
+	if inner := len(path) - len(s.Path); inSetting && inner <= len(cause.Value.Rendered) {
+		// Advice names places in the manifest, and the user edits the values.
+		if block := cause.Value.Rendered[:len(cause.Value.Rendered)-inner]; schema.RoleOfKey(block.LastKey()) == s.Role {
+			i.MoveHomes(block, s.Path)
+		}
+	}
+	if inSetting && origin.IsStray(v.Usage, s, cause.Fault) {
+		i.Advice, i.Fix = fmt.Sprintf("It is indented into %s, which the chart prints as it is.", s.Path.Parent()), nil
+	}
+	i.moveTo(origin.PlaceInside(v.Stack, s, path))
+	i.Secret = i.Secret || !i.Class.IsShape() && i.Class != finding.Residue && v.IsSecret(path)
+	i.Template = usage.ShortName(cause.Document.Template)
+	if i.Class != finding.MissingKey && setting.HasExpression(manifest.Text(cause.Document.At(cause.Path))) {
+		i.Advice = finding.Sentences("This chart does not evaluate {{ }} in "+v.UnitOf(path).String()+": write out what it stands for.", evaluationHint(v.Renderer, r))
+	}
+	if part, ok := v.Stack.Origin(path); ok && part.IsAssignment() && i.Class == finding.WrongType && r == nil && manifest.TypeOf(part.Node).IsScalar() && manifest.TypeOf(part.Node) != manifest.String {
+		i.Advice = finding.Sentences(i.Advice, "--set types true, false and digits by itself; --set-string does not.")
+	}
+	if !cause.Confirmed && r == nil {
+		i.Message += " (traced here by its content; a second render did not confirm it)"
+	}
+	i.offer(r)
+	return i
+}
+
+func evaluationHint(renderer *rendered.Renderer, r *fix.Remedy) string {
+	if r != nil || renderer.Name != "" {
+		return ""
+	}
+	return "With --release NAME, `fix` can do that."
+}
+
+func atDefault(chart *usage.Chart, cause origin.Cause) issue {
+	i := atTemplate(chart, cause.Fault)
+	if part, ok := chart.Written().Origin(cause.Value.Path); ok && cause.Confirmed {
+		i.Place = part.Place()
+		i.Advice = finding.Sentences(i.Advice, "This is the chart's default, which your values can override.")
+	}
+	return i
+}
+
+// atTemplate reports a fault of the chart's own, at the line of the template that most likely printed it.
+func atTemplate(chart *usage.Chart, f rendered.Fault) issue {
+	i := issue{Finding: f.Finding, blamed: f.Document}
+	i.Fix = f.Fix.Suggested()
+	if f.Document == nil {
+		return i
+	}
+	i.Place = origin.PlaceInTemplate(chart.FileOf(f.Document.Template), f.Document.File, f.Line)
+	i.Path, i.Template = f.Path, usage.ShortName(f.Document.Template)
+	i.Origin.Cause, i.Origin.Ordinal = finding.InTemplate, f.Document.Ordinal
+	return i
+}

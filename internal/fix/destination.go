@@ -1,0 +1,235 @@
+package fix
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+	"github.com/helm-affinity/helm-affinity/internal/suggest"
+)
+
+// closeness says how evidently a key is the one that was meant.
+type closeness int
+
+const (
+	// respelt differs only in case, punctuation, dots, a wrapper, an alias or the last key.
+	respelt closeness = iota
+	// below is further down in the same component.
+	below
+	// mistyped differs by a slip in one key on the way.
+	mistyped
+	unrelated
+)
+
+// destination is a key under which the chart may read a setting.
+type destination struct {
+	Path manifest.Path
+	closeness
+}
+
+// Redirection is where a chart reads a setting that stands under another key.
+type Redirection struct {
+	// Keys are the closest of those that take it.
+	Keys []manifest.Path
+	// IsSlip is set when the setting's own key is evidently a slip for one of them.
+	IsSlip bool
+	// Move is nil unless only one can be meant.
+	Move *Remedy
+}
+
+// Redirect looks for the keys under which a setting would reach the pods.
+func (fixes *Finder) Redirect(s setting.Setting) (found Redirection, searched bool) {
+	if !fixes.maySearch() {
+		return found, false
+	}
+	v := fixes.before
+	reached := working(v, s, destinations(v.Usage, s))
+	if entries := manifest.Entries(s.Node); len(reached) == 0 && len(entries) == 1 && schema.RoleOfKey(entries[0].Name) != schema.NoRole {
+		// Some charts take each kind of affinity under a key of its own.
+		s = setting.New(s.Path.Key(entries[0].Name), schema.RoleOfKey(entries[0].Name), entries[0].Value)
+		reached = working(v, s, destinations(v.Usage, s))
+	}
+	if len(reached) == 0 {
+		return found, true
+	}
+	best := reached[0].closeness
+	for _, d := range reached {
+		if d.closeness == best {
+			found.Keys = append(found.Keys, d.Path)
+		}
+	}
+	if to := found.Keys[0]; len(found.Keys) == 1 && (best <= below || len(reached) == 1 && (best == mistyped || isWithin(s.Path, to) || len(v.Workloads()) == 1)) {
+		found.Move = fixes.proveMove(s, to)
+	}
+	found.IsSlip = (best == respelt || best == mistyped) && prefixOf(s) == ""
+	return found, true
+}
+
+// destinations lists the keys worth trying for a setting, the closest first.
+func destinations(chart *usage.Chart, s setting.Setting) []destination {
+	const most = 64
+	var found []destination
+	add := func(path manifest.Path, least closeness) {
+		fits := len(path) > 0 && setting.RoleOf(path.LastKey()) == s.Role && !slices.Equal(path, s.Path) && canHold(chart, s, path)
+		if fits && !slices.ContainsFunc(found, func(d destination) bool { return slices.Equal(d.Path, path) }) {
+			near := min(least, closenessOf(s.Path, path))
+			if near == mistyped && chart.Reads(s.Path.Parent()) {
+				near = unrelated // A component that the chart has is no slip for another.
+			}
+			found = append(found, destination{path, near})
+		}
+	}
+	for _, path := range respellings(chart, s) {
+		add(path, respelt)
+	}
+	for _, path := range chart.SchedulingKeys() {
+		if setting.RoleOf(path.LastKey()) == schema.Affinity && s.Role.IsKindOfAffinity() && s.IsNative() {
+			path = path.Key(s.Role.Key())
+		}
+		add(path, unrelated)
+	}
+	slices.SortStableFunc(found, func(a, b destination) int { return cmp.Compare(a.closeness, b.closeness) })
+	return found[:min(len(found), most)]
+}
+
+// canHold keeps a rule away from a preset, a preset from a rule, and any value from below a scalar.
+func canHold(chart *usage.Chart, s setting.Setting, path manifest.Path) bool {
+	for n := 1; n < len(path); n++ {
+		own, _ := usage.LookUp(chart.Defaults, path[:n])
+		if _, isMapping := own.(render.Values); path[n].IsIndex() || own != nil && !isMapping {
+			return false
+		}
+	}
+	if !s.IsNative() && (s.Shape != nil || s.IsWord()) {
+		return chart.Declares(path) && (s.IsWord() == chart.IsPreset(path)) && (s.IsWord() || !manifest.IsEmpty(chart.DefaultAt(path)))
+	}
+	return !chart.IsPreset(path) && !strings.HasSuffix(path.LastKey(), "Preset")
+}
+
+// respellings gives the keys that a setting's own key becomes once a common slip is undone.
+func respellings(chart *usage.Chart, s setting.Setting) []manifest.Path {
+	var split manifest.Path
+	for _, step := range s.Path {
+		if IsDotted(step) {
+			split = split.Key(strings.Split(step.Key, ".")...)
+		} else {
+			split = append(split, step)
+		}
+	}
+	paths := []manifest.Path{split, split.Parent().Key(s.Role.Key())}
+	for rest := split; len(rest) > 1 && slices.Contains([]string{"spec", "values", suggest.Fold(chart.Scopes[0].Name)}, suggest.Fold(rest[0].Key)); {
+		if chart.Declares(rest[:1]) {
+			break
+		}
+		rest = rest[1:]
+		paths = append(paths, rest)
+	}
+	for _, scope := range chart.Scopes[1:] {
+		// An alias hides the subchart's name.
+		if depth := len(scope.Keys); len(split) > depth && suggest.Fold(split[depth-1].Key) == suggest.Fold(scope.Name) {
+			paths = append(paths, manifest.Keys(scope.Keys...).Join(split[depth:]))
+		}
+	}
+	return paths
+}
+
+// IsDotted reports whether a key is written as --set would take a path.
+func IsDotted(step manifest.Step) bool { return strings.Contains(strings.Trim(step.Key, "."), ".") }
+
+// mostSlips is how far the keys on a path may be from the chart's, taken together, and still be mistyped.
+const mostSlips = 2
+
+func closenessOf(from, to manifest.Path) closeness {
+	if to.HasPrefix(from.Parent()) {
+		if rest := to[len(from)-1:]; len(rest) == 1 || len(rest) == 2 && schema.RoleOfKey(rest[0].Key) == schema.Affinity {
+			return respelt
+		} else if len(from) > 1 {
+			return below
+		}
+	}
+	if len(from) != len(to) {
+		return unrelated
+	}
+	distance := 0
+	for n := range from.Parent() {
+		distance += keyDistance(suggest.Fold(from[n].Key), suggest.Fold(to[n].Key))
+	}
+	switch {
+	case distance == 0:
+		return respelt
+	case distance <= mostSlips:
+		return mistyped
+	default:
+		return unrelated
+	}
+}
+
+// keyDistance counts the slips between two keys. A short name for a subchart, such as pushgateway
+// for prometheus-pushgateway, is one.
+func keyDistance(given, known string) int {
+	const telling = 5
+	if given != known && len(given) >= telling && (strings.HasSuffix(known, given) || strings.HasPrefix(known, given)) {
+		return 1
+	}
+	if slips, near := suggest.Slips(given, known, mostSlips); near {
+		return slips
+	}
+	return mostSlips + 1
+}
+
+// isWithin reports whether one path is another with levels left out, so that it names no other component.
+func isWithin(short, long manifest.Path) bool {
+	rest := short.Parent()
+	for _, step := range long {
+		if len(rest) > 0 && suggest.Fold(rest[0].Key) == suggest.Fold(step.Key) {
+			rest = rest[1:]
+		}
+	}
+	return len(rest) == 0
+}
+
+// working keeps the destinations from which a value reaches a scheduling field.
+func working(v *rendered.Result, s setting.Setting, destinations []destination) []destination {
+	if s.IsWord() {
+		// A word cannot carry a marker.
+		return slices.DeleteFunc(destinations, func(d destination) bool { return v.SwitchedOff(d.Path, 0) != nil })
+	}
+	samples := func(destinations []destination, asText bool) []setting.Setting {
+		var settings []setting.Setting
+		for _, d := range destinations {
+			value := s.Node
+			if s.IsNative() || s.Shape == nil {
+				value = SampleFor(v.Renderer, d.Path, s.Role, asText)
+			}
+			settings = append(settings, setting.New(d.Path, s.Role, value))
+		}
+		return settings
+	}
+	values := v.Stack.Without([]manifest.Path{s.Path}).Values
+	arrivals := origin.Follow(v.Renderer, values, samples(destinations, false))
+	find := func(d destination) int {
+		return slices.IndexFunc(arrivals, func(t origin.Arrival) bool { return slices.Equal(t.Path, d.Path) })
+	}
+	refused := slices.DeleteFunc(slices.Clone(destinations), func(d destination) bool { return find(d) >= 0 })
+	arrivals = append(arrivals, origin.Follow(v.Renderer, values, samples(refused, true))...)
+	return slices.DeleteFunc(destinations, func(d destination) bool {
+		at := find(d)
+		return at < 0 || len(arrivals[at].Arrived) == 0 || s.IsNative() && len(arrivals[at].Blocks) == 0
+	})
+}
+
+// SampleFor gives a valid value for a key, as a string if that is what the chart's default is.
+func SampleFor(renderer *rendered.Renderer, path manifest.Path, role schema.Role, asText bool) *manifest.Node {
+	sample := setting.Sample(role, renderer.Markers.Next())
+	if asText != (manifest.TypeOf(renderer.Usage.DefaultAt(path)) == manifest.String) {
+		return manifest.NewLiteral(manifest.Format(sample))
+	}
+	return sample
+}

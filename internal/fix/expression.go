@@ -1,0 +1,115 @@
+package fix
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/secret"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+)
+
+var errUnstable = errors.New("the chart and the release do not settle what the {{ }} stands for")
+
+// writeOut gives a value with what its {{ }} stand for in their place.
+func writeOut(renderer *rendered.Renderer, stack *layer.Stack, path manifest.Path, value *manifest.Node) (*manifest.Node, error) {
+	var scalars []*manifest.Node
+	var texts []string
+	var masks []setting.Mask
+	collect := func(n *manifest.Node) {
+		if n = manifest.Resolve(n); strings.Contains(manifest.Text(n), "{{") && !slices.Contains(scalars, n) {
+			mask := setting.NewMask(manifest.Text(n))
+			scalars, masks, texts = append(scalars, n), append(masks, mask), append(texts, mask.InCommentsOnly())
+		}
+	}
+	manifest.Walk(value, func(n *manifest.Node, _ manifest.Path) {
+		collect(n)
+		for _, entry := range manifest.Entries(n) {
+			collect(entry.Key)
+		}
+	})
+	results, err := evaluateStable(renderer, stack, path, texts)
+	if err != nil {
+		return nil, err
+	}
+	for i, scalar := range scalars {
+		value = manifest.Replace(value, scalar, withText(scalar, masks[i].Restore(results[i])))
+	}
+	return value, nil
+}
+
+// evaluateStable evaluates texts whose result is the same at every install of the release, and owes nothing to a secret.
+func evaluateStable(renderer *rendered.Renderer, stack *layer.Stack, path manifest.Path, texts []string) ([]string, error) {
+	all := renderer.Usage.WithHelpers(strings.Join(texts, "\n"))
+	varies := func(word string) bool { return strings.Contains(all, word) }
+	if renderer.Name == "" || setting.IsUnknown(renderer.Name) || slices.ContainsFunc([]string{"lookup ", " now ", " now}", "(now", "{now", ".Release.Revision", ".Release.Is", ".Capabilities", ".Template"}, varies) {
+		return nil, errUnstable
+	}
+	scope := renderer.Usage.ScopeOf(path).Keys
+	results, err := renderer.Chart.Evaluate(texts, scope, stack.Values, renderer.Install)
+	if err != nil {
+		return nil, err
+	}
+	secrets := stack.Secrets().All()
+	if slices.ContainsFunc(results, func(text string) bool {
+		return strings.TrimSpace(text) == "" || strings.Contains(text, "{{") || secrets.Finds(text)
+	}) {
+		return nil, errUnstable
+	}
+	// A second run shows up what is random, and what is made from an input that is not known or must not be shown.
+	values, install, restore := disguise(renderer, stack)
+	for _, keys := range sharers(renderer, stack, path) {
+		again, err := renderer.Chart.Evaluate(texts, keys, values, install)
+		if err != nil || !slices.EqualFunc(results, again, func(a, b string) bool { return a == restore.Replace(b) }) {
+			return nil, errUnstable
+		}
+	}
+	return results, nil
+}
+
+// disguise puts markers in place of secrets, variables and a namespace that nobody named.
+// A variable may be copied whole, so restore puts those back.
+func disguise(renderer *rendered.Renderer, stack *layer.Stack) (values render.Values, install render.Install, restore *strings.Replacer) {
+	values, install = stack.Values, renderer.Install
+	secrets := stack.Secrets().All()
+	var pairs []string
+	mark := func(text string) string {
+		marker := renderer.Markers.Next()
+		if strings.Contains(text, "${") {
+			pairs = append(pairs, marker, text)
+		}
+		return marker
+	}
+	manifest.Walk(stack.Tree, func(n *manifest.Node, path manifest.Path) {
+		if text := manifest.Text(n); renderer.IsUnknown(n) || text != "" && secrets.Hide(text) == secret.Hidden {
+			values = layer.Override(values, path, manifest.NewString(mark(text)))
+		}
+	})
+	if install.Namespace == "" || setting.IsUnknown(install.Namespace) {
+		install.Namespace = mark(install.Namespace)
+	}
+	return values, install, strings.NewReplacer(pairs...)
+}
+
+// sharers gives the keys of the charts that take the value at a path: its own, and others through a global or an alias.
+func sharers(renderer *rendered.Renderer, stack *layer.Stack, path manifest.Path) [][]string {
+	scopes := [][]string{renderer.Usage.ScopeOf(path).Keys}
+	for _, m := range renderer.Usage.Mentions(path) {
+		if slices.ContainsFunc(path, usage.IsGlobal) {
+			scopes = append(scopes, m.Scope.Keys)
+		}
+	}
+	own, _ := stack.Origin(path)
+	for _, s := range setting.Find(stack.Tree) {
+		if other, found := stack.Origin(s.Path); found && manifest.Resolve(other.Node) == manifest.Resolve(own.Node) {
+			scopes = append(scopes, renderer.Usage.ScopeOf(s.Path).Keys)
+		}
+	}
+	slices.SortFunc(scopes, slices.Compare)
+	return slices.CompactFunc(scopes, slices.Equal)
+}

@@ -1,0 +1,199 @@
+package fix
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/repair"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+)
+
+// Mend looks for the edit of the value at a path that ends all the faults that it causes.
+func (fixes *Finder) Mend(path manifest.Path, causes []origin.Cause) *Remedy {
+	v := fixes.before
+	var own []rendered.Fault
+	var leafByLeaf Attempt
+	evaluate := false
+	for _, cause := range causes {
+		if cause.Value != nil && cause.Value.Path.HasPrefix(path) {
+			if !slices.ContainsFunc(own, func(f rendered.Fault) bool { return slices.Equal(f.Path, cause.Path) }) {
+				leafByLeaf = leafByLeaf.Then(Retype(cause.Value.Path, finding.Safe))
+			}
+			own = append(own, cause.Fault)
+			evaluate = evaluate || strings.Contains(cause.Path.String()+string(manifest.JSON(cause.Document.At(cause.Path))), "{{")
+		}
+	}
+	if !evaluate && !slices.ContainsFunc(own, func(f rendered.Fault) bool { return f.Fix != nil || f.Class.IsShape() }) {
+		return nil
+	}
+	ends := func(after *rendered.Result) bool {
+		return !after.Failed() && !slices.ContainsFunc(own, func(f rendered.Fault) bool { return f.Class.IsShape() && after.Has(f.ID()) })
+	}
+	s, inSetting := v.SettingAt(path)
+	if !inSetting {
+		return fixes.Prove(ends, Retype(path, finding.Unsafe))
+	}
+	if slices.ContainsFunc(own, func(f rendered.Fault) bool { return origin.IsStray(v.Usage, s, f) }) {
+		return fixes.moveOut(s)
+	}
+	if clearsDefault(v.Usage, s) {
+		return nil
+	}
+	attempts := []Attempt{Reshape(v.Renderer, path, KeepForm, evaluate)}
+	if slices.ContainsFunc(own, func(f rendered.Fault) bool { return origin.IsPrintedAsText(s, f) }) {
+		attempts = []Attempt{Reshape(v.Renderer, path, asStructure, evaluate)}
+	} else if !s.IsText() && !evaluate {
+		attempts = append(attempts, Reshape(v.Renderer, path, asText, false))
+	}
+	// In a chart's own format, only the render says what type a leaf must have.
+	if !s.IsText() && len(v.Holding(s)) == 0 {
+		attempts = append(attempts, leafByLeaf)
+	}
+	return fixes.Prove(func(after *rendered.Result) bool {
+		// What moved out from under the key must arrive too. An alias may have changed settings elsewhere.
+		changed := slices.DeleteFunc(after.ChangedSince(v), func(other manifest.Path) bool { return !slices.Equal(other.Parent(), path.Parent()) })
+		return ends(after) && len(changed) > 0 && DeliversAll(after, changed)
+	}, attempts...)
+}
+
+// clearsDefault reports whether a setting has "" or "{}" where the chart has a default mapping, which {} would bring back.
+func clearsDefault(chart *usage.Chart, s setting.Setting) (clears bool) {
+	manifest.Walk(s.Node, func(n *manifest.Node, path manifest.Path) {
+		if manifest.TypeOf(n) == manifest.String && slices.Contains([]string{"", "{}"}, strings.TrimSpace(manifest.Text(n))) {
+			clears = clears || len(manifest.Entries(chart.DefaultAt(s.Path.Join(path)))) > 0
+		}
+	})
+	return clears
+}
+
+// MendFailure finds an edit for each setting that fails the render, which works while the others are taken out, then proves them together.
+func (fixes *Finder) MendFailure(failing []setting.Setting) *Remedy {
+	var all Attempt
+	var targets []manifest.Path
+	for n, s := range failing {
+		var others []manifest.Path
+		for _, other := range slices.Delete(slices.Clone(failing), n, n+1) {
+			others = append(others, other.Path)
+		}
+		try, target := fixes.findWorking(s, others)
+		if try == nil {
+			return nil
+		}
+		all, targets = all.Then(try), append(targets, target)
+	}
+	return fixes.Prove(func(after *rendered.Result) bool { return DeliversAll(after, targets) }, all)
+}
+
+// findWorking gives the first edit after which a setting arrives, and the key that it then has.
+func (fixes *Finder) findWorking(s setting.Setting, without []manifest.Path) (Attempt, manifest.Path) {
+	v := fixes.before
+	target, attempts := s.Path, []Attempt{Reshape(v.Renderer, s.Path, KeepForm, false), Reshape(v.Renderer, s.Path, asText, false)}
+	switch {
+	case s.IsNative() && v.Usage.IsPreset(s.Path):
+		target = s.Path.Parent().Key(schema.Affinity.Key(), s.Role.Key())
+		if s.Path.Parent().LastKey() == schema.Affinity.Key() || !v.Usage.Declares(target.Parent()) {
+			return nil, nil
+		}
+		attempts = []Attempt{Move(s.Path, target)}
+	case s.IsText():
+		attempts[1] = Reshape(v.Renderer, s.Path, asStructure, false)
+		attempts = append(attempts, Reshape(v.Renderer, s.Path, asStructure, true))
+	}
+	for _, try := range attempts {
+		p, err := try(v.Stack)
+		if err != nil {
+			continue
+		}
+		if after, err := v.Check(p.Stack.Without(without)); err == nil && Delivers(after, target) {
+			return try, target
+		}
+	}
+	return nil, nil
+}
+
+// QuotingRemedy quotes every expression, and writes out those that the chart would not evaluate.
+func (fixes *Finder) QuotingRemedy() *Remedy {
+	v := fixes.before
+	safety := finding.Safe
+	var literal, evaluated []manifest.Path
+	for _, place := range v.Stack.Unquoted {
+		s, inSetting := v.SettingAt(place.Path)
+		switch printed := v.ReachesOutput(place.Path); {
+		case printed && !inSetting:
+			return nil // The braces may be meant for the application.
+		case printed && !slices.ContainsFunc(literal, s.Path.HasPrefix):
+			literal = append(literal, s.Path)
+		case !inSetting:
+			safety = finding.Unsafe
+		case !printed && !slices.ContainsFunc(evaluated, s.Path.HasPrefix):
+			evaluated = append(evaluated, s.Path)
+		}
+	}
+	try := Attempt(func(stack *layer.Stack) (Proposal, error) {
+		quoted, err := stack.Quoted()
+		return Proposal{Stack: quoted, Safety: safety, Description: "put each {{ }} in quotes"}, err
+	})
+	for _, path := range literal {
+		try = try.Then(Reshape(v.Renderer, path, KeepForm, true))
+	}
+	asStrings := try
+	for _, path := range evaluated {
+		asStrings = asStrings.Then(Reshape(v.Renderer, path, asText, false))
+	}
+	return fixes.Prove(func(after *rendered.Result) bool { return DeliversAll(after, literal) && !hasQuotedLabel(after) }, try, asStrings)
+}
+
+// hasQuotedLabel reports whether quotes became part of a label, as they do around an expression that ends in "| quote".
+func hasQuotedLabel(v *rendered.Result) bool {
+	return slices.ContainsFunc(v.Blocks(), func(b rendered.Block) bool { return v.HasErrorIn(b) && rendered.HoldsText(b.Node, `"\"`) })
+}
+
+// Retype gives the attempt for a value with no schema of its own: it quotes a scalar, or reads the YAML in a string.
+func Retype(path manifest.Path, safety finding.Safety) Attempt {
+	return func(stack *layer.Stack) (p Proposal, err error) {
+		part, ok := stack.Origin(path)
+		if !ok || !manifest.TypeOf(part.Node).IsScalar() {
+			return p, errNoReading
+		}
+		value := manifest.NewString(manifest.Text(part.Node))
+		p.Safety, p.Description = safety, "put the value in quotes"
+		if manifest.TypeOf(part.Node) == manifest.String {
+			if value, _ = manifest.ParseString(part.Node); value == nil || manifest.TypeOf(value) == manifest.String {
+				return p, errNoReading
+			}
+			p.Description = "write the string as " + manifest.TypeOf(value).String()
+		}
+		p.Stack, err = stack.Replace(part, value)
+		return p, err
+	}
+}
+
+// MergeCopies gives the attempt that writes a repeated key once, if its copies do not conflict.
+func MergeCopies(at finding.Place) Attempt {
+	return func(stack *layer.Stack) (p Proposal, err error) {
+		repeats := stack.Repeats()
+		n := slices.IndexFunc(repeats, func(r layer.Repeat) bool { return r.File == at.File && slices.Equal(r.Path, at.Path) })
+		if n < 0 {
+			return p, ErrNoChange
+		}
+		parent := repeats[n].Parent
+		accept := func(r *repair.Repair) bool {
+			return r.Tier != repair.Suggestion && slices.Equal(r.Faults[0].Path, at.Path[len(at.Path)-1:])
+		}
+		anything := &schema.Type{Kind: schema.Map, Elem: &schema.Type{}}
+		_, merged := repair.Plan(parent.Node, anything, repair.Options{Values: true, Accept: accept})
+		if merged == parent.Node {
+			return p, errNoReading
+		}
+		p = Proposal{Safety: finding.Unsafe, Description: "write " + at.Path.LastKey() + " once, with what both copies hold"}
+		p.Stack, err = stack.Replace(parent, merged)
+		return p, err
+	}
+}
