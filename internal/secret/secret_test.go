@@ -1,0 +1,131 @@
+package secret
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// Each of these holds the secret hunter2, as people write it and miswrite it.
+func leaks() map[string]string {
+	return map[string]string{
+		"key":                 "auth:\n  rootPassword: hunter2\n",
+		"key in capitals":     "env:\n  DB_PASS: hunter2\n",
+		"block scalar":        "privateKey: |\n  first\n\n  hunter2\n",
+		"nested":              "secrets:\n  db:\n    - hunter2\n",
+		"level list":          "tokens:\n- hunter2\n",
+		"variable":            "env:\n  - name: DB_PASSWORD\n    value: hunter2\n",
+		"value first":         "env:\n  - value: hunter2\n    name: DB_PASSWORD\n",
+		"no dash":             "env:\n  name: DB_PASSWORD\n  value: hunter2\n",
+		"surplus dash":        "env:\n  - name: DB_PASSWORD\n  - value: hunter2\n",
+		"misspelt value":      "env:\n  - name: API_TOKEN\n    vaule: hunter2\n",
+		"value as a block":    "env:\n  - name: API_TOKEN\n    value: >\n      hunter2\n",
+		"value as a list":     "env:\n  - name: API_TOKEN\n    value:\n      - hunter2\n",
+		"lower-case variable": "params:\n  - name: db-password\n    value: hunter2\n",
+		"as in Compose":       "env:\n  - DB_PASSWORD=hunter2\n",
+		"flow":                "env: [{name: DB_PASSWORD, value: hunter2}]\n",
+		"JSON":                `{"env": [{"name": "db-password", "value": "hunter2"}]}`,
+		"indented JSON":       "{\n  \"env\": [\n    {\n      \"name\": \"DB_PASSWORD\",\n      \"value\": \"hunter2\"\n    }\n  ]\n}\n",
+		"flag":                "args:\n  - --db-password=hunter2\n",
+		"flag and value":      "args:\n  - --token\n  - hunter2\n",
+		"URL":                 "database: postgres://shop:hunter2@db/shop\n",
+		"URL with no user":    "cache: redis://:hunter2@cache:6379\n",
+		"Secret":              "kind: Secret\ndata:\n  a: hunter2\n",
+		"Secret in a list":    "extraObjects:\n  - data:\n      a: hunter2\n    kind: Secret\n",
+		"in a pull secret":    "imagePullSecrets:\n  - password: hunter2\n",
+	}
+}
+
+func TestNoLineShowsASecret(t *testing.T) {
+	texts := leaks()
+	texts["indented too far"] = "env:\n  - name: DB_PASSWORD\n      value: hunter2\n"
+	texts["indented too little"] = "env:\n  - name: DB_PASSWORD\nvalue: hunter2\n"
+	texts["no space"] = "password:hunter2\n"
+	texts["comment"] = "auth: {}\n# password: hunter2\n"
+	texts["template's default"] = `password: {{ .Values.password | default "hunter2" }}`
+	for name, text := range texts {
+		lines := strings.Split(text, "\n")
+		for i, isSecret := range Lines(lines) {
+			if strings.Contains(lines[i], "hunter2") && !isSecret {
+				t.Errorf("%s: %q is shown", name, lines[i])
+			}
+		}
+	}
+}
+
+func TestLinesThatOnlyReferToASecretAreShown(t *testing.T) {
+	for _, text := range []string{
+		"sealed-secrets:\n  tolerations:\n    - key: token\n      value: spot\n",
+		"metadata:\n  name: external-secrets\n  labels:\n    app: external-secrets\nspec:\n  replicas: 2\n",
+		"image: ghcr.io/external-secrets:1@sha256:0\nchart: oci://registry:5000/shop@sha256:0\n",
+		"imagePullSecrets:\n  - name: registry\nautomountServiceAccountToken: 'no'\n",
+		"volumes:\n  - name: tls\n    secret:\n      secretName: tls\n      defaultMode: 420\n",
+		"env:\n  - name: DB_PASSWORD\n    valueFrom:\n      secretKeyRef:\n        name: db\n  - name: MODE\n    value: fast\n",
+		"auth:\n  existingSecret: db\n  usePassword: true\n  password: \"\"\n",
+		"password: {{ .Values.password | quote }}\n",
+		"matchLabels: {app: sealed-secrets}\n",
+	} {
+		if Shows(text) {
+			t.Errorf("hidden: %v of\n%s", Lines(strings.Split(text, "\n")), text)
+		}
+	}
+}
+
+func valuesOf(t *testing.T, text string) *Values {
+	t.Helper()
+	root, err := manifest.ParseString(manifest.NewLiteral(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var values Values
+	values.Add(root, false)
+	return &values
+}
+
+func TestValuesAreHiddenInAMessage(t *testing.T) {
+	for name, text := range leaks() {
+		if got := valuesOf(t, text).Private().Hide(`"hunter2" or aHVudGVyMg== is wrong`); strings.Contains(got, "hunter2") {
+			t.Errorf("%s: %s", name, got)
+		}
+	}
+}
+
+func TestALongSecretIsHiddenWhereAMessageCutsIt(t *testing.T) {
+	long := strings.Repeat("hunter2-", 9) + strings.Repeat("x", 40)
+	if got := valuesOf(t, "token: "+long).Private().Hide(long[:80] + "..."); got != Hidden+Hidden+"..." {
+		t.Error(got)
+	}
+}
+
+func TestAPasswordThatIsAlsoANameIsHiddenOnlyInForeignText(t *testing.T) {
+	values := valuesOf(t, "password: ledger\nlabels: {app: ledger}\n")
+	if private, all := values.Private().Hide("app: ledger"), values.All().Hide("app: ledger"); private != "app: ledger" || all != "app: "+Hidden {
+		t.Errorf("got %q and %q", private, all)
+	}
+}
+
+func TestIsEncrypted(t *testing.T) {
+	for text, want := range map[string]bool{
+		"a: b\nsops: {mac: x}\n":              true,
+		"kind: Pod\nsops: {version: 3.9.0}\n": true,
+		"sops: {enabled: true}\n":             false,
+		"kind: Pod\nname: sops\n":             false,
+	} {
+		if got := IsEncrypted(manifest.NewFile("", []byte(text))); got != want {
+			t.Errorf("%q: %t", text, got)
+		}
+	}
+}
+
+func FuzzLines(f *testing.F) {
+	for _, text := range leaks() {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		lines := strings.Split(text+"\npassword: hunter2", "\n")
+		if marks := Lines(lines); !marks[len(lines)-1] {
+			t.Errorf("the last line is shown after %q", text)
+		}
+	})
+}
