@@ -43,9 +43,3 @@ func sourceNames(sources []Input) string {
 	}
 	return finding.Clip(strings.Join(names, ", "))
 }
-
-// findDefinition looks up the CRD of a custom resource. One in the same source is about to be installed, so it comes first.
-func (o *object) findDefinition() {
-	sets := append([]*crd.Set{o.document.source.crds}, o.crds...)
-	o.definition, o.definitionErr = crd.Find(o.id.APIVersion, o.id.Kind, sets...)
-}

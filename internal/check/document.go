@@ -1,76 +1,124 @@
 package check
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/check/pass"
+	"github.com/helm-affinity/helm-affinity/internal/check/shape"
+	"github.com/helm-affinity/helm-affinity/internal/crd"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/repair"
 )
 
 // document is one document of a source, and what checking it gave.
 type document struct {
-	*manifest.Document
-	source   *source
-	findings []finding.Finding
-	edits    []manifest.Edit
+	pass.Document
+	edits []manifest.Edit
 	// pods is kept only for a run that places them.
-	pods []*pod
+	pods []*pass.Pod
+}
+
+func newDocument(s *pass.Source, d *manifest.Document) *document {
+	return &document{Document: pass.Document{Document: d, In: s}}
 }
 
 // checkDocument gives the document's tree with the fixes that were applied.
 func (r *run) checkDocument(d *document) *manifest.Node {
-	if isDefinition(d.Document) {
+	if crd.IsDefinition(d.Document.Document) {
 		r.skipped.Add(1)
 		return nil
 	}
 	root, err := d.Parse()
 	if err != nil {
-		f := syntaxFinding(d.source.Name, err)
-		f.Template, f.Source, f.Origin.Document = d.Source(), d.File, d.Document
-		d.findings = append(d.findings, f)
+		f := shape.Unreadable(d.In.Name, err)
+		f.Template, f.Source, f.Origin.Document = d.Source(), d.File, d.Document.Document
+		d.Findings = append(d.Findings, f)
 		return nil
 	}
 	if root == nil {
 		return nil
 	}
-	t := &tree{document: d, original: root, root: root}
-	r.checkObjects(t, nil, finding.Object{})
+	t := &tree{document: d, original: root, root: root, level: r.fix}
+	for _, o := range r.Objects(&d.Document, root) {
+		r.checkObject(t, o)
+		o.Settle()
+		if r.Cluster != nil || r.Schedule {
+			d.pods = append(d.pods, o.Pods...)
+		}
+	}
 	t.commit()
 	return t.root
 }
 
-// checkObjects checks the object at a path of the tree, or each item if it is a List.
-// The items of a typed list, such as a DeploymentList, may leave their kind to it.
-func (r *run) checkObjects(t *tree, path manifest.Path, implied finding.Object) {
-	_, node := manifest.At(t.root, path)
-	id := identify(node, implied)
-	itemKind, isList := strings.CutSuffix(id.Kind, "List")
-	items := manifest.Get(node, "items")
-	if !isList || items == nil || manifest.TypeOf(items) != manifest.List && !manifest.IsEmpty(items) {
-		(&object{run: r, tree: t, path: path, root: node, id: id}).check()
+func (r *run) checkObject(t *tree, o *pass.Object) {
+	if !o.IsIdentified() {
+		if r.PostRender || o.Document.In.NamesAPIVersion() {
+			shape.ReportUnidentified(o)
+		} else {
+			r.skipped.Add(1) // The file is not Kubernetes' at all.
+		}
 		return
 	}
-	implied = finding.Object{}
-	if itemKind != "" {
-		implied = finding.Object{APIVersion: id.APIVersion, Kind: itemKind}
+	if o.Builtin && o.Shape != nil || o.Definition != nil {
+		r.checked.Add(1)
+	} else {
+		r.skipped.Add(1)
 	}
-	for i := range manifest.Items(items) {
-		r.checkObjects(t, path.Key("items").Index(i), implied)
+	if o.Inspect(); needsRepair(o) {
+		t.repair(o)
 	}
 }
 
-func identify(root *manifest.Node, implied finding.Object) finding.Object {
-	id := finding.ObjectOf(root)
-	if id.APIVersion == "" && id.Kind == "" {
-		id.APIVersion, id.Kind = implied.APIVersion, implied.Kind
-	}
-	return id
+// needsRepair is false for nearly every object, which is then spared the search.
+func needsRepair(o *pass.Object) bool {
+	return len(o.Misfits) > 0 || slices.ContainsFunc(o.Pending, pass.IsError) || len(o.Pods) > 0 && hasLegacyAnnotation(o) ||
+		slices.ContainsFunc(o.Pods, func(p *pass.Pod) bool { return p.HasNullLabels })
 }
 
-const definitionKind = "CustomResourceDefinition"
+func hasLegacyAnnotation(o *pass.Object) bool {
+	return len(o.Path) > 0 || o.Document.MayContain(strings.TrimSuffix(repair.LegacyPrefix, "/"))
+}
 
-// isDefinition recognises a CRD without parsing it: CRDs are most of a chart's bytes.
-func isDefinition(d *manifest.Document) bool {
-	kind, _ := d.WrittenKind()
-	return kind == definitionKind
+// maxSplices bounds how many repairs of one document are written out singly, since each try costs
+// a parse of the whole document. Further ones are only written together, at the end.
+const maxSplices = 16
+
+// tree is a parsed document and the fixes made to it so far.
+type tree struct {
+	document       *document
+	original, root *manifest.Node
+	level          finding.FixLevel
+	applied        []*finding.Fix
+	notes          []manifest.Note
+	splices        int
+}
+
+// try gives the edits that put a new object at a path, or the reason that it cannot be written.
+// It gives no edits once an earlier fix was applied, or past maxSplices.
+func (t *tree) try(path manifest.Path, repaired *manifest.Node) ([]finding.Edit, error) {
+	if t.splices++; t.splices > maxSplices || t.document.IsBuilt() {
+		return nil, nil
+	}
+	edits, err := t.document.Splice(t.original, manifest.With(t.root, path, repaired))
+	if err != nil || t.root != t.original {
+		return nil, err
+	}
+	return finding.Positioned(t.document.File, edits), nil
+}
+
+// commit turns the fixes into edits. If they cannot be written together, none counts as applied.
+func (t *tree) commit() {
+	if t.document.IsBuilt() {
+		return
+	}
+	edits, err := t.document.Splice(t.original, t.root, t.notes...)
+	t.document.edits = edits
+	for _, fix := range t.applied {
+		fix.Applied = err == nil
+		if err != nil {
+			fix.Withhold(err.Error())
+		}
+	}
 }

@@ -1,7 +1,9 @@
 // Package check holds Kubernetes objects to the rules about manifests, and repairs their faults of shape.
+// The rules are in shape, server, effect and placement. They only report: this package alone edits.
 package check
 
 import (
+	"github.com/helm-affinity/helm-affinity/internal/crd"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
@@ -18,7 +20,7 @@ func Decoded(file *manifest.File) Input { return Input{Name: file.Name, Files: [
 
 // Built gives the input that is an object with no text.
 func Built(name string, object *manifest.Node) Input {
-	if finding.ObjectOf(object).Kind == definitionKind {
+	if finding.ObjectOf(object).Kind == crd.Kind {
 		// Package crd finds a definition by its text.
 		return Decoded(manifest.NewFile(name, []byte(manifest.Format(object))))
 	}

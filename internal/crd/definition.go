@@ -32,7 +32,7 @@ func parseDefinitions(document manifest.Document) ([]*definition, error) {
 	var definitions []*definition
 	for _, node := range nodes {
 		// The server leaves the kind out of the items of its own lists.
-		if text(node, "kind") != definitionKind && text(root, "kind") != definitionKind+"List" {
+		if text(node, "kind") != Kind && text(root, "kind") != Kind+"List" {
 			continue
 		}
 		if d := newDefinition(document.File.Name, node); d.group != "" && d.kind != "" {

@@ -1,11 +1,15 @@
 package crd
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
 
 // mayDefine reports whether a document could be a CRD or a List of them, without parsing it.
 func mayDefine(text []byte) bool {
 	for rest := text; ; {
-		before, after, found := bytes.Cut(rest, []byte(definitionKind))
+		before, after, found := bytes.Cut(rest, []byte(Kind))
 		if !found {
 			return false
 		}
@@ -44,4 +48,13 @@ func cutName(text []byte) (name, rest []byte) {
 		return text, nil
 	}
 	return text[:end], text[end:]
+}
+
+// Kind is that of a CRD.
+const Kind = "CustomResourceDefinition"
+
+// IsDefinition recognises a CRD without parsing it: CRDs are most of a chart's bytes.
+func IsDefinition(d *manifest.Document) bool {
+	kind, _ := d.WrittenKind()
+	return kind == Kind
 }

@@ -11,8 +11,6 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
-const definitionKind = "CustomResourceDefinition"
-
 // Set is the CRDs of some files. CRDs are most of a chart's bytes, so a Set looks at none until
 // it is asked, and then parses only those that name the wanted kind. It is safe for concurrent use.
 type Set struct {

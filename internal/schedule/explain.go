@@ -8,21 +8,22 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
 )
 
 // Rejection is the nodes that one rule rejects.
 type Rejection struct {
 	Cause Cause
 	// Field is the rule in the pod spec, or where it would have to be written.
-	Field  Field
+	Field  manifest.Path
 	Reason string
-	Nodes  []RejectedNode
+	Nodes  []finding.RejectedNode
 
 	closeness int
 }
-
-// RejectedNode is a node and the pod, label or amount that is in the way there.
-type RejectedNode struct{ Name, Obstacle string }
 
 type explainer struct {
 	*filter
@@ -35,7 +36,7 @@ type explainer struct {
 
 // nodeTest is a pair of the nodeSelector, or an expression of the only node term.
 type nodeTest struct {
-	field       Field
+	field       manifest.Path
 	requirement condition
 	selector    *nodeaffinity.LazyErrorNodeSelector
 }
@@ -52,12 +53,13 @@ func explain(c *controller, f *filter, nodes []int) []Rejection {
 			continue
 		}
 		field, reason, obstacle := e.describe(v, node)
-		i, known := indexes[string(field)+reason]
+		id := field.String() + reason
+		i, known := indexes[id]
 		if !known {
-			i, indexes[string(field)+reason] = len(rejections), len(rejections)
+			i, indexes[id] = len(rejections), len(rejections)
 			rejections = append(rejections, Rejection{Cause: cmp.Or(v.cause, CauseRanking), Field: field, Reason: reason})
 		}
-		rejections[i].Nodes = append(rejections[i].Nodes, RejectedNode{f.state.nodes[node].Name, obstacle})
+		rejections[i].Nodes = append(rejections[i].Nodes, finding.RejectedNode{Name: f.state.nodes[node].Name, Obstacle: obstacle})
 		rejections[i].closeness = max(rejections[i].closeness, f.closeness(v, node))
 	}
 	slices.SortStableFunc(rejections, func(a, b Rejection) int { return len(b.Nodes) - len(a.Nodes) })
@@ -81,20 +83,20 @@ func (f *filter) closeness(v verdict, node int) int {
 	return rank
 }
 
-func (e *explainer) describe(v verdict, node int) (field Field, reason, obstacle string) {
+func (e *explainer) describe(v verdict, node int) (field manifest.Path, reason, obstacle string) {
 	switch v.cause {
 	case CauseNodeName:
-		return nodeNameField, "nodeName is " + e.nodeName, ""
+		return manifest.Keys("nodeName"), "nodeName is " + e.nodeName, ""
 	case CauseCordon:
-		return "", "the node is cordoned", ""
+		return nil, "the node is cordoned", ""
 	case CauseTaint:
 		taint := e.fits[node].taint
-		return tolerationsField, "taint " + taint.Key + " is not tolerated", taint.ToString()
+		return schema.Tolerations.Home(), "taint " + taint.Key + " is not tolerated", taint.ToString()
 	case CauseNodeRules:
 		return e.describeNodeRules(node)
 	case CauseHostPort:
 		port := e.replica.ports[v.rule]
-		return "containers", "host port " + port.String() + " is taken", "pod " + e.state.portHolder(node, port).String()
+		return manifest.Keys("containers"), "host port " + port.String() + " is taken", "pod " + e.state.portHolder(node, port).String()
 	case CauseResources:
 		return e.describeShortage(v.rule, node)
 	case CauseSpread:
@@ -104,35 +106,35 @@ func (e *explainer) describe(v verdict, node int) (field Field, reason, obstacle
 	case CauseAntiAffinity:
 		t := e.replica.ownAntiAffinity[v.rule]
 		reason = fmt.Sprintf("anti-affinity avoids a %s that runs %s", domainNoun(t.key), t.text)
-		return antiAffinityField.item(v.rule), reason, e.locate(e.witness(v.rule, node), t.key, node)
+		return requiredField(schema.PodAntiAffinity).Index(v.rule), reason, e.locate(e.witness(v.rule, node), t.key, node)
 	case CauseRepelled:
 		r := e.repulsions[v.rule]
 		reason = fmt.Sprintf("another pod's anti-affinity keeps this pod out of its %s", domainNoun(r.key))
-		return "", reason, e.locate(r.holder(node), r.key, node)
+		return nil, reason, e.locate(r.holder(node), r.key, node)
 	default:
-		return preferredNodesField, "the scheduler cannot parse a preferred node term, and fails to rank the nodes", ""
+		return preferredNodesField(), "the scheduler cannot parse a preferred node term, and fails to rank the nodes", ""
 	}
 }
 
 func nodeTests(spec *corev1.PodSpec) []nodeTest {
 	var tests []nodeTest
-	add := func(field Field, r condition) {
+	add := func(field manifest.Path, r condition) {
 		only := corev1.NodeSelectorTerm{MatchExpressions: []condition{r}}
 		selector := nodeaffinity.NewLazyErrorNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{only}})
 		tests = append(tests, nodeTest{field, r, selector})
 	}
 	for _, pair := range selectorConditions(spec) {
-		add(nodeSelectorField.key(pair.Key), pair)
+		add(schema.NodeSelector.Home().Key(pair.Key), pair)
 	}
 	if terms := requiredNodeTerms(spec); len(terms) == 1 {
 		for i, r := range terms[0].MatchExpressions {
-			add(nodeTermsField.item(0).child("matchExpressions").item(i), r)
+			add(nodeTermsField().Index(0).Key("matchExpressions").Index(i), r)
 		}
 	}
 	return tests
 }
 
-func (e *explainer) describeNodeRules(node int) (field Field, reason, obstacle string) {
+func (e *explainer) describeNodeRules(node int) (field manifest.Path, reason, obstacle string) {
 	for _, test := range e.tests {
 		if passes, _ := test.selector.Match(e.state.nodes[node]); !passes {
 			return test.field, "the pod asks for nodes with " + requirementText(test.requirement), e.labelText(node, test.requirement.Key)
@@ -146,24 +148,24 @@ func (e *explainer) describeNodeRules(node int) (field Field, reason, obstacle s
 			}
 		}
 	}
-	return nodeTermsField, "no required node affinity term matches", strings.Join(found, ", ")
+	return nodeTermsField(), "no required node affinity term matches", strings.Join(found, ", ")
 }
 
-func (e *explainer) describeShortage(rule, node int) (field Field, reason, obstacle string) {
+func (e *explainer) describeShortage(rule, node int) (field manifest.Path, reason, obstacle string) {
 	wanted := e.replica.requests[rule]
 	if wanted.name == corev1.ResourcePods {
-		return "", "the node has no room for another pod", ""
+		return nil, "the node has no room for another pod", ""
 	}
 	left := request{name: wanted.name}
 	if e.left[rule] != nil {
 		left.amount = max(e.left[rule][node], 0)
 	}
-	return "containers", fmt.Sprintf("the pod requests %s of %s", wanted.quantity(), wanted.name), left.quantity() + " free"
+	return manifest.Keys("containers"), fmt.Sprintf("the pod requests %s of %s", wanted.quantity(), wanted.name), left.quantity() + " free"
 }
 
-func (e *explainer) describeSpread(rule, node int) (field Field, reason, obstacle string) {
+func (e *explainer) describeSpread(rule, node int) (field manifest.Path, reason, obstacle string) {
 	s, measured := &e.replica.spreads[rule], &e.skews[rule]
-	field = spreadField.item(s.index)
+	field = schema.Spread.Home().Index(s.index)
 	if measured.lacks(node) {
 		return field, "the spread constraint needs the node label " + s.key, ""
 	}
@@ -179,9 +181,9 @@ func (e *explainer) describeSpread(rule, node int) (field Field, reason, obstacl
 	return field, reason, holding(node)
 }
 
-func (e *explainer) describeAffinity(rule, node int) (field Field, reason, obstacle string) {
+func (e *explainer) describeAffinity(rule, node int) (field manifest.Path, reason, obstacle string) {
 	t := e.replica.affinity[rule]
-	field = affinityField.item(rule)
+	field = requiredField(schema.PodAffinity).Index(rule)
 	if e.affinity[rule].lacks(node) {
 		return field, "pod affinity needs the node label " + t.key, ""
 	}

@@ -3,6 +3,8 @@ package schedule
 import (
 	"maps"
 	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 // Placement is the prediction for one workload.
@@ -17,7 +19,7 @@ type Placement struct {
 	Risk Rejection
 	// Feasible names the nodes open to the first replica.
 	Feasible []string
-	Zones    []Zone
+	Zones    []finding.Zone
 	// Rejections are those of the first Pending replica or, with none, of the first replica. The largest is first.
 	Rejections []Rejection
 	// FirstPod explains the first-pod rule, where it decides.
@@ -28,20 +30,6 @@ type Placement struct {
 	Deadlock *Deadlock
 	// Caveats say what about this workload the prediction leaves out.
 	Caveats []string
-}
-
-// Zone is the nodes that share a zone label. Those without one are in the zone "".
-type Zone struct {
-	Name  string
-	Nodes []Node
-}
-
-// Node is a node with a workload's new pods, and the old ones that a stuck rollout leaves.
-type Node struct {
-	Name          string
-	Replicas, Old int
-	// Rejected is set for a node that is among the Rejections.
-	Rejected bool
 }
 
 // Predict places the workloads of a release together, and gives a Placement for each.
@@ -164,7 +152,7 @@ func (p *Placement) describePending(c *controller) {
 	}
 }
 
-func zones(c *controller, rejections []Rejection) []Zone {
+func zones(c *controller, rejections []Rejection) []finding.Zone {
 	rejected := map[string]bool{}
 	for _, r := range rejections {
 		for _, node := range r.Nodes {
@@ -175,14 +163,14 @@ func zones(c *controller, rejections []Rejection) []Zone {
 	for _, p := range c.old {
 		old[p.node]++
 	}
-	byZone := map[string][]Node{}
+	byZone := map[string][]finding.Node{}
 	for i, node := range c.state.nodes {
 		zone := zoneOf(node)
-		byZone[zone] = append(byZone[zone], Node{node.Name, int(c.byNode[i]), old[i], rejected[node.Name]})
+		byZone[zone] = append(byZone[zone], finding.Node{Name: node.Name, Replicas: int(c.byNode[i]), Old: old[i], Rejected: rejected[node.Name]})
 	}
-	var all []Zone
+	var all []finding.Zone
 	for _, name := range slices.Sorted(maps.Keys(byZone)) {
-		all = append(all, Zone{name, byZone[name]})
+		all = append(all, finding.Zone{Name: name, Nodes: byZone[name]})
 	}
 	return all
 }

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/schedule"
 )
 
@@ -89,7 +90,7 @@ func TestDaemonSet(t *testing.T) {
 	cluster := build(t, nodes, old, runningPod(t, "proxy", "proxy", "a3", port))
 
 	got := predict(cluster, workload(t, schedule.DaemonSet, "agent", 1, port+"\nnodeSelector: {"+zoneKey+": a}"))
-	want := []schedule.RejectedNode{{Name: "a3", Obstacle: "pod shop/proxy"}}
+	want := []finding.RejectedNode{{Name: "a3", Obstacle: "pod shop/proxy"}}
 	if got.Replicas != 3 || got.Scheduled != 2 || !slices.Equal(got.Feasible, []string{"a0", "a2"}) ||
 		len(got.Rejections) != 1 || !slices.Equal(got.Rejections[0].Nodes, want) {
 		t.Errorf("got %+v", got)

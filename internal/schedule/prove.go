@@ -6,6 +6,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
 )
 
 // Fault is a kind of defect that holds on every cluster.
@@ -32,7 +35,7 @@ const (
 // Proof is one defect of a workload.
 type Proof struct {
 	Fault Fault
-	Field Field
+	Field manifest.Path
 	// Message says what is wrong, and Advice what to write instead.
 	Message, Advice string
 	// Limit is the most replicas that can run at once, for the faults that leave pods Pending.
@@ -125,7 +128,7 @@ func (p *prover) blocksRollout(i int) bool {
 
 func (p *prover) proveAffinity() *Proof {
 	unmeetable := func(i int, message, advice string) *Proof {
-		return &Proof{Fault: UnmeetableAffinity, Field: affinityField.item(i), Message: message, Advice: advice}
+		return &Proof{Fault: UnmeetableAffinity, Field: requiredField(schema.PodAffinity).Index(i), Message: message, Advice: advice}
 	}
 	const (
 		onePod  = "one pod has to match all the required affinity terms, and none can: "
@@ -188,7 +191,7 @@ func (p *prover) proveConflict() []Proof {
 			!slices.ContainsFunc(affinity, anti.coversScope) || !joined.implies(conditionsOf(anti.selector)) {
 			continue
 		}
-		proof := Proof{Fault: AffinityConflict, Field: antiAffinityField.item(i), Message: fmt.Sprintf(
+		proof := Proof{Fault: AffinityConflict, Field: requiredField(schema.PodAntiAffinity).Index(i), Message: fmt.Sprintf(
 			"required affinity asks for a %s with the very pods that this required anti-affinity avoids", domainNoun(anti.key))}
 		proof.Advice = "Remove one of the two, or give the anti-affinity a smaller domain than the affinity."
 		if p.Kind == "" || !slices.ContainsFunc(affinity, p.surelyMissesItself) {
@@ -207,23 +210,23 @@ func (p *prover) surelyMissesItself(t *term) bool {
 // proveKeys finds topology keys that a node must have and that no allowed node can.
 func (p *prover) proveKeys() []Proof {
 	var proofs []Proof
-	add := func(rule Field, format, key string) {
+	add := func(rule manifest.Path, format, key string) {
 		proofs = append(proofs, Proof{
-			Fault: NoNode, Field: rule.child("topologyKey"), Message: fmt.Sprintf(format, key),
+			Fault: NoNode, Field: rule.Key("topologyKey"), Message: fmt.Sprintf(format, key),
 			Advice: "Use a label that the allowed nodes have, such as " + corev1.LabelHostname + ".",
 		})
 	}
 	const forbidden = "this rule needs nodes with the label %s, but the node affinity allows only nodes without it"
 	for _, s := range p.first.spreads {
 		if isBadLabelKey(s.key) {
-			add(spreadField.item(s.index), "this DoNotSchedule spread needs nodes with the label %q, which is not a valid label key", s.key)
+			add(schema.Spread.Home().Index(s.index), "this DoNotSchedule spread needs nodes with the label %q, which is not a valid label key", s.key)
 		} else if p.choices.forbid(s.key) {
-			add(spreadField.item(s.index), forbidden, s.key)
+			add(schema.Spread.Home().Index(s.index), forbidden, s.key)
 		}
 	}
 	for i, t := range p.first.affinity {
 		if p.choices.forbid(t.key) {
-			add(affinityField.item(i), forbidden, t.key)
+			add(requiredField(schema.PodAffinity).Index(i), forbidden, t.key)
 		}
 	}
 	return proofs
@@ -236,7 +239,7 @@ func (p *prover) proveAntiAffinityLimits() []Proof {
 		if !bounded {
 			continue
 		}
-		proof := Proof{Field: antiAffinityField.item(i), Limit: allowed}
+		proof := Proof{Field: requiredField(schema.PodAntiAffinity).Index(i), Limit: allowed}
 		switch replicas := p.Count(); {
 		case replicas > allowed && p.separates(i):
 			proof.Fault, proof.Advice = TooFewDomains, "Run fewer replicas, allow more in the node rules, or make this term preferred."
@@ -266,7 +269,7 @@ func (p *prover) proveSpreadLimits() []Proof {
 		limit := allowed * s.maxSkew
 		if bounded && s.honorsNodeRules && s.minDomains > allowed && p.Count() > limit && p.spreadsItself(&s) {
 			proofs = append(proofs, Proof{
-				Fault: TooFewDomains, Field: spreadField.item(s.index).child("minDomains"), Limit: limit,
+				Fault: TooFewDomains, Field: schema.Spread.Home().Index(s.index).Key("minDomains"), Limit: limit,
 				Advice: fmt.Sprintf("Lower minDomains to %d, or allow more in the node rules.", allowed),
 				Message: fmt.Sprintf("minDomains is %d, but the node rules allow only %s, so each takes at most %d of the %d replicas",
 					s.minDomains, countDomains(allowed, s.key), s.maxSkew, p.Count()),

@@ -32,7 +32,7 @@ func proveNodeRules(spec *corev1.PodSpec) (nodeChoices, []Proof) {
 		}
 		if why, advice := impossibility(t, all); why != "" {
 			proofs = append(proofs, Proof{
-				Fault: DeadNodeTerm, Field: nodeTermsField.item(i), Message: "this node term matches no node: " + why, Advice: advice,
+				Fault: DeadNodeTerm, Field: nodeTermsField().Index(i), Message: "this node term matches no node: " + why, Advice: advice,
 			})
 		} else {
 			choices = append(choices, all)
@@ -127,7 +127,7 @@ func provePreferences(spec *corev1.PodSpec) []Proof {
 			}
 			proofs = append(proofs, Proof{
 				Fault:   UnparsablePreference,
-				Field:   preferredNodesField.item(i).child("preference.matchExpressions").item(j).child("values"),
+				Field:   preferredNodesField().Index(i).Key("preference", "matchExpressions").Index(j).Key("values"),
 				Message: "the scheduler cannot parse this preferred node term: " + why,
 				Advice:  advice,
 			})

@@ -7,6 +7,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/check/shape"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/fix"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
@@ -34,7 +35,7 @@ func inspectAlone(v *rendered.Result) (issues []issue, err error) {
 			continue
 		}
 		if s.IsText() {
-			i := newIssue(check.StringifiedRule(), finding.Warning, origin.PlaceOf(stack, s.Path), fmt.Sprintf("%s is a string: right for a chart that passes it to tpl, wrong for one that passes it to toYaml", s.Path))
+			i := newIssue(shape.StringifiedRule(), finding.Warning, origin.PlaceOf(stack, s.Path), fmt.Sprintf("%s is a string: right for a chart that passes it to tpl, wrong for one that passes it to toYaml", s.Path))
 			i.Advice = "Name the chart to be sure."
 			issues = append(issues, i)
 		}

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
-	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/check/shape"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/kustomize"
 	"github.com/helm-affinity/helm-affinity/internal/gitops/repo"
@@ -168,7 +168,7 @@ func (r *reader) expect(at manifest.Path, want manifest.Type) {
 		return
 	}
 	r.Incomplete = true
-	r.Findings = append(r.Findings, r.Object.Finding(check.WrongTypeRule(), at, finding.Finding{
+	r.Findings = append(r.Findings, r.Object.Finding(shape.WrongTypeRule(), at, finding.Finding{
 		Message: fmt.Sprintf("%s is %s, but must be %s", at.LastKey(), got, want),
 		Effect:  "The API server rejects " + r.Object.String() + ".",
 	}))

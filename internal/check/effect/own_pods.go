@@ -1,0 +1,171 @@
+package effect
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/validate/content"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/helm-affinity/helm-affinity/internal/check/example"
+	"github.com/helm-affinity/helm-affinity/internal/check/pass"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/suggest"
+)
+
+func selectorMissesPodsRule() pass.Rule {
+	return pass.OnPod(checkOwnSelectors, finding.Rule{
+		ID:       "selector-misses-pods",
+		Severity: finding.Warning,
+		Summary:  "A selector evidently means the workload's own pods, and misses them",
+		Explanation: "It is reported in anti-affinity and spread, when the selector names the workload and every test that the " +
+			"pods fail is a near miss: one of their label values under another key, another spelling of the value, or no " +
+			"value. A selector that could be aimed at another workload stays silent.",
+		Faulty:   example.AntiAffinity("labelSelector: {matchLabels: {component: web}}", example.ByHost),
+		Repaired: example.AntiAffinity(example.OwnPods, example.ByHost),
+	})
+}
+
+func checkOwnSelectors(p *pass.Pod) {
+	// An operator adds labels that its resource does not show.
+	if !p.Whole || p.Partial || !p.Object.Builtin {
+		return
+	}
+	var met map[purpose]bool
+	for _, term := range p.PodTerms() {
+		elsewhere := slices.ContainsFunc(term.Namespaces, func(name string) bool { return name != p.Object.ID.Namespace })
+		if term.Role == schema.PodAffinity || elsewhere || term.NamespaceSelector != nil {
+			continue
+		}
+		own := identity{name: p.Object.ID.Name, labels: p.Workload().PodLabels()}
+		miss, found := own.nearMiss(term.Requirements())
+		if !found {
+			continue
+		}
+		if met == nil {
+			met = own.purposesMet(p.PodTerms())
+		}
+		if met[purposeOf(term)] {
+			continue
+		}
+		f := finding.Finding{
+			Message: "labelSelector misses the workload's own pods: " + own.contrast(&miss),
+			Effect:  "This " + termName(term) + " does not keep the replicas apart.",
+			Advice:  "Select labels that the pod template has.",
+		}
+		f.Origin.Basis = []*manifest.Node{manifest.NewString(own.labels[miss.Key])}
+		if selector := ownSelector(p); selector != "" {
+			f.Advice = "Write " + selector + "."
+		}
+		p.Report(miss.Path, f)
+	}
+}
+
+// purpose is what terms have in common when one can stand in for another.
+type purpose struct {
+	role schema.Role
+	hard bool
+	key  string
+}
+
+func purposeOf(t pass.PodTerm) purpose { return purpose{t.Role, t.Hard, t.TopologyKey} }
+
+// purposesMet gives those of the terms that match the pods. A term that misses them beside such a one may be for their old labels.
+func (own identity) purposesMet(terms []pass.PodTerm) map[purpose]bool {
+	met := map[purpose]bool{}
+	for _, term := range terms {
+		if selector, err := metav1.LabelSelectorAsSelector(term.LabelSelector); err == nil && selector.Matches(own.labels) {
+			met[purposeOf(term)] = true
+		}
+	}
+	return met
+}
+
+// identity is what a workload and its pods are called.
+type identity struct {
+	name   string
+	labels labels.Set
+}
+
+// nearMiss gives the first requirement that the pods fail, if the selector as a whole is evidently about them.
+func (own identity) nearMiss(requirements []pass.Requirement) (miss pass.Requirement, found bool) {
+	namesWorkload := false
+	for _, r := range requirements {
+		if !r.IsEntry() && r.Operator != corev1.NodeSelectorOpIn || len(r.Values) == 0 {
+			if r.Operator != corev1.NodeSelectorOpExists {
+				return miss, false // Leaving some pods out is deliberate.
+			}
+			continue
+		}
+		value, has := own.labels[r.Key]
+		if has && slices.Contains(r.Values, value) {
+			namesWorkload = namesWorkload || own.isName(value)
+			continue
+		}
+		if len(r.Values) > 1 || !own.isSlip(r.Key, r.Values[0]) {
+			return miss, false
+		}
+		namesWorkload = namesWorkload || own.isName(r.Values[0]) || has && own.isName(value)
+		if !found {
+			miss, found = r, true
+		}
+	}
+	return miss, found && namesWorkload
+}
+
+// isSlip reports whether a label that the pods do not have is one of theirs, miswritten.
+func (own identity) isSlip(key, wanted string) bool {
+	value, has := own.labels[key]
+	if !has {
+		// Unrelated switches share these values, and some are set only while the pod runs.
+		isSwitch := wanted == "" || wanted == "true" || wanted == "false"
+		return wanted == own.name || !isSwitch && slices.Contains(slices.Collect(maps.Values(own.labels)), wanted)
+	}
+	release := cmp.Or(own.labels["app.kubernetes.io/instance"], own.labels["release"])
+	return wanted == "" || wanted == own.name && own.isName(value) || folded(wanted) == folded(value) || isTypo(wanted, value) ||
+		folded(wanted) == "releasename" || // What `helm template` prints for a release with no name.
+		release != "" && (wanted == release+"-"+value || value == release+"-"+wanted)
+}
+
+// isTypo reports whether a word has two letters swapped, or one lost or added. A changed letter or
+// another ending may name a sibling: shard-a and shard-b, mongo and mongos.
+func isTypo(a, b string) bool {
+	if len(a) > len(b) {
+		a, b = b, a
+	}
+	const shortest = 5
+	if len(a) < shortest || len(b) > content.LabelValueMaxLength {
+		return false
+	}
+	for i := 1; i < len(a)-1; i++ {
+		swapped, lost := b[:i]+b[i+1:i+2]+b[i:i+1]+b[i+2:], b[:i]+b[i+1:]
+		if unicode.IsLetter(rune(b[i])) && (a == swapped || a == lost) {
+			return true
+		}
+	}
+	return false
+}
+
+func (own identity) isName(value string) bool {
+	return value != "" && (value == own.name || slices.ContainsFunc(
+		[]string{"app", "name", "k8s-app", "component", "app.kubernetes.io/name", "app.kubernetes.io/component"},
+		func(key string) bool { return own.labels[key] == value }))
+}
+
+func (own identity) contrast(r *pass.Requirement) string {
+	if value, has := own.labels[r.Key]; has {
+		return fmt.Sprintf("their label %s is %q, not %q", finding.Clip(r.Key), finding.Clip(value), finding.Clip(r.Values[0]))
+	}
+	return "they have no label " + finding.Clip(r.Key)
+}
+
+// folded drops the differences of letter case and punctuation.
+func folded(label string) string { return suggest.Fold(strings.ReplaceAll(label, ".", "")) }

@@ -1,0 +1,140 @@
+package effect
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/check/example"
+	"github.com/helm-affinity/helm-affinity/internal/check/pass"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+)
+
+func missingSelectorRule() pass.Rule {
+	return pass.OnPod(checkSelectors, finding.Rule{
+		ID:       "missing-selector",
+		Severity: finding.Warning,
+		Summary:  "A rule selects no pods or nodes, so it does nothing",
+		Explanation: "A pod term or spread constraint without `labelSelector` matches no pod; it does not default to the " +
+			"workload's own. A spread constraint counts nothing for `{}` either. A preferred node term needs an " +
+			"expression. Spread constraints in custom resources stay silent, since some operators fill in the selector.",
+		Faulty:   example.AntiAffinity(example.ByHost),
+		Repaired: example.AntiAffinity(example.OwnPods, example.ByHost),
+	})
+}
+
+func checkSelectors(p *pass.Pod) {
+	if p.Partial {
+		return
+	}
+	for _, term := range p.NodeTerms() {
+		if !term.Hard && len(term.MatchExpressions)+len(term.MatchFields) == 0 {
+			p.Report(term.Path, finding.Finding{
+				Message: "this preferred node term has no matchExpressions",
+				Effect:  "It matches no node, so it has no effect.",
+				Advice:  "Say which nodes to prefer under preference.matchExpressions, or remove the term.",
+			})
+		}
+	}
+	for _, term := range p.PodTerms() {
+		switch {
+		case len(term.MatchLabelKeys)+len(term.MismatchLabelKeys) > 0:
+			// They fill an empty selector, and without any the server rejects them.
+		case term.Role == schema.PodAffinity && term.Hard:
+			// Its pods stay Pending, which unmeetable-affinity reports.
+		case term.Role == schema.Spread && !p.Object.Builtin:
+		case term.LabelSelector == nil:
+			p.Report(term.Path, selectsNothing(p, term, "has no labelSelector"))
+		case term.Role == schema.Spread && len(term.Requirements()) == 0:
+			p.Report(term.Path.Key("labelSelector"), selectsNothing(p, term, "has an empty labelSelector"))
+		}
+	}
+}
+
+func selectsNothing(p *pass.Pod, term pass.PodTerm, why string) finding.Finding {
+	f := finding.Finding{
+		Message: "this " + termName(term) + " " + why,
+		Effect:  "It selects no pod, so it has no effect.",
+		Advice:  "Add a labelSelector for the pods that it is about.",
+	}
+	if own := ownSelector(p); own != "" && term.Role != schema.PodAffinity {
+		f.Advice = "For the workload's own pods, write " + own + "."
+	}
+	return f
+}
+
+func termName(t pass.PodTerm) string {
+	if t.Role == schema.Spread {
+		return "spread constraint"
+	}
+	return t.Role.Key() + " term"
+}
+
+// ownSelector writes the selector by which the workload finds its pods, or gives "".
+func ownSelector(p *pass.Pod) string {
+	var pairs []string
+	for _, label := range manifest.Entries(manifest.Get(p.Object.Root, "spec", "selector", "matchLabels")) {
+		pairs = append(pairs, fmt.Sprintf("%s: %q", finding.Clip(label.Name), finding.Clip(manifest.Text(label.Value))))
+	}
+	if len(pairs) == 0 {
+		return ""
+	}
+	return "labelSelector: {matchLabels: {" + strings.Join(pairs, ", ") + "}}"
+}
+
+func ignoredLabelKeysRule() pass.Rule {
+	return pass.OnPod(checkIgnoredLabelKeys, finding.Rule{
+		ID:       "ignored-label-keys",
+		Severity: finding.Warning,
+		Summary:  "matchLabelKeys or mismatchLabelKeys has no effect",
+		Explanation: "A key that the pod does not carry is skipped. A Deployment marks each revision with `pod-template-hash`; a " +
+			"StatefulSet or DaemonSet with `controller-revision-hash`. Kubernetes 1.29 and 1.30 drop both lists from " +
+			"affinity terms unless the feature gate MatchLabelKeysInPodAffinity is on.",
+		Faulty:   example.Spread(1, "matchLabelKeys: [controller-revision-hash]"),
+		Repaired: example.Spread(1, "matchLabelKeys: [pod-template-hash]"),
+	})
+}
+
+func checkIgnoredLabelKeys(p *pass.Pod) {
+	for _, term := range p.PodTerms() {
+		checkKeysCount(p, term, "matchLabelKeys", term.MatchLabelKeys)
+		checkKeysCount(p, term, "mismatchLabelKeys", term.MismatchLabelKeys)
+	}
+}
+
+func checkKeysCount(p *pass.Pod, term pass.PodTerm, name string, keys []string) {
+	// The oldest schema lacks the field altogether, which unknown-key reports.
+	if version := p.Object.Version; len(keys) > 0 && term.Role != schema.Spread && version > schema.Oldest && version < pass.TermLabelKeysOn {
+		p.Report(term.Path.Key(name), finding.Finding{
+			Message: fmt.Sprintf("%s needs the feature gate MatchLabelKeysInPodAffinity in Kubernetes %s", name, version),
+			Effect:  "The gate is off by default, and the API server then drops the list in silence.",
+			Advice:  fmt.Sprintf("Do without it until Kubernetes %s, unless your cluster has the gate on.", pass.TermLabelKeysOn),
+		})
+		return
+	}
+	own, foreign := revisionLabels(p.Object.ID.Kind)
+	i := slices.Index(keys, foreign)
+	if _, has := p.Labels[foreign]; i < 0 || has || !p.Object.Builtin || own == "" || slices.Contains(keys, own) {
+		return
+	}
+	p.Report(term.Path.Key(name).Index(i), finding.Finding{
+		Message: fmt.Sprintf("%s lists %s, which the pods of a %s do not have", name, foreign, p.Object.ID.Kind),
+		Effect:  "The key is skipped, so the rule does not tell one revision from the next.",
+		Advice:  "Write " + own + ".",
+	})
+}
+
+// revisionLabels gives the label by which a kind tells its revisions apart, and the one that other kinds use.
+func revisionLabels(kind string) (own, foreign string) {
+	const ofDeployment, ofOthers = "pod-template-hash", "controller-revision-hash"
+	switch kind {
+	case "Deployment":
+		return ofDeployment, ofOthers
+	case "StatefulSet", "DaemonSet":
+		return ofOthers, ofDeployment
+	default:
+		return "", ""
+	}
+}

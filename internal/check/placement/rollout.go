@@ -1,0 +1,64 @@
+package placement
+
+import (
+	"fmt"
+
+	"github.com/helm-affinity/helm-affinity/internal/check/pass"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schedule"
+)
+
+func rolloutDeadlockRule() pass.Rule {
+	return pass.OnPod(checkRoomToRoll, finding.Rule{
+		ID:       "rollout-deadlock",
+		Severity: finding.Warning,
+		Summary:  "A rolling update cannot place its first new pod",
+		Explanation: "With up to three replicas, the default `maxUnavailable` of 25% rounds down to 0, so no old pod stops " +
+			"until a new one runs. If the old pods leave no node for it, the rollout never ends. Removing the rule or " +
+			"adding `matchLabelKeys` does not free a live workload, because the old pods keep their own terms. With no " +
+			"cluster this is reported only where the node rules bound the domains. When the snapshot holds the old " +
+			"pods, `schedule` makes it an error.",
+		Faulty:   exampleDeployment("replicas: 2", onePerZoneOf("a, b")),
+		Repaired: exampleDeployment("replicas: 2\n  strategy: {rollingUpdate: {maxUnavailable: 1}}", onePerZoneOf("a, b")),
+	})
+}
+
+const (
+	futureDeadlock = "The install succeeds, but the next change to the pod template never rolls out: " +
+		"maxUnavailable comes to 0, so no old pod stops first."
+	setMaxUnavailable = "Set spec.strategy.rollingUpdate.maxUnavailable to %d, and leave the scheduling rules as they are."
+)
+
+func strategyPath() manifest.Path { return manifest.Keys("spec", "strategy") }
+
+func checkRoomToRoll(p *pass.Pod) {
+	if p.Object.Cluster != nil {
+		return // The prediction covers it.
+	}
+	if proofs := proofs(p, schedule.NoRoomToRoll); len(proofs) > 0 {
+		p.Object.Report(strategyPath(), finding.Finding{
+			Message: proofs[0].Message, Effect: futureDeadlock, Advice: fmt.Sprintf(setMaxUnavailable, 1), Origin: basis(p, proofs[0].Field),
+		})
+	}
+}
+
+func (p *placed) reportDeadlock() {
+	d := p.Deadlock
+	f := finding.Finding{
+		Message: "the next rolling update will find no node for a new pod: " + d.Obstacle.Reason,
+		Effect:  futureDeadlock,
+		Advice:  "Set spec.strategy.type to Recreate.",
+		Origin:  basis(p.Pod, d.Obstacle.Field),
+	}
+	if d.MaxUnavailable > 0 {
+		f.Advice = fmt.Sprintf(setMaxUnavailable, d.MaxUnavailable)
+	}
+	if !d.Future {
+		f.Severity = p.severity()
+		f.Message = fmt.Sprintf("this rolling update deadlocks with %d of %d new pods placed: %s", p.Scheduled, p.Replicas, d.Obstacle.Reason)
+		f.Effect = "If the upgrade changes the pod template, a new pod waits for an old one to stop, " +
+			"and no more old ones stop until it runs."
+	}
+	p.Object.Report(strategyPath(), rolloutDeadlockRule().Finding(f))
+}
