@@ -1,5 +1,6 @@
 // Package finding holds what every check gives, and Finish, the one step that makes it fit to be shown.
-// A check says what is wrong and where it came from. It neither drops repeats nor hides secrets.
+// A check says what is wrong and where it came from. It neither drops repeats nor hides secrets,
+// except in the words of a failed template, where only another render can tell them.
 package finding
 
 import (
@@ -112,6 +113,8 @@ type Quote struct {
 	Lead        string
 	Source      *manifest.File
 	First, Last int
+	// Secret lists the lines that are known to be made of a secret.
+	Secret []int
 }
 
 // Object names a Kubernetes object.

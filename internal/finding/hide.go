@@ -31,8 +31,12 @@ func (f *Finding) hideSecrets(lines secretLines) {
 			f.Excerpt = []SourceLine{{f.Line, cut(text, maxExcerptBytes)}}
 		}
 	}
+	inKeys, inText := secrets.WithoutWords(), secrets
+	if f.Class != Content && f.Class != NoRoom {
+		inText = inKeys
+	}
 	for _, text := range []*string{&f.Message, &f.Effect, &f.Advice, &f.Object.Name, &f.Object.Namespace} {
-		*text = secrets.Hide(*text)
+		*text = inText.Hide(*text)
 	}
 	// Only a quote may start a line. A name with a line break in it must not.
 	f.Effect, f.Advice = strings.ReplaceAll(f.Effect, "\n", `\n`), strings.ReplaceAll(f.Advice, "\n", `\n`)
@@ -41,13 +45,13 @@ func (f *Finding) hideSecrets(lines secretLines) {
 	}
 	f.Path = slices.Clone(f.Path)
 	for i := range f.Path {
-		f.Path[i].Key = secrets.Hide(f.Path[i].Key)
+		f.Path[i].Key = inKeys.Hide(f.Path[i].Key)
 	}
 	if f.Fix == nil {
 		return
 	}
 	fix := *f.Fix
-	fix.Description = secrets.Hide(fix.Description)
+	fix.Description = inKeys.Hide(fix.Description)
 	shows := func(text string) bool { return secrets.Finds(text) || secret.Shows(text) }
 	if atSecret || slices.ContainsFunc(fix.Candidates, shows) || slices.ContainsFunc(fix.Edits, func(e Edit) bool {
 		return shows(e.Text) || f.Source != nil && lines.shownBy(f.Source, e, 0)
@@ -62,7 +66,7 @@ func (q Quote) text(lines secretLines, secrets secret.Filter) string {
 	quoted, allHidden := q.Lead, true
 	for number := q.First; number <= q.Last; number++ {
 		text := secret.Hidden
-		if !lines.has(q.Source, number) {
+		if !lines.has(q.Source, number) && !slices.Contains(q.Secret, number) {
 			text, allHidden = cut(secrets.Hide(q.Source.Line(number)), maxQuoteBytes), false
 		}
 		if q.First == q.Last {

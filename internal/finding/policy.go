@@ -18,8 +18,8 @@ func IgnoredBy(object *manifest.Node) []string {
 	return strings.Fields(strings.ReplaceAll(annotation, ",", " "))
 }
 
-// Lists reports whether what IgnoredBy gave covers a rule.
-func Lists(ignored []string, rule string) bool {
+// Covers reports whether the IDs that IgnoredBy gave include a rule.
+func Covers(ignored []string, rule string) bool {
 	return slices.Contains(ignored, "all") || slices.Contains(ignored, rule)
 }
 
@@ -35,10 +35,13 @@ type Policy struct {
 // Judge gives a finding the severity that the policy sets, and reports false if the policy or an annotation ignores it.
 // Finish calls it for every finding. What is ignored is not fixed either, so a check also asks before it fixes one.
 func (p Policy) Judge(f *Finding) (keep bool) {
+	if f.Class == Unreadable && f.Origin.Cause == InManifest {
+		return true // Otherwise what was not checked could pass for sound.
+	}
 	if severity, ok := p.Severity[f.Rule]; ok {
 		f.Severity = severity
 	}
-	return !Lists(f.Origin.Ignored, f.Rule) && !Lists(p.Annotated, f.Rule) &&
+	return !Covers(f.Origin.Ignored, f.Rule) && !Covers(p.Annotated, f.Rule) &&
 		!slices.ContainsFunc(p.Ignore, func(i Ignore) bool { return i.Matches(f.Rule, f.Object, f.Path.String(), f.File, f.Template) })
 }
 

@@ -47,7 +47,7 @@ func TestANameCannotStartALine(t *testing.T) {
 
 func TestQuotesLeaveOutSecretLines(t *testing.T) {
 	source := manifest.NewFile("", []byte("env:\n- name: DB_PASSWORD\n  value: hunter2\n"))
-	f := finished(t, Policy{}, Finding{Quotes: []Quote{{"It rendered:", source, 1, 3}, {"It says:", source, 3, 3}}})[0]
+	f := finished(t, Policy{}, Finding{Quotes: []Quote{{"It rendered:", source, 1, 3, nil}, {"It says:", source, 1, 1, []int{1}}}})[0]
 	if want := "It rendered:\n     1 | env:\n     2 | - name: DB_PASSWORD\n     3 | (hidden)"; f.Effect != want {
 		t.Error(f.Effect)
 	}

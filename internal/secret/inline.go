@@ -8,6 +8,9 @@ import (
 // inline finds the secrets inside a text: the password of each URL, and the value in "--token=x" or "password: x".
 func inline(text string) []string {
 	found := urlPasswords(text)
+	if strings.Contains(text, privateKeyMark) {
+		return append(found, text)
+	}
 	for at := 0; ; {
 		separator := strings.IndexAny(text[at:], ":= ")
 		if separator < 0 {
@@ -21,6 +24,7 @@ func inline(text string) []string {
 			text[separator] == ':' && (strings.HasPrefix(after, " ") || len(before) < separator-at || len(name) == separator)
 		if isAssigned && IsName(name) {
 			value := strings.TrimLeft(after, ` "'\`)
+			value = strings.TrimPrefix(strings.TrimPrefix(value, "Bearer "), "Basic ")
 			if !strings.HasPrefix(value, "{{") {
 				value = value[:strings.IndexAny(value[:min(len(value), longestInline)]+" ", " \"'\\,;&}\r\n")]
 			}
@@ -32,6 +36,9 @@ func inline(text string) []string {
 	}
 }
 
+// privateKeyMark is in the first and the last line of a PEM key.
+const privateKeyMark = "PRIVATE KEY-----"
+
 // longestInline keeps the search linear in a text that is one long run of assignments.
 const longestInline = 512
 
@@ -41,7 +48,12 @@ func isNoPartOfName(r rune) bool {
 
 func urlPasswords(text string) []string {
 	var passwords []string
-	for _, address := range strings.Split(text, "://")[1:] {
+	addresses := strings.Split(text, "://")[1:]
+	// The data source names of Go's MySQL driver have no scheme.
+	if login, _, found := strings.Cut(text, "@tcp("); found {
+		addresses = append(addresses, login[strings.LastIndexAny(login, " \"'=")+1:]+"@")
+	}
+	for _, address := range addresses {
 		address = address[:strings.IndexAny(address+" ", " \"\n")]
 		_, password, found := strings.Cut(address[:max(strings.LastIndexByte(address, '@'), 0)], ":")
 		// In registry:5000/shop@sha256 the colon starts a port, and in ghcr.io/shop:1@sha256 a tag.

@@ -19,15 +19,19 @@ func Lines(texts []string) []bool {
 			l.zone = parents[len(parents)-1].inner()
 		}
 		isSecret := l.zone.hides(l.key) && !isHarmless(l.value) || l.isBlank() && l.zone == closed && strings.Contains(text, "#")
-		d.lines[i], d.secret[i] = l, isSecret || len(inline(strings.TrimLeft(text, " -"))) > 0 || l.hasFlowSecret() || strings.Contains(text, "ENC[")
+		d.lines[i], d.secret[i] = l, isSecret || len(inline(strings.TrimLeft(text, " -"))) > 0 || l.hasFlowSecret() || HasCiphertext(text)
 		if !l.isBlank() {
 			parents = append(parents, l)
 		}
 	}
 	for i, l := range d.lines {
 		switch word := strings.Trim(l.value, `"', `); {
-		case l.key == "kind" && word == "Secret":
+		case isSecretKind(l.key + ":" + word), isSecretKind(word):
 			d.closeSecret(i)
+		case strings.Contains(texts[i], "BEGIN") && strings.Contains(texts[i], privateKeyMark):
+			for n := i + 1; n < len(texts) && !strings.Contains(texts[n], privateKeyMark); n++ {
+				d.secret[n] = true
+			}
 		case l.zone.namesVariable(l.key, word), l.key == "" && strings.HasPrefix(word, "--") && IsName(word):
 			d.closeVariable(i, word)
 		}
@@ -43,6 +47,7 @@ type line struct {
 	// indent counts up to the first dash, and column up to the key or value.
 	indent, column int
 	key, value     string
+	isComment      bool
 	zone           zone
 }
 
@@ -53,6 +58,7 @@ func readLine(text string) line {
 		content = strings.TrimLeft(content[1:], " ")
 	}
 	l.column = len(text) - len(content)
+	l.isComment = strings.HasPrefix(content, "#") && strings.Contains(content, ":")
 	content, _, _ = strings.Cut(" "+content, " #")
 	if key, value, found := strings.Cut(content+" ", ": "); found {
 		l.key, content = strings.Trim(key, ` "'`), value
@@ -77,16 +83,20 @@ func (l line) inner() zone {
 	return l.zone.below(l.key)
 }
 
-// hasFlowSecret reports whether a line in flow style or JSON holds a Secret, or names a credential anywhere.
+func isSecretKind(entry string) bool { return entry == "kind:Secret" || entry == "kind:SecretList" }
+
+// hasFlowSecret reports whether a line in flow style or JSON holds a Secret, or a variable or flag that is named like
+// a credential. A key that is named so is found by inline.
 func (l line) hasFlowSecret() bool {
 	text := l.key + " " + l.value
-	if !strings.ContainsAny(text, "{[") || isHarmless(l.value) && !strings.ContainsAny(l.key, "{[") {
+	if !strings.ContainsAny(text, "{[") {
 		return false
 	}
 	words := strings.FieldsFunc(text, isNoPartOfName)
-	for i, word := range words {
-		isLabel := i > 0 && !strings.EqualFold(words[i-1], "name") && words[i-1] != "kind" && strings.Contains(strings.TrimLeft(word, "-"), "-")
-		if IsName(word) && (!isLabel || strings.HasPrefix(word, "--") || strings.Contains(text, word+`":`) || strings.Contains(text, word+":")) {
+	for i := 1; i < len(words); i++ {
+		key, word := words[i-1], words[i]
+		isVariable := l.zone.below(l.key).namesVariable(key, word) && (word == strings.ToUpper(word) || strings.Contains(text, "value"))
+		if isVariable || isSecretKind(key+":"+word) || strings.HasPrefix(key, "--") && IsName(key) || key == "auth" && strings.Contains(text, "auths") {
 			return true
 		}
 	}
@@ -131,6 +141,7 @@ func (d document) closeVariable(at int, name string) {
 	next := at + 1 + slices.IndexFunc(d.lines[at+1:], func(l line) bool { return !l.isBlank() })
 	for i := from + first; i < max(from+end, next+1); i++ {
 		l := d.lines[i]
+		d.secret[i] = d.secret[i] || l.isComment && i < max(from+end, next) // An old value, perhaps.
 		isBeside := i == next || l.column == d.lines[at].column
 		if i == at || !isBeside || l.key != "" && !holdsValueOf(name, l.key) || l.value == "" && !holdsValueOf("any", l.key) {
 			continue

@@ -16,21 +16,25 @@ const Hidden = "(hidden)"
 // IsName reports whether a key, a variable or a flag is named like a credential, and not like a reference to one.
 func IsName(name string) bool {
 	folded := suggest.Fold(name)
-	return mentionsCredential(folded) && !isReference(folded) || strings.HasSuffix(name, "_KEY")
+	return mentionsCredential(folded) && !isReference(folded) || strings.HasSuffix(name, "_KEY") || strings.HasSuffix(name, ".key")
 }
 
 func mentionsCredential(folded string) bool {
 	words := [...]string{
-		"passw", "passphrase", "secret", "token", "credential", "connectionstring", "stringdata",
+		"passw", "passphrase", "secret", "token", "credential", "connectionstring", "stringdata", "authorization", "dockerconfigjson",
 		"apikey", "accesskey", "privatekey", "licensekey", "encryptionkey", "masterkey", "signingkey", "authkey",
 	}
 	return slices.ContainsFunc(words[:], func(word string) bool { return strings.Contains(folded, word) }) ||
 		strings.HasSuffix(folded, "pwd") || strings.HasSuffix(folded, "pass") && !strings.HasSuffix(folded, "bypass")
 }
 
-// isReference reports whether a name says where a credential is kept, as secretName and existingSecret do.
+// isReference reports whether a name says where a credential is kept, as secretName and existingSecret do,
+// or is that of a program that handles them.
 func isReference(folded string) bool {
-	endings := [...]string{"name", "names", "namespace", "ref", "refs", "path", "pullsecrets", "serviceaccounttoken"}
+	endings := [...]string{
+		"name", "names", "namespace", "ref", "refs", "path", "pullsecrets", "serviceaccounttoken",
+		"externalsecrets", "sealedsecrets", "operator", "controller", "driver", "webhook", "job",
+	}
 	return strings.HasPrefix(folded, "existing") || slices.ContainsFunc(endings[:], func(end string) bool { return strings.HasSuffix(folded, end) })
 }
 
@@ -39,6 +43,8 @@ type zone uint8
 
 const (
 	open zone = iota
+	// keyed is directly below auth or tls, where "key" is a credential.
+	keyed
 	// closed is below a key that is named like a credential, where every value is one.
 	closed
 	// structural is inside a Kubernetes structure that only refers to secrets, such as a volume. A value there is
@@ -53,13 +59,19 @@ func (z zone) below(key string) zone {
 		return structural
 	case IsName(key):
 		return closed
-	default:
+	case z == closed:
 		return z
+	case folded == "auth", folded == "tls", folded == "ssl":
+		return keyed
+	default:
+		return open
 	}
 }
 
 // hides reports whether the scalar under a key is secret.
-func (z zone) hides(key string) bool { return IsName(key) || z.below(key) == closed }
+func (z zone) hides(key string) bool {
+	return IsName(key) || z.below(key) == closed || key == "auth" || key == "key" && z == keyed
+}
 
 // namesVariable reports whether an entry such as "name: DB_PASSWORD" makes the value beside it secret.
 func (z zone) namesVariable(key, text string) bool {
@@ -74,6 +86,7 @@ func holdsValueOf(variable, key string) bool {
 // isHarmless reports whether a scalar gives nothing away whatever its key: it is a switch, or a template's expression.
 func isHarmless(text string) bool {
 	text = strings.Trim(text, `"', `)
-	isExpression := strings.HasPrefix(text, "{{") && strings.HasSuffix(text, "}}") && !strings.Contains(text, `default "`)
+	isExpression := strings.HasPrefix(text, "{{") && strings.HasSuffix(text, "}}") && !strings.Contains(text, `default "`) &&
+		(strings.Contains(text, " .") || strings.Contains(text, " $") || strings.Contains(text, ".Values"))
 	return isExpression || slices.Contains([]string{"", "true", "false", "null", "{}", "[]"}, text)
 }

@@ -33,6 +33,12 @@ func leaks() map[string]string {
 		"URL with no user":    "cache: redis://:hunter2@cache:6379\n",
 		"Secret":              "kind: Secret\ndata:\n  a: hunter2\n",
 		"Secret in a list":    "extraObjects:\n  - data:\n      a: hunter2\n    kind: Secret\n",
+		"login of a registry": "imagePullSecrets:\n  - auth: hunter2\n",
+		"key of auth":         "auth:\n  key: hunter2\n",
+		"PEM":                 "data: |\n  -----BEGIN RSA PRIVATE KEY-----\n  hunter2\n  -----END RSA PRIVATE KEY-----\n",
+		"data source name":    "dsn: root:hunter2@tcp(db)/shop\n",
+		"header":              "headers: ['Authorization: Bearer hunter2']\n",
+		"braces":              "password: '{{hunter2}}'\n",
 		"in a pull secret":    "imagePullSecrets:\n  - password: hunter2\n",
 	}
 }
@@ -42,6 +48,9 @@ func TestNoLineShowsASecret(t *testing.T) {
 	texts["indented too far"] = "env:\n  - name: DB_PASSWORD\n      value: hunter2\n"
 	texts["indented too little"] = "env:\n  - name: DB_PASSWORD\nvalue: hunter2\n"
 	texts["no space"] = "password:hunter2\n"
+	texts["list of Secrets"] = "kind: SecretList\nitems:\n- data:\n    a: hunter2\n"
+	texts["kind with no space"] = "kind:Secret\ndata:\n  a: hunter2\n"
+	texts["old value"] = "env:\n  - name: DB_PASSWORD\n    # value: hunter2\n    valueFrom: {}\n"
 	texts["comment"] = "auth: {}\n# password: hunter2\n"
 	texts["template's default"] = `password: {{ .Values.password | default "hunter2" }}`
 	for name, text := range texts {
@@ -64,7 +73,8 @@ func TestLinesThatOnlyReferToASecretAreShown(t *testing.T) {
 		"env:\n  - name: DB_PASSWORD\n    valueFrom:\n      secretKeyRef:\n        name: db\n  - name: MODE\n    value: fast\n",
 		"auth:\n  existingSecret: db\n  usePassword: true\n  password: \"\"\n",
 		"password: {{ .Values.password | quote }}\n",
-		"matchLabels: {app: sealed-secrets}\n",
+		"matchLabels: {app: sealed-secrets, component: secrets}\ntolerations: [{key: secrets, value: x}]\n",
+		"external-secrets:\n  replicaCount: 2\nauth:\n  username: shop\n",
 	} {
 		if Shows(text) {
 			t.Errorf("hidden: %v of\n%s", Lines(strings.Split(text, "\n")), text)
@@ -85,7 +95,7 @@ func valuesOf(t *testing.T, text string) *Values {
 
 func TestValuesAreHiddenInAMessage(t *testing.T) {
 	for name, text := range leaks() {
-		if got := valuesOf(t, text).Private().Hide(`"hunter2" or aHVudGVyMg== is wrong`); strings.Contains(got, "hunter2") {
+		if got := valuesOf(t, text).Private().Hide(`"{{hunter2}}" is wrong`); strings.Contains(got, "hunter2") {
 			t.Errorf("%s: %s", name, got)
 		}
 	}
@@ -128,4 +138,11 @@ func FuzzLines(f *testing.F) {
 			t.Errorf("the last line is shown after %q", text)
 		}
 	})
+}
+
+func TestASecretThatIsAWordLeavesOtherWordsWhole(t *testing.T) {
+	filter := valuesOf(t, "token: node").Private()
+	if got := filter.Hide(`nodeAffinity has "node"`); got != `nodeAffinity has "`+Hidden+`"` || len(filter.WithoutWords().Hide("node")) != len("node") {
+		t.Error(got)
+	}
 }

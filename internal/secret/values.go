@@ -103,7 +103,7 @@ func (v *Values) Private() Filter {
 }
 
 // Filter hides secrets in a text. The zero value hides only the passwords of URLs.
-type Filter []*strings.Replacer
+type Filter []string
 
 func newFilter(secrets []string) Filter {
 	// Shorter values occur in any message by chance. A message may cut a longer one, or quote it.
@@ -121,24 +121,34 @@ func newFilter(secrets []string) Filter {
 		}
 	}
 	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) })
-	var pairs []string
-	for _, form := range slices.Compact(forms) {
-		if len(form) >= shortest {
-			pairs = append(pairs, form, Hidden)
-		}
-	}
-	if pairs == nil {
-		return nil
-	}
-	return Filter{strings.NewReplacer(pairs...)}
+	return slices.DeleteFunc(slices.Compact(forms), func(form string) bool { return len(form) < shortest })
 }
 
-// Hide gives a text with Hidden in place of each secret.
+// Hide gives a text with Hidden in place of each secret. One that is a plain word is hidden only where it stands alone.
 func (f Filter) Hide(text string) string {
-	for _, replacer := range f {
-		text = replacer.Replace(text)
+	for _, form := range f {
+		if !strings.Contains(text, form) {
+			continue
+		}
+		pieces := strings.Split(text, form)
+		text = pieces[0]
+		for _, rest := range pieces[1:] {
+			if isWord(form) && (isWord(text[max(len(text)-1, 0):]) || isWord(rest[:min(len(rest), 1)])) {
+				text += form + rest
+			} else {
+				text += Hidden + rest
+			}
+		}
 	}
 	return HideURLPasswords(text)
+}
+
+// WithoutWords gives the filter for a text that quotes keys and no value. There a plain word is not the secret,
+// even if it is spelt the same.
+func (f Filter) WithoutWords() Filter { return slices.DeleteFunc(slices.Clone(f), isWord) }
+
+func isWord(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
 }
 
 // Finds reports whether a text holds a secret.

@@ -49,7 +49,8 @@ func (p *Pool) Close() {
 func (p *Pool) take(c *chart.Chart) (*worker, error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if len(p.idle) == 0 {
+	// One that has died since its last answer would get the next chart the blame.
+	if p.idle = slices.DeleteFunc(p.idle, (*worker).hasExited); len(p.idle) == 0 {
 		return startWorker(p.ctx, p.limits, &p.running)
 	}
 	i := max(0, slices.IndexFunc(p.idle, func(w *worker) bool { return slices.Contains(w.charts[:], c) }))

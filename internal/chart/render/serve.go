@@ -2,8 +2,10 @@ package render
 
 import (
 	"encoding/gob"
+	"fmt"
 	"io"
 	"log"
+	"os"
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
@@ -47,7 +49,7 @@ func Serve(in io.Reader, out io.Writer) int {
 		}
 	}()
 	go func() {
-		answer(requests, gob.NewEncoder(out))
+		fmt.Fprintln(os.Stderr, answer(requests, gob.NewEncoder(out)))
 		exit <- exitBadRequest
 	}()
 	for watch := time.Tick(20 * time.Millisecond); memoryInUse() <= limits.Memory; {
@@ -60,18 +62,19 @@ func Serve(in io.Reader, out io.Writer) int {
 	return exitOutOfMemory
 }
 
-func answer(requests <-chan request, replies *gob.Encoder) {
+func answer(requests <-chan request, replies *gob.Encoder) error {
 	var charts [chartsPerWorker]*Chart
-	for r := range requests {
+	for {
+		r := <-requests
 		if r.Chart != nil {
 			loaded, err := r.Chart.unpack()
 			if err != nil {
-				return
+				return err
 			}
 			charts[r.Slot] = &Chart{loaded: loaded, schemas: &schemas{}}
 		}
-		if replies.Encode(charts[r.Slot].runHere(r.Task, r.Values.unpack().(Values))) != nil {
-			return
+		if err := replies.Encode(charts[r.Slot].runHere(r.Task, r.Values.unpack().(Values))); err != nil {
+			return err
 		}
 	}
 }

@@ -101,6 +101,15 @@ func (w *worker) run(ctx context.Context, c *chart.Chart, t task, values Values)
 	return result{}, &LimitError{Passed: TimeLimit, Limits: w.limits}
 }
 
+func (w *worker) hasExited() bool {
+	select {
+	case <-w.exited:
+		return true
+	default:
+		return false
+	}
+}
+
 func (w *worker) kill() {
 	_ = w.process.Process.Kill()
 	<-w.exited

@@ -181,7 +181,6 @@ func (r *Renderer) applyRules(v *Result) error {
 	}
 	for _, found := range result.Findings {
 		switch f := (Fault{found, owners[found.Origin.Document]}); {
-		case !opts.Policy.Judge(&f.Finding):
 		case f.Document != nil && f.Document.SyntaxError() != nil:
 			v.Broken = cmp.Or(v.Broken, f.Document)
 		case !r.restsOnUnknown(f):

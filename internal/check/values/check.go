@@ -121,6 +121,9 @@ func (c checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
 	found := d.issues
 	d.issues = nil
 	for _, i := range found {
+		if i.Object == (finding.Object{}) && v.Chart != nil && len(i.Path) > 0 && isIgnoredByItsPods(v, &i) {
+			continue
+		}
 		if v.Options.Policy.Judge(&i.Finding) {
 			d.issues = append(d.issues, i)
 		}

@@ -1,6 +1,7 @@
 package values
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -189,13 +190,25 @@ func causeOf(v *rendered.Result) (cause string, quotes []finding.Quote) {
 	}
 	const before = 3
 	last := min(syntax.Line+1, v.Broken.Line+len(v.Broken.Lines())-1)
-	return cause, []finding.Quote{{Lead: " It rendered:", Source: v.Broken.File, First: max(syntax.Line-before, 1), Last: last}}
+	quote := finding.Quote{Lead: " It rendered:", Source: v.Broken.File, First: max(syntax.Line-before, 1), Last: last}
+	if other, disguised := renderDisguised(v); disguised {
+		var same []string
+		if d := other.Document(v.Broken.ID()); d != nil {
+			same = d.Lines()
+		}
+		for line := quote.First; line <= quote.Last; line++ {
+			if !slices.Contains(same, v.Broken.File.Line(line)) {
+				quote.Secret = append(quote.Secret, line)
+			}
+		}
+	}
+	return cause, []finding.Quote{quote}
 }
 
-// causeWithoutSecrets gives the words of a failed template, which may quote a secret in any form. It renders again
-// with other secrets, and keeps the words that stay. If the chart then fails otherwise, it keeps the chart's own.
-func causeWithoutSecrets(v *rendered.Result) string {
-	values, disguised := v.Stack.Values, false
+// renderDisguised renders with other secrets of the same form. What then differs was made of a secret, however the
+// chart has cut or encoded it. It reports false, and renders nothing, if the user gave none.
+func renderDisguised(v *rendered.Result) (_ *rendered.Output, disguised bool) {
+	values := v.Stack.Values
 	for _, path := range v.Stack.SecretPaths() {
 		if _, n := manifest.At(v.Stack.Tree, path); manifest.TypeOf(n) != manifest.Bool && !v.Usage.IsDefault(path, n) {
 			other := *n
@@ -204,11 +217,22 @@ func causeWithoutSecrets(v *rendered.Result) string {
 		}
 	}
 	if !disguised {
+		return nil, false
+	}
+	output, _ := v.Render(values) // With no output, nothing is known to be the same.
+	return cmp.Or(output, &rendered.Output{}), true
+}
+
+// causeWithoutSecrets keeps those words of a failed template that other secrets give too.
+// If the chart then fails otherwise or not at all, it keeps those that stand in its templates.
+func causeWithoutSecrets(v *rendered.Result) string {
+	other, disguised := renderDisguised(v)
+	if !disguised {
 		return v.Failure.Cause
 	}
-	if r, err := v.Render(values); err == nil && r.Failure != nil && r.Failure.Template == v.Failure.Template && r.Failure.Line == v.Failure.Line {
-		words := strings.Fields(r.Failure.Cause)
-		return secret.KeepShared(v.Failure.Cause, func(word string) bool { return slices.Contains(words, word) })
+	if again := other.Failure; again != nil && again.Template == v.Failure.Template && again.Line == v.Failure.Line {
+		words := strings.Fields(again.Cause)
+		return secret.KeepShared(v.Stack.Secrets().Private().WithoutWords().Hide(v.Failure.Cause), func(word string) bool { return slices.Contains(words, word) })
 	}
 	return secret.KeepShared(v.Stack.Secrets().All().Hide(v.Failure.Cause), func(word string) bool {
 		return slices.ContainsFunc(v.Usage.Scopes, func(scope render.Scope) bool { return v.Usage.Says(scope, word) })

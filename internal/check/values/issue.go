@@ -28,7 +28,7 @@ func (i *issue) moveTo(place finding.Place) { i.Place, i.Origin.Cause = place, f
 
 // about names the object that a finding concerns: the first of those that have the fault and do not ignore it.
 func (i *issue) about(documents ...*rendered.Document) {
-	d := documents[max(0, slices.IndexFunc(documents, func(d *rendered.Document) bool { return !finding.Lists(finding.IgnoredBy(d.Root()), i.Rule) }))]
+	d := documents[max(0, slices.IndexFunc(documents, func(d *rendered.Document) bool { return !finding.Covers(finding.IgnoredBy(d.Root()), i.Rule) }))]
 	i.Object, i.Template, i.Origin.Ignored = d.Object(), usage.ShortName(d.Template), finding.IgnoredBy(d.Root())
 }
 
@@ -56,4 +56,18 @@ func (i *issue) offer(r *fix.Remedy) {
 			i.Fix.Edits = append(i.Fix.Edits, finding.Positioned(change.File, change.Edits)...)
 		}
 	}
+}
+
+// isIgnoredByItsPods reports whether every workload that a value could be meant for has the annotation that ignores a
+// finding: the one that is named for its component, or else all those of its chart.
+func isIgnoredByItsPods(v *rendered.Result, i *issue) bool {
+	scope := v.Usage.ScopeOf(i.Path).Keys
+	workloads := slices.DeleteFunc(v.Workloads(), func(d *rendered.Document) bool {
+		keys := v.Usage.ScopeHolding(d.Template).Keys
+		return len(keys) < len(scope) || !slices.Equal(keys[:len(scope)], scope)
+	})
+	if own := slices.DeleteFunc(slices.Clone(workloads), func(d *rendered.Document) bool { return !rendered.IsNamedFor(d, i.Path.Parent().LastKey()) }); len(own) > 0 {
+		workloads = own
+	}
+	return len(workloads) > 0 && !slices.ContainsFunc(workloads, func(d *rendered.Document) bool { return !finding.Covers(finding.IgnoredBy(d.Root()), i.Rule) })
 }

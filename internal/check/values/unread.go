@@ -127,9 +127,6 @@ func closedGate(v *rendered.Result, m usage.Mention) (gate manifest.Path, why st
 // the chart may leave it out on purpose.
 func dropped(p *pass, s setting.Setting, m usage.Mention) issue {
 	i := newIssue(unreadValueRule(), finding.Error, origin.PlaceOf(p.Stack, s.Path), fmt.Sprintf("the chart drops %s with these values", s.Path))
-	if printers := slices.DeleteFunc(p.Workloads(), func(d *rendered.Document) bool { return d.Template != m.Template.ID }); len(printers) == 1 {
-		i.Origin.Ignored = finding.IgnoredBy(printers[0].Root())
-	}
 	i.Effect, i.Template = scheduledWithout, usage.ShortName(m.Template.ID)
 	at := fmt.Sprintf("%s:%d", i.Template, m.LineNumber())
 	printed, tested := mistakenFor(s, m, m.Line(1)), mistakenFor(s, m, m.Line(-1))
