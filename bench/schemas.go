@@ -4,28 +4,13 @@ package main
 
 import (
 	"encoding/json"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-)
 
-// definition is the part of a Swagger definition that kubeconform's standalone schemas keep.
-type definition struct {
-	Ref         string                 `json:"$ref"`
-	Description string                 `json:"description"`
-	Type        string                 `json:"type"`
-	Format      string                 `json:"format"`
-	Required    []string               `json:"required"`
-	Properties  map[string]*definition `json:"properties"`
-	Items       *definition            `json:"items"`
-	Additional  *definition            `json:"additionalProperties"`
-	Kinds       []struct {
-		Group, Version, Kind string
-	} `json:"x-kubernetes-group-version-kind"`
-}
+	"github.com/helm-affinity/helm-affinity/internal/schema/swagger"
+)
 
 // strictSchema is a JSON Schema with no references, that refuses unknown keys.
 type strictSchema struct {
@@ -37,11 +22,11 @@ type strictSchema struct {
 	Additional  json.RawMessage          `json:"additionalProperties,omitempty"`
 }
 
-type definitions map[string]*definition
+type definitions map[string]*swagger.Definition
 
 // writeSchemas makes what kubeconform would download for -strict, from the OpenAPI of a Kubernetes release.
 func writeSchemas(version, folder string) error {
-	all, err := readDefinitions(version)
+	all, _, err := swagger.Download(version)
 	if err != nil {
 		return err
 	}
@@ -57,34 +42,14 @@ func writeSchemas(version, folder string) error {
 		group, _, _ := strings.Cut(kind.Group, ".")
 		parts := slices.DeleteFunc([]string{kind.Kind, group, kind.Version}, func(part string) bool { return part == "" })
 		file := filepath.Join(folder, strings.ToLower(strings.Join(parts, "-"))+".json")
-		if err := os.WriteFile(file, encode(all.inline(d, true)), 0o600); err != nil {
+		if err := os.WriteFile(file, encode(definitions(all).inline(d, true)), 0o600); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func readDefinitions(version string) (definitions, error) {
-	download := exec.Command("go", "mod", "download", "-json", "k8s.io/kubernetes@"+version)
-	download.Dir = os.TempDir()
-	out, err := download.Output()
-	if err != nil {
-		return nil, fmt.Errorf("downloading Kubernetes %s: %w", version, err)
-	}
-	var module struct{ Dir string }
-	if err := json.Unmarshal(out, &module); err != nil {
-		return nil, err
-	}
-	data, err := os.ReadFile(filepath.Join(module.Dir, "api", "openapi-spec", "swagger.json"))
-	if err != nil {
-		return nil, err
-	}
-	var swagger struct{ Definitions definitions }
-	err = json.Unmarshal(data, &swagger)
-	return swagger.Definitions, err
-}
-
-func (all definitions) inline(d *definition, required bool) *strictSchema {
+func (all definitions) inline(d *swagger.Definition, required bool) *strictSchema {
 	s := &strictSchema{Description: d.Description}
 	name := strings.TrimPrefix(d.Ref, "#/definitions/")
 	if name != "" {
@@ -100,8 +65,8 @@ func (all definitions) inline(d *definition, required bool) *strictSchema {
 	if d.Items != nil {
 		s.Items = all.inline(d.Items, false)
 	}
-	if d.Additional != nil {
-		s.Additional = encode(all.inline(d.Additional, false))
+	if d.AdditionalProperties != nil {
+		s.Additional = encode(all.inline(d.AdditionalProperties, false))
 	}
 	if len(d.Properties) > 0 {
 		s.Properties, s.Additional = map[string]*strictSchema{}, json.RawMessage("false")

@@ -19,8 +19,9 @@ func ReadCRDs(sources ...Input) (*CRDs, error) {
 	if len(sources) == 0 {
 		return &CRDs{}, nil
 	}
-	files := make([]*manifest.File, len(sources))
+	files, names := make([]*manifest.File, len(sources)), make([]string, len(sources))
 	for i, s := range sources {
+		names[i] = s.Name
 		var err error
 		if files[i], err = manifest.Decode(s.Name, s.Data); err != nil {
 			return nil, fmt.Errorf("%s: %w", s.Name, err)
@@ -28,18 +29,10 @@ func ReadCRDs(sources ...Input) (*CRDs, error) {
 	}
 	set := crd.NewSet(files...)
 	if set.IsEmpty() {
-		return nil, fmt.Errorf("no CustomResourceDefinition in %s", sourceNames(sources))
+		return nil, fmt.Errorf("no CustomResourceDefinition in %s", finding.Clip(strings.Join(names, ", ")))
 	}
 	if err := set.Vet(); err != nil {
 		return nil, err
 	}
 	return &CRDs{sets: []*crd.Set{set}}, nil
-}
-
-func sourceNames(sources []Input) string {
-	names := make([]string, len(sources))
-	for i, s := range sources {
-		names[i] = s.Name
-	}
-	return finding.Clip(strings.Join(names, ", "))
 }

@@ -18,7 +18,7 @@ import (
 func (t *tree) repair(o *pass.Object) {
 	var found []finding.Finding
 	var explained []manifest.Path
-	_, repaired := repair.Plan(o.Root, o.Shape, repair.Options{
+	repaired := repair.Plan(o.Root, o.Shape, repair.Options{
 		Pinned: o.SomeVersionHas,
 		Accept: func(r *repair.Repair) bool {
 			findings, applied := t.weigh(o, r)

@@ -130,7 +130,7 @@ func appendObjects(objects []object, n *manifest.Node, itemKind string) ([]objec
 	default:
 		o, err := decodeObject(manifest.JSON(n), itemKind)
 		if err != nil {
-			return nil, atLine(n.Line, err)
+			return nil, fmt.Errorf("line %d: %w", n.Line, err)
 		}
 		return append(objects, o), nil
 	}

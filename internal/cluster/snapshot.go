@@ -3,7 +3,6 @@ package cluster
 
 import (
 	"errors"
-	"fmt"
 	"iter"
 	"runtime"
 
@@ -93,5 +92,3 @@ func (c *collector) finish() (*Snapshot, error) {
 const howToSave = "save it with `kubectl get nodes,namespaces,pods -A -o yaml`"
 
 var errCutOff = errors.New("the snapshot is cut off; " + howToSave)
-
-func atLine(line int, err error) error { return fmt.Errorf("line %d: %w", line, err) }

@@ -88,13 +88,13 @@ func graftBelow(at place, values []*manifest.Node, t *schema.Type) *schema.Type 
 }
 
 func graftFields(at place, values []*manifest.Node, t *schema.Type) *schema.Type {
-	children := map[string][]*manifest.Node{}
+	children, affinity := map[string][]*manifest.Node{}, schema.Affinity.Key()
 	for _, value := range values {
 		for _, entry := range everyCopy(value) {
 			children[entry.Name] = append(children[entry.Name], entry.Value)
 		}
 	}
-	emptyAffinity := isUnchecked(t) && len(children["affinity"]) > 0 && all(children["affinity"], isNull)
+	emptyAffinity := isUnchecked(t) && len(children[affinity]) > 0 && all(children[affinity], isNull)
 	changes := map[string]*schema.Type{}
 	for key, nodes := range children {
 		field, named := t.Fields[key]
@@ -107,9 +107,9 @@ func graftFields(at place, values []*manifest.Node, t *schema.Type) *schema.Type
 		}
 		switch grafted := graft(place{at.key, key}, nodes, known); {
 		case grafted == field:
-		case emptyAffinity && schema.Block(schema.Affinity).Fields[key] != nil:
+		case emptyAffinity && schema.RoleOfKey(key).IsKindOfAffinity():
 			// The children of an affinity, printed beside it.
-			changes[key], changes["affinity"] = nil, assumed(schema.Block(schema.Affinity))
+			changes[key], changes[affinity] = nil, assumed(schema.Block(schema.Affinity))
 		default:
 			changes[key] = grafted
 		}

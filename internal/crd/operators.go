@@ -68,7 +68,7 @@ func addField(holder *schema.Type, word string) {
 	case renamed:
 		holder.Fields[key] = blockNamed(name)
 	case word == "pod":
-		maps.Copy(holder.Fields, podBlocks())
+		maps.Copy(holder.Fields, schema.PodBlocks(schema.Newest))
 	case word == "containers":
 		holder.Fields[word] = &schema.Type{Kind: schema.List, Elem: schema.Corridor(nil)}
 		holder.Required = []string{word}
@@ -77,20 +77,7 @@ func addField(holder *schema.Type, word string) {
 	}
 }
 
-func blockNamed(key string) *schema.Type {
-	if block := schema.Block(schema.Affinity).Fields[key]; block != nil {
-		return block
-	}
-	return schema.Block(schema.PodSpec).Fields[key]
-}
-
-func podBlocks() map[string]*schema.Type {
-	blocks := map[string]*schema.Type{}
-	for _, role := range []schema.Role{schema.Affinity, schema.NodeSelector, schema.Tolerations, schema.Spread} {
-		blocks[role.Key()] = schema.Block(role)
-	}
-	return blocks
-}
+func blockNamed(key string) *schema.Type { return schema.Block(schema.RoleOfKey(key)) }
 
 // overlay fills the parts that a CRD leaves unchecked with what the table knows of them.
 func overlay(t, known *schema.Type) *schema.Type {

@@ -13,7 +13,7 @@ import (
 // Many operators have an affinity of their own shape, so a key's name is never enough.
 func recognise(at place, values []*manifest.Node) *schema.Type {
 	if at.key == "spec" && (strings.EqualFold(at.parent, "podTemplate") || at.parent != "" && all(values, hasContainers)) {
-		return schema.Corridor(podBlocks())
+		return schema.Corridor(schema.PodBlocks(schema.Newest))
 	}
 	role := roleByKey(at.key)
 	if role == schema.NoRole || at.holdsText() && slices.ContainsFunc(values, isString) {
@@ -46,12 +46,15 @@ func hasContainers(n *manifest.Node) bool {
 }
 
 func roleByKey(key string) schema.Role {
-	switch key = strings.ToLower(key); {
-	case strings.HasSuffix(key, "nodeaffinity"):
+	endsIn := func(role schema.Role) bool {
+		return strings.EqualFold(key[max(len(key)-len(role.Key()), 0):], role.Key())
+	}
+	switch {
+	case endsIn(schema.NodeAffinity):
 		return schema.NodeAffinity
-	case strings.HasSuffix(key, "podaffinity"), strings.HasSuffix(key, "podantiaffinity"):
+	case endsIn(schema.PodAffinity), endsIn(schema.PodAntiAffinity):
 		return podRole(key)
-	case strings.HasSuffix(key, "affinity"):
+	case endsIn(schema.Affinity):
 		return schema.Affinity
 	default:
 		return schema.NoRole

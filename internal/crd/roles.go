@@ -37,7 +37,7 @@ func roleByShape(key string, t *schema.Type) schema.Role {
 
 func isAffinity(key string, t *schema.Type) bool {
 	for name, field := range t.Fields {
-		if field.Role.Key() != name || schema.Block(schema.Affinity).Fields[name] == nil {
+		if field.Role.Key() != name || !field.Role.IsKindOfAffinity() {
 			return false
 		}
 	}

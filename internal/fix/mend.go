@@ -188,7 +188,7 @@ func MergeCopies(at finding.Place) Attempt {
 			return r.Tier != repair.Suggestion && slices.Equal(r.Faults[0].Path, at.Path[len(at.Path)-1:])
 		}
 		anything := &schema.Type{Kind: schema.Map, Elem: &schema.Type{}}
-		_, merged := repair.Plan(parent.Node, anything, repair.Options{Values: true, Accept: accept})
+		merged := repair.Plan(parent.Node, anything, repair.Options{Values: true, Accept: accept})
 		if merged == parent.Node {
 			return p, errNoReading
 		}

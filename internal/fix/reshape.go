@@ -138,7 +138,7 @@ func (r *rewriting) fit(value *manifest.Node, role schema.Role) {
 		return true
 	}
 	holder := manifest.NewMapping(manifest.Entry{Name: role.Key(), Value: value})
-	_, holder = repair.Plan(holder, schema.Corridor(fields), repair.Options{Values: true, Accept: accept})
+	holder = repair.Plan(holder, schema.Corridor(fields), repair.Options{Values: true, Accept: accept})
 	for _, entry := range manifest.Entries(holder) {
 		// A key that the repair emptied would be null, and remove the chart's default.
 		if !manifest.IsEmpty(entry.Value) || len(manifest.Entries(holder)) == 1 {

@@ -78,21 +78,27 @@ func isSelector(key string) bool {
 	return key == "selector" || strings.HasSuffix(key, "Selector") && key != schema.NodeSelector.Key()
 }
 
-// remove deletes what is at a path, and the wrappers that this empties. It also gives the path
-// of a parent that is left empty because {} may have a meaning there.
-func (p *planner) remove(root *manifest.Node, path manifest.Path) (result *manifest.Node, emptied manifest.Path) {
+// remove deletes what is at a path, and the wrappers that this empties. A parent in which {} may have
+// a meaning is left empty.
+func (p *planner) remove(root *manifest.Node, path manifest.Path) *manifest.Node {
+	result, _ := p.prune(root, path)
+	return result
+}
+
+// prune is remove, and also reports whether it left a parent empty.
+func (p *planner) prune(root *manifest.Node, path manifest.Path) (result *manifest.Node, leftEmpty bool) {
 	if root == nil {
-		return nil, nil
+		return nil, false
 	}
 	for {
 		root, path = manifest.Without(root, path), path.Parent()
 		switch {
 		case len(path) == 0 || !manifest.IsEmpty(valueAt(root, path)):
-			return root, nil
+			return root, false
 		case isSelector(path[len(path)-1].Key) && p.blockOf(path) != nil:
-			return manifest.With(root, path, p.lostSelector), path
+			return manifest.With(root, path, p.lostSelector), true
 		case !p.isWrapper(path):
-			return root, path
+			return root, true
 		}
 	}
 }
@@ -112,8 +118,7 @@ func (p *planner) isWrapper(path manifest.Path) bool {
 // transfer moves an entry from a path into the mapping at another.
 func (p *planner) transfer(root *manifest.Node, from, into manifest.Path) *manifest.Node {
 	key, value := manifest.At(root, from)
-	moved, _ := p.remove(p.insert(root, into, manifest.Entry{Name: from.LastKey(), Key: key, Value: value}), from)
-	return moved
+	return p.remove(p.insert(root, into, manifest.Entry{Name: from.LastKey(), Key: key, Value: value}), from)
 }
 
 // spliceItems puts items in the place of those from one index up to another, in the list at a path.

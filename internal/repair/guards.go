@@ -17,7 +17,7 @@ func (p *planner) leavesPartBehind(root *manifest.Node, f Fault, to place) bool 
 		case e.Key == f.Key || p.budget <= 0:
 			return false
 		case isRuleList(e.Name):
-			return f.Block != nil && namesBlock(f.Path.LastKey()) && manifest.IsEmpty(f.Value)
+			return f.Block != nil && schema.IsBlockKey(f.Path.LastKey()) && manifest.IsEmpty(f.Value)
 		case parent.Kind == schema.Map && manifest.TypeOf(e.Value) == manifest.String && strings.ToLower(e.Name) != e.Name:
 			// A swallowed field whose value is a string makes a valid label, so it would stay.
 			sibling := f

@@ -81,8 +81,7 @@ func (p *planner) moveItem(root *manifest.Node, f Fault) []proposal {
 		moved.apply = func() *manifest.Node {
 			old := valueAt(root, list)
 			grown := p.fill(root, list, manifest.WithItems(old, slices.Insert(slices.Clone(manifest.Items(old)), index, value)))
-			result, _ := p.remove(grown, item)
-			return result
+			return p.remove(grown, item)
 		}
 		proposals = append(proposals, moved)
 	}

@@ -31,7 +31,7 @@ func (p *planner) rename(root *manifest.Node, f Fault) []proposal {
 		return nil
 	}
 	renamed := proposal{says: "rename " + key + " to " + meant, tier: Unsafe, phase: relocates, to: parent.Key(meant)}
-	if sameLetters(key, meant) {
+	if strings.EqualFold(key, meant) {
 		renamed.tier, renamed.phase = Safe, respells
 	}
 	renamed.apply = func() *manifest.Node {
@@ -63,7 +63,7 @@ func (p *planner) replaceEntry(root *manifest.Node, path manifest.Path, replacem
 
 // relocate moves a key up, down or across to a field of its name.
 func (p *planner) relocate(root *manifest.Node, f Fault) []proposal {
-	if parent := p.shape.At(f.Path.Parent()); slices.ContainsFunc(fieldNames(parent), func(name string) bool { return sameLetters(name, f.Path.LastKey()) }) {
+	if parent := p.shape.At(f.Path.Parent()); slices.ContainsFunc(fieldNames(parent), func(name string) bool { return strings.EqualFold(name, f.Path.LastKey()) }) {
 		return nil
 	}
 	places := p.placesOf(root, f)
@@ -78,7 +78,7 @@ func (p *planner) relocate(root *manifest.Node, f Fault) []proposal {
 		}
 		into := at.path.Parent()
 		moved := proposal{
-			says: "move " + f.Path.LastKey() + " " + direction(f.Path.Parent(), into), phase: relocates, to: at.path,
+			moves: f.Path.LastKey(), says: direction(f.Path.Parent(), into), phase: relocates, to: at.path,
 			apply: func() *manifest.Node { return p.transfer(root, f.Path, into) },
 		}
 		switch {
@@ -100,7 +100,7 @@ func (p *planner) relocate(root *manifest.Node, f Fault) []proposal {
 
 // isEmptyBlock reports whether a stray key is a block such as "affinity: {}", which is not worth making parents for.
 func isEmptyBlock(f Fault) bool {
-	return namesBlock(f.Path.LastKey()) && manifest.IsEmpty(f.Value) && manifest.TypeOf(f.Value) != manifest.Null
+	return schema.IsBlockKey(f.Path.LastKey()) && manifest.IsEmpty(f.Value) && manifest.TypeOf(f.Value) != manifest.Null
 }
 
 func direction(from, into manifest.Path) string {
@@ -131,7 +131,7 @@ func (p *planner) unwrapKey(root *manifest.Node, f Fault) []proposal {
 	}
 	items, alone := manifest.Items(f.Value), len(manifest.WrittenEntries(valueAt(root, parent))) == 1
 	switch {
-	case manifest.IsEmpty(f.Value) && (alone || !sameLetters(key, parent.LastKey())):
+	case manifest.IsEmpty(f.Value) && (alone || !strings.EqualFold(key, parent.LastKey())):
 		return nil
 	case manifest.TypeOf(f.Value) == manifest.Mapping || manifest.IsEmpty(f.Value):
 		unwrapped.apply = func() *manifest.Node { return p.replaceEntry(root, f.Path, manifest.WrittenEntries(f.Value)...) }
@@ -150,7 +150,7 @@ func (p *planner) unwrapKey(root *manifest.Node, f Fault) []proposal {
 // or is a wrapper that says nothing about nodes or pods, attracting or repelling, hard or soft.
 func (p *planner) isSurplus(f Fault) bool {
 	key, parent := f.Path.LastKey(), f.Path.Parent()
-	if sameLetters(key, parent.LastKey()) || key != "" && key == p.shape.At(parent).Role.Key() {
+	if strings.EqualFold(key, parent.LastKey()) || key != "" && key == p.shape.At(parent).Role.Key() {
 		return true
 	}
 	if f.Block == nil {

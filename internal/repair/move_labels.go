@@ -20,7 +20,7 @@ func (p *planner) gatherLabels(root *manifest.Node, f Fault) []proposal {
 		if manifest.Find(labels, f.Path.LastKey()) < 0 {
 			continue
 		}
-		gathered := proposal{says: "move " + namesOf(labels) + " under " + name, tier: tier, phase: fillsHole, to: parent.Key(name)}
+		gathered := proposal{moves: namesOf(labels), says: "under " + name, tier: tier, phase: fillsHole, to: parent.Key(name)}
 		switch {
 		case t.Fields[name] == nil:
 			gathered.phase = reshapes // Before the empty key is moved away from its children.
@@ -115,7 +115,7 @@ func (p *planner) pullFromMap(root *manifest.Node, f Fault) []proposal {
 	var proposals []proposal
 	for _, from := range labelsNamed(name, parent, valueAt(root, parent), p.shape.At(parent)) {
 		proposals = append(proposals, proposal{
-			says: "move " + name + " " + direction(from.Parent(), parent), phase: fillsHole,
+			moves: name, says: direction(from.Parent(), parent), phase: fillsHole,
 			apply: func() *manifest.Node { return p.transfer(root, from, parent) },
 		})
 	}

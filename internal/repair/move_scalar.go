@@ -86,7 +86,7 @@ func (p *planner) respellValue(root *manifest.Node, f Fault) []proposal {
 	if meant == "" {
 		return nil
 	}
-	if sameLetters(meant, manifest.Text(f.Value)) {
+	if strings.EqualFold(meant, manifest.Text(f.Value)) {
 		tier = Safe
 	}
 	return replacing(root, f, manifest.PlacedAt(manifest.NewString(meant), f.Value), respells, tier, "write "+meant+" for "+f.Path.LastKey())
@@ -126,7 +126,7 @@ func (p *planner) dropNull(root *manifest.Node, f Fault) []proposal {
 		return nil
 	}
 	return []proposal{{says: "delete " + f.Path.LastKey(), phase: drops, apply: func() *manifest.Node {
-		if result, emptied := p.remove(root, f.Path); emptied == nil {
+		if result, leftEmpty := p.prune(root, f.Path); !leftEmpty {
 			return result
 		}
 		return nil
@@ -146,9 +146,6 @@ func (p *planner) migrateAnnotation(root *manifest.Node, f Fault) []proposal {
 	} else if root = p.insert(root, home.Parent(), manifest.Entry{Name: home.LastKey(), Value: parsed}); root == nil {
 		return nil
 	}
-	migrated.apply = func() *manifest.Node {
-		result, _ := p.remove(root, f.Path)
-		return result
-	}
+	migrated.apply = func() *manifest.Node { return p.remove(root, f.Path) }
 	return []proposal{migrated}
 }

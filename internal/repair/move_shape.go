@@ -88,7 +88,7 @@ func (p *planner) listToMapping(root *manifest.Node, f Fault) []proposal {
 // isNear reports whether a key is a field of t, or of a mapping that t cannot do without.
 func isNear(t *schema.Type, key string) bool {
 	for name, field := range t.Fields {
-		if field != nil && (sameLetters(name, key) || field.Kind == schema.Object && isExpected(t, name) && isNear(field, key)) {
+		if field != nil && (strings.EqualFold(name, key) || field.Kind == schema.Object && isExpected(t, name) && isNear(field, key)) {
 			return true
 		}
 	}
@@ -145,5 +145,5 @@ func (p *planner) unwrapValue(root *manifest.Node, f Fault) []proposal {
 
 func wrapsItself(f Fault) bool {
 	entries := manifest.WrittenEntries(f.Value)
-	return len(entries) == 1 && !endsInIndex(f.Path) && sameLetters(entries[0].Name, f.Path.LastKey())
+	return len(entries) == 1 && !endsInIndex(f.Path) && strings.EqualFold(entries[0].Name, f.Path.LastKey())
 }

@@ -7,9 +7,10 @@ import (
 
 // proposal is one change that may mend a fault.
 type proposal struct {
-	says  string
-	tier  Tier
-	phase phase
+	// says is the instruction. If it moves a key, says is only where to: "under matchLabels".
+	says, moves string
+	tier        Tier
+	phase       phase
 	// to is where the value lands, if not at the fault; vacates is what goes beside the fault's own path.
 	to, vacates manifest.Path
 	// apply gives the changed tree, or nil if it turns out that the change cannot be made.
@@ -70,15 +71,10 @@ func (p *planner) propose(root *manifest.Node, f Fault) []proposal {
 
 // replacing proposes another value in the place of a fault's.
 func replacing(root *manifest.Node, f Fault, value *manifest.Node, at phase, tier Tier, says string) []proposal {
-	return []proposal{{says: says, tier: tier, phase: at, apply: func() *manifest.Node {
-		return manifest.With(root, f.Path, value)
-	}}}
+	return []proposal{{says: says, tier: tier, phase: at, apply: func() *manifest.Node { return manifest.With(root, f.Path, value) }}}
 }
 
 // removing proposes to delete a fault's key, whose value is empty.
 func (p *planner) removing(root *manifest.Node, f Fault) []proposal {
-	return []proposal{{says: "remove the empty " + f.Path.LastKey(), phase: drops, apply: func() *manifest.Node {
-		result, _ := p.remove(root, f.Path)
-		return result
-	}}}
+	return []proposal{{says: "remove the empty " + f.Path.LastKey(), phase: drops, apply: func() *manifest.Node { return p.remove(root, f.Path) }}}
 }

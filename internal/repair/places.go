@@ -53,7 +53,7 @@ func (p *planner) placesOf(root *manifest.Node, f Fault) []place {
 	}
 	overIndented := slices.ContainsFunc(s.found, func(at place) bool { return !at.taken })
 	s.below(parent, valueAt(root, parent), p.shape.At(parent), way{})
-	if !scheduling && !overIndented || len(s.found) == 0 && (f.Block == nil || namesBlock(s.key)) {
+	if !scheduling && !overIndented || len(s.found) == 0 && (f.Block == nil || schema.IsBlockKey(s.key)) {
 		// What a block swallowed comes from the pod spec around it, not from further off.
 		for depth := len(f.Block.Parent()); depth < len(parent); depth++ {
 			s.below(parent[:depth], valueAt(root, parent[:depth]), p.shape.At(parent[:depth]), way{})
@@ -65,17 +65,6 @@ func (p *planner) placesOf(root *manifest.Node, f Fault) []place {
 	})
 	return s.found
 }
-
-func namesBlock(key string) bool {
-	for role := schema.Affinity; role <= schema.Spread; role++ {
-		if sameLetters(key, role.Key()) {
-			return true
-		}
-	}
-	return false
-}
-
-func sameLetters(a, b string) bool { return strings.EqualFold(a, b) }
 
 // isFarFetched rules out a place in a block for a common word such as "key" that stands outside it,
 // unless the block is below the word or lacks it.
@@ -98,7 +87,7 @@ func (s *placeFinder) field(path manifest.Path, n *manifest.Node, t *schema.Type
 	}
 	s.budget -= len(t.Fields) + width(n)
 	for name, field := range t.Fields {
-		if field == nil || !sameLetters(name, s.key) || s.stray.Path.HasPrefix(path.Key(name)) {
+		if field == nil || !strings.EqualFold(name, s.key) || s.stray.Path.HasPrefix(path.Key(name)) {
 			continue
 		}
 		value := manifest.Get(n, name)
@@ -143,7 +132,7 @@ func (s *placeFinder) step(w way, path manifest.Path, t *schema.Type, key, value
 	case value == nil && !isExpected(t, name):
 		w.created++
 		w.guesses = w.guesses || name == schema.PodAffinity.Key() || name == schema.PodAntiAffinity.Key() ||
-			name == schema.RequiredKey && !sameLetters(s.key, "nodeSelectorTerms")
+			name == schema.RequiredKey && !strings.EqualFold(s.key, "nodeSelectorTerms")
 	// Outside a block, {} is often a switch: wrong indentation leaves a null.
 	case counts && (manifest.TypeOf(value) == manifest.Null || s.holes[key] || isVacant(name, value) && s.blockOf(path) != nil):
 		w.hole = true

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"hash/maphash"
 	"slices"
+	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
@@ -12,19 +13,15 @@ import (
 // maxFaults is the most that one tree may have and still be searched. Past it, they are only listed.
 const maxFaults = 200
 
-// Plan gives every fault of a tree in exactly one Repair, and the tree with the accepted repairs made.
-func Plan(root *manifest.Node, t *schema.Type, opts Options) ([]Repair, *manifest.Node) {
-	if opts.Accept == nil {
-		opts.Accept = func(*Repair) bool { return false }
-	}
+// Plan shows opts.Accept every fault of a tree in exactly one Repair, and gives the tree with the accepted repairs made.
+func Plan(root *manifest.Node, t *schema.Type, opts Options) *manifest.Node {
 	p := newPlanner(root, t, opts)
-	var settled, stuck []Repair
+	var stuck []Repair
 	done := map[faultID]bool{}
 	faults := p.faults(root)
 	if len(faults) > maxFaults {
-		hopeless := Repair{Faults: slices.DeleteFunc(faults, func(f Fault) bool { return f.Problem == senseless }), Before: root, Tier: Suggestion}
-		opts.Accept(&hopeless)
-		return []Repair{hopeless}, root
+		opts.Accept(&Repair{Faults: slices.DeleteFunc(faults, func(f Fault) bool { return f.Problem == senseless }), Before: root, Tier: Suggestion})
+		return root
 	}
 	for next := 0; next < len(faults); next++ {
 		if done[idOf(faults[next])] || faults[next].Problem == senseless {
@@ -41,9 +38,7 @@ func Plan(root *manifest.Node, t *schema.Type, opts Options) ([]Repair, *manifes
 			stuck = append(stuck, r)
 			continue
 		}
-		accepted := opts.Accept(&r)
-		settled = append(settled, r)
-		if !accepted {
+		if !opts.Accept(&r) {
 			continue
 		}
 		root = r.Readings[0].Root
@@ -59,7 +54,7 @@ func Plan(root *manifest.Node, t *schema.Type, opts Options) ([]Repair, *manifes
 	for i := range stuck {
 		opts.Accept(&stuck[i])
 	}
-	return append(settled, stuck...), root
+	return root
 }
 
 // planner is what the searches on one tree share.
@@ -120,8 +115,7 @@ func (p *planner) repair(root *manifest.Node, faults []Fault, seed Fault) Repair
 // passesSecondOpinion holds each changed block to its JSON Schema, with a validator that shares no code with the search.
 func (p *planner) passesSecondOpinion(reading Reading) bool {
 	return !slices.ContainsFunc(reading.Changed, func(path manifest.Path) bool {
-		_, value := manifest.At(reading.Root, path)
-		t := p.shape.At(path)
+		value, t := valueAt(reading.Root, path), p.shape.At(path)
 		return value != nil && t != nil && t.Role.IsBlock() && schema.ValidateBlock(t.Role, manifest.Value(value)) != nil
 	})
 }
@@ -152,13 +146,11 @@ func (p *planner) unitOf(path manifest.Path) manifest.Path {
 // explain adds to a fault what a report needs to know about its cause.
 func (p *planner) explain(root *manifest.Node, f Fault) Fault {
 	switch {
-	case f.Problem == schema.NotInEnum:
-		f.Meant = meantValue(f)
 	case f.Problem == schema.WrongType && p.budget > 0 && len(p.freeFromMap(root, f)) > 0:
 		f.Homes = p.homesOf(root, f)
 	case f.Problem == schema.UnknownKey && p.budget > 0 && !p.isPinned(f):
 		f.Homes = p.homesOf(root, f)
-		if meant := p.meantKey(f); len(f.Homes) == 0 || sameLetters(meant, f.Path.LastKey()) {
+		if meant := p.meantKey(f); len(f.Homes) == 0 || strings.EqualFold(meant, f.Path.LastKey()) {
 			f.Meant, f.Homes = meant, nil
 		}
 		leadsOut := slices.ContainsFunc(f.Homes, func(home manifest.Path) bool { return p.blockOf(home) == nil })

@@ -42,7 +42,7 @@ type Fault struct {
 	Scheduling bool
 	// Homes are the places where an unknown key, a key that labels swallowed or a legacy annotation could belong.
 	Homes []manifest.Path
-	// Meant is the key or value of which this is a near miss.
+	// Meant is the key of which this is a near miss.
 	Meant string
 }
 
@@ -66,7 +66,7 @@ type Repair struct {
 	Tier     Tier
 }
 
-// Options steer Plan. The zero value plans every repair on the given tree.
+// Options steer Plan.
 type Options struct {
 	// Values is set for a chart's values. There a null is never dropped, since that brings back the
 	// default, and quoting a scalar is safe, since its text is still the author's.

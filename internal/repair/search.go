@@ -31,7 +31,7 @@ type state struct {
 	root *manifest.Node
 	// scope is what must fit in the end. It grows with the places that moves touch.
 	scope, changed []manifest.Path
-	steps          []string
+	steps          []step
 	tier           Tier
 }
 
@@ -70,7 +70,7 @@ func (s *search) follow(st state, f Fault, proposals []proposal) (led bool) {
 			root:    root,
 			scope:   include(st.scope, s.unitOf(f.Path), s.unitOf(to), p.vacates),
 			changed: include(st.changed, s.unitOf(to), s.blockOf(f.Path)),
-			steps:   withStep(st.steps, p.says),
+			steps:   withStep(st.steps, p),
 			tier:    max(st.tier, p.tier),
 		}
 		if s.blockOf(to) == nil && !isEmptyBlock(f) {
@@ -81,21 +81,35 @@ func (s *search) follow(st state, f Fault, proposals []proposal) (led bool) {
 	return led
 }
 
-// withStep adds a step, or words it as one with the last: "move key, operator under matchExpressions[0]".
-func withStep(steps []string, step string) []string {
-	if slices.Contains(steps, step) {
+// step is one instruction, or the keys that move to one place: "move key, operator under matchExpressions[0]".
+type step struct {
+	moves []string
+	says  string
+}
+
+func (s step) String() string {
+	if s.moves == nil {
+		return s.says
+	}
+	return "move " + strings.Join(s.moves, ", ") + " " + s.says
+}
+
+// withStep adds a proposal's step, or joins it to the last if that moves keys to the same place.
+func withStep(steps []step, p proposal) []step {
+	next := step{says: p.says}
+	if p.moves != "" {
+		next.moves = []string{p.moves}
+	}
+	switch last := len(steps) - 1; {
+	case slices.ContainsFunc(steps, func(s step) bool { return s.says == next.says && slices.Equal(s.moves, next.moves) }):
 		return steps
+	case last < 0 || steps[last].says != p.says:
+		return append(slices.Clip(steps), next)
+	case slices.Contains(steps[last].moves, p.moves):
+		return steps
+	default:
+		return append(steps[:last:last], step{slices.Concat(steps[last].moves, next.moves), p.says})
 	}
-	if words := strings.SplitN(step, " ", 3); len(steps) > 0 && words[0] == "move" {
-		last := len(steps) - 1
-		if keys, same := strings.CutSuffix(steps[last], " "+words[2]); same && strings.HasPrefix(keys, "move ") {
-			if !strings.Contains(keys+",", " "+words[1]+",") {
-				keys += ", " + words[1]
-			}
-			return append(steps[:last:last], keys+" "+words[2])
-		}
-	}
-	return append(slices.Clip(steps), step)
 }
 
 // include adds the paths that no earlier one leads to.
@@ -136,7 +150,10 @@ func earliest(proposals []proposal) phase {
 }
 
 func (s *search) record(st state) {
-	reading := Reading{Root: st.root, Steps: st.steps, Changed: st.changed, tier: st.tier}
+	reading := Reading{Root: st.root, Changed: st.changed, tier: st.tier}
+	for _, step := range st.steps {
+		reading.Steps = append(reading.Steps, step.String())
+	}
 	switch same := slices.IndexFunc(s.readings, func(r Reading) bool { return manifest.Equal(r.Root, st.root) }); {
 	case same < 0:
 		s.readings = append(s.readings, reading)

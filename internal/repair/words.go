@@ -11,12 +11,7 @@ import (
 
 // isBlockWord reports whether a key is a field of some scheduling block.
 func isBlockWord(key string) bool {
-	for role := schema.Affinity; role <= schema.Spread; role++ {
-		if hasField(schema.Block(role), key, maxTypeDepth) {
-			return true
-		}
-	}
-	return schema.IsSchedulingKey(key)
+	return schema.IsSchedulingKey(key) || schema.FindBlock(func(r schema.Role) bool { return hasField(schema.Block(r), key, maxTypeDepth) }) != schema.NoRole
 }
 
 // maxTypeDepth is as deep as any scheduling block goes, and ends a descent into a cyclic type.

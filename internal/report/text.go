@@ -83,14 +83,10 @@ func styleOf(f finding.Finding) style {
 
 // position gives file:line:column, as far as it is known.
 func position(f finding.Finding) string {
-	switch {
-	case f.Line == 0:
-		return f.File
-	case f.Column == 0:
-		return fmt.Sprintf("%s:%d", f.File, f.Line)
-	default:
-		return fmt.Sprintf("%s:%d:%d", f.File, f.Line, f.Column)
+	if f.Line == 0 || f.Column == 0 {
+		return f.Location()
 	}
+	return fmt.Sprintf("%s:%d", f.Location(), f.Column)
 }
 
 func (p *printer) headline(f finding.Finding) {

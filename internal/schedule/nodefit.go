@@ -54,20 +54,3 @@ func tolerates(tolerations []corev1.Toleration, taint *corev1.Taint) bool {
 	// A server that stores a Gt or Lt toleration has those operators switched on.
 	return corev1helpers.TolerationsTolerateTaint(klog.Logger{}, tolerations, taint, true)
 }
-
-func requiredNodeTerms(spec *corev1.PodSpec) []corev1.NodeSelectorTerm {
-	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
-		return nil
-	}
-	if required := spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution; required != nil {
-		return required.NodeSelectorTerms
-	}
-	return nil
-}
-
-func preferredNodeTerms(spec *corev1.PodSpec) []corev1.PreferredSchedulingTerm {
-	if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
-		return nil
-	}
-	return spec.Affinity.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution
-}

@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -37,7 +38,7 @@ func newReplica(w *Workload, index int, rev revision) (*replica, error) {
 	r.affinity, errs[0] = newTerms(requiredAffinity(w.Spec), r.namespace, r.labels)
 	r.antiAffinity, errs[1] = newTerms(requiredAntiAffinity(w.Spec), r.namespace, r.labels)
 	r.spreads, errs[2] = newSpreads(w.Spec.TopologySpreadConstraints, r.pod)
-	r.preferences, errs[3] = newPreferences(w.Spec.Affinity, r.pod)
+	r.preferences, errs[3] = newPreferences(AffinityOf(w.Spec), r.pod)
 	r.ownAntiAffinity = r.antiAffinity
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
@@ -57,9 +58,7 @@ func newSpreads(constraints []corev1.TopologySpreadConstraint, p *pod) ([]spread
 		if c.MaxSkew < 1 || c.TopologyKey == "" {
 			return nil, errors.New("a spread constraint lacks its maxSkew or topologyKey")
 		}
-		t, err := newTerm(&corev1.PodAffinityTerm{
-			LabelSelector: c.LabelSelector, MatchLabelKeys: c.MatchLabelKeys, TopologyKey: c.TopologyKey,
-		}, p.namespace, p.labels)
+		t, err := newTerm(SpreadTerm(&c), p.namespace, p.labels)
 		if err != nil {
 			return nil, err
 		}
@@ -68,27 +67,17 @@ func newSpreads(constraints []corev1.TopologySpreadConstraint, p *pod) ([]spread
 			t.selector = labels.Nothing() // Unlike in an affinity term, {} counts no pod.
 			t.text = t.describe()
 		}
-		s := spread{
-			term: *t, index: i, maxSkew: int(c.MaxSkew), minDomains: 1,
+		spreads = append(spreads, spread{
+			term: *t, index: i, maxSkew: int(c.MaxSkew), minDomains: int(*cmp.Or(c.MinDomains, new(int32(1)))),
 			honorsNodeRules: c.NodeAffinityPolicy == nil || *c.NodeAffinityPolicy == corev1.NodeInclusionPolicyHonor,
 			honorsTaints:    c.NodeTaintsPolicy != nil && *c.NodeTaintsPolicy == corev1.NodeInclusionPolicyHonor,
-		}
-		if c.MinDomains != nil {
-			s.minDomains = int(*c.MinDomains)
-		}
-		spreads = append(spreads, s)
+		})
 	}
 	return spreads, nil
 }
 
-func newPreferences(affinity *corev1.Affinity, p *pod) ([]preference, error) {
-	var towards, away []corev1.WeightedPodAffinityTerm
-	if affinity != nil && affinity.PodAffinity != nil {
-		towards = affinity.PodAffinity.PreferredDuringSchedulingIgnoredDuringExecution
-	}
-	if affinity != nil && affinity.PodAntiAffinity != nil {
-		away = affinity.PodAntiAffinity.PreferredDuringSchedulingIgnoredDuringExecution
-	}
+func newPreferences(affinity Affinity, p *pod) ([]preference, error) {
+	towards, away := affinity.Towards.PreferredDuringSchedulingIgnoredDuringExecution, affinity.Away.PreferredDuringSchedulingIgnoredDuringExecution
 	var preferences []preference
 	for i, written := range slices.Concat(towards, away) {
 		t, err := newTerm(&written.PodAffinityTerm, p.namespace, p.labels)

@@ -156,20 +156,6 @@ func Selectors(spec *corev1.PodSpec) []*metav1.LabelSelector {
 	return selectors
 }
 
-func requiredAffinity(spec *corev1.PodSpec) []corev1.PodAffinityTerm {
-	if spec.Affinity == nil || spec.Affinity.PodAffinity == nil {
-		return nil
-	}
-	return spec.Affinity.PodAffinity.RequiredDuringSchedulingIgnoredDuringExecution
-}
-
-func requiredAntiAffinity(spec *corev1.PodSpec) []corev1.PodAffinityTerm {
-	if spec.Affinity == nil || spec.Affinity.PodAntiAffinity == nil {
-		return nil
-	}
-	return spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution
-}
-
 // repeller is a required anti-affinity term together with the pods that have it.
 type repeller struct {
 	*term

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"maps"
 	"strings"
 	"sync"
 )
@@ -130,4 +131,11 @@ func scalarKind(name string) Kind {
 	default:
 		return Any
 	}
+}
+
+// PodBlocks gives the scheduling blocks of a pod spec at an embedded version, by key.
+func PodBlocks(v Version) map[string]*Type {
+	blocks := maps.Clone(definition(v, "core.v1.PodSpec").Fields)
+	maps.DeleteFunc(blocks, func(_ string, field *Type) bool { return !field.Role.IsBlock() })
+	return blocks
 }

@@ -39,14 +39,22 @@ func (r Role) Key() string {
 	}
 }
 
-// RoleOfKey gives the block that Kubernetes keeps under a key, or NoRole.
-func RoleOfKey(key string) Role {
+// FindBlock gives the first role of a block that passes a test, or NoRole.
+func FindBlock(test func(Role) bool) Role {
 	for role := Affinity; role <= Spread; role++ {
-		if role.Key() == key {
+		if test(role) {
 			return role
 		}
 	}
 	return NoRole
+}
+
+// RoleOfKey gives the block that Kubernetes keeps under a key, or NoRole.
+func RoleOfKey(key string) Role { return FindBlock(func(r Role) bool { return r.Key() == key }) }
+
+// IsBlockKey reports whether a key, in any letter case, is that of a block.
+func IsBlockKey(key string) bool {
+	return FindBlock(func(r Role) bool { return strings.EqualFold(key, r.Key()) }) != NoRole
 }
 
 // IsKindOfAffinity reports whether Kubernetes keeps a block under affinity.
@@ -73,23 +81,15 @@ func IsRuleListKey(key string) bool {
 // IsSchedulingKey reports whether a key, in any letter case, means scheduling wherever it stands.
 func IsSchedulingKey(key string) bool {
 	is := func(known string) bool { return strings.EqualFold(key, known) }
-	for role := Affinity; role <= Spread; role++ {
-		if is(role.Key()) {
-			return true
-		}
-	}
-	return is("nodeSelectorTerms") || is("podAffinityTerm") || is("topologyKey") || IsRuleListKey(key)
+	return IsBlockKey(key) || is("nodeSelectorTerms") || is("podAffinityTerm") || is("topologyKey") || IsRuleListKey(key)
 }
 
 // MayNameBlock reports, without parsing, whether a text has the key of a block followed by one of the endings.
 // The first letter is left out, since it is a capital in nodeAffinity or workerTolerations.
 func MayNameBlock(text []byte, endings ...string) bool {
-	for role := Affinity; role <= Spread; role++ {
-		if role.IsPodField() && slices.ContainsFunc(endings, func(ending string) bool { return bytes.Contains(text, []byte(role.Key()[1:]+ending)) }) {
-			return true
-		}
-	}
-	return false
+	return FindBlock(func(r Role) bool {
+		return r.IsPodField() && slices.ContainsFunc(endings, func(ending string) bool { return bytes.Contains(text, []byte(r.Key()[1:]+ending)) })
+	}) != NoRole
 }
 
 // Corridor gives an object of which only scheduling is known: it has the given fields, no other

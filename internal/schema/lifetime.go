@@ -1,6 +1,9 @@
 package schema
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Lifetime gives the versions that serve a built-in kind under an API version. It reports false for any other kind.
 // From is zero for what Oldest already had.
@@ -53,16 +56,24 @@ func removedWorkload(v Version, kind string) *Type {
 
 func workloadSpec(v Version) *Type {
 	containers := &Type{Kind: List, Elem: Corridor(nil)}
-	pod := Corridor(map[string]*Type{"containers": containers, "initContainers": containers})
-	pod.Role = PodSpec
-	for key, field := range definition(v, "core.v1.PodSpec").Fields {
-		if field.Role.IsBlock() {
-			pod.Fields[key] = field
-		}
-	}
+	pod := Corridor(PodBlocks(v))
+	pod.Role, pod.Fields["containers"], pod.Fields["initContainers"] = PodSpec, containers, containers
 	return Corridor(map[string]*Type{"template": withSpec(pod)})
 }
 
 func withSpec(spec *Type) *Type {
 	return Corridor(map[string]*Type{"metadata": Corridor(nil), "spec": spec})
+}
+
+// Served lists the stable APIs of a version as Helm discovers them in a cluster: "apps/v1" and "apps/v1/Deployment".
+func Served(v Version) []string {
+	var apis []string
+	for line := range strings.Lines(kindTable) {
+		kind, rest, _ := strings.Cut(strings.TrimRight(line, "\r\n"), " ")
+		if r := parseRow(rest); r.span.Contains(v) && stability(r.name) == stability("v1") && !strings.HasSuffix(kind, "List") {
+			apis = append(apis, r.name, r.name+"/"+kind)
+		}
+	}
+	slices.Sort(apis)
+	return slices.Compact(apis)
 }

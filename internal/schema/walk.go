@@ -110,7 +110,7 @@ func (w *walker) walk(key, n *manifest.Node, t *Type, outer surroundings) {
 	}
 	switch found := manifest.TypeOf(n); {
 	case found == manifest.Null && t.RejectsNull:
-		w.report(RefusedNull, key, n, t, outer.withBlock(s.block))
+		w.report(RefusedNull, key, n, t, surroundings{block: s.block, assumed: outer.assumed})
 	case found == manifest.Null:
 		// The server stores {} for a null item.
 		if key == nil && len(w.path) > 0 {
@@ -129,11 +129,6 @@ func (w *walker) walk(key, n *manifest.Node, t *Type, outer surroundings) {
 	case found == manifest.String && len(t.Enum) > 0 && !slices.Contains(t.Enum, manifest.Text(n)):
 		w.report(NotInEnum, key, n, t, s)
 	}
-}
-
-func (s surroundings) withBlock(block int) surroundings {
-	s.block = block
-	return s
 }
 
 func (w *walker) mapping(key, n *manifest.Node, t *Type, s surroundings) {

@@ -31,7 +31,7 @@ type Pod struct {
 	Blocks []schema.Site
 }
 
-// Locate turns a path of spec into one of the object.
+// Locate turns a path of Spec into one of the object.
 func (p *Pod) Locate(at manifest.Path) manifest.Path {
 	for _, block := range p.Blocks {
 		if home := block.Role.Home(); at.HasPrefix(home) {
@@ -83,7 +83,7 @@ func (o *Object) podSpec(site schema.Site) *Pod {
 	return p
 }
 
-// read decodes a block into spec, unless its shape is wrong: what the rules would say of it then is noise.
+// read decodes a block into Spec, unless its shape is wrong: what the rules would say of it then is noise.
 func (p *Pod) read(block schema.Site) {
 	p.Blocks = append(p.Blocks, block)
 	for _, m := range p.Object.Misfits {

@@ -28,7 +28,7 @@ func (o *Object) Report(at manifest.Path, f finding.Finding) {
 	}
 }
 
-// Report adds a finding at a path of spec, such as affinity.nodeAffinity. See Object.Report.
+// Report adds a finding at a path of Spec, such as affinity.nodeAffinity. See Object.Report.
 func (p *Pod) Report(at manifest.Path, f finding.Finding) {
 	p.Object.Report(p.Locate(at), f)
 }

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schedule"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 )
 
@@ -58,42 +59,26 @@ func (r *Requirement) ValuePath(index int) manifest.Path {
 	return r.Path.Key("values").Index(index)
 }
 
-// NodeAffinity gives the pod's, or nil.
-func (p *Pod) NodeAffinity() *corev1.NodeAffinity {
-	if p.Spec.Affinity == nil {
-		return nil
-	}
-	return p.Spec.Affinity.NodeAffinity
-}
-
 // NodeTerms gives the required terms of node affinity, then the preferred.
 func (p *Pod) NodeTerms() []NodeTerm {
-	affinity := p.NodeAffinity()
-	if affinity == nil {
-		return nil
-	}
+	affinity := schedule.AffinityOf(&p.Spec).Node
 	var terms []NodeTerm
-	home := schema.NodeAffinity.Home()
 	if required := affinity.RequiredDuringSchedulingIgnoredDuringExecution; required != nil {
 		for i := range required.NodeSelectorTerms {
-			terms = append(terms, NodeTerm{&required.NodeSelectorTerms[i], home.Key(schema.RequiredKey, "nodeSelectorTerms").Index(i), true})
+			terms = append(terms, NodeTerm{&required.NodeSelectorTerms[i], schema.NodeAffinity.Home().Key(schema.RequiredKey, "nodeSelectorTerms").Index(i), true})
 		}
 	}
 	preferred := affinity.PreferredDuringSchedulingIgnoredDuringExecution
 	for i := range preferred {
-		terms = append(terms, NodeTerm{&preferred[i].Preference, home.Key(schema.PreferredKey).Index(i).Key("preference"), false})
+		terms = append(terms, NodeTerm{&preferred[i].Preference, schema.NodeAffinity.Home().Key(schema.PreferredKey).Index(i).Key("preference"), false})
 	}
 	return terms
 }
 
-// PodAffinities gives the pod's affinity and anti-affinity, which have one shape, by role.
-func (p *Pod) PodAffinities(yield func(schema.Role, *corev1.PodAffinity) bool) {
-	affinity := p.Spec.Affinity
-	if affinity == nil || affinity.PodAffinity != nil && !yield(schema.PodAffinity, affinity.PodAffinity) {
-		return
-	}
-	if affinity.PodAntiAffinity != nil {
-		yield(schema.PodAntiAffinity, (*corev1.PodAffinity)(affinity.PodAntiAffinity))
+// PodAffinities gives the pod's affinity and anti-affinity, by role.
+func (p *Pod) PodAffinities(yield func(schema.Role, corev1.PodAffinity) bool) {
+	if affinity := schedule.AffinityOf(&p.Spec); yield(schema.PodAffinity, affinity.Towards) {
+		yield(schema.PodAntiAffinity, affinity.Away)
 	}
 }
 
@@ -101,18 +86,16 @@ func (p *Pod) PodAffinities(yield func(schema.Role, *corev1.PodAffinity) bool) {
 func (p *Pod) PodTerms() []PodTerm {
 	var terms []PodTerm
 	for role, affinity := range p.PodAffinities {
-		home := role.Home()
 		required, preferred := affinity.RequiredDuringSchedulingIgnoredDuringExecution, affinity.PreferredDuringSchedulingIgnoredDuringExecution
 		for i := range required {
-			terms = append(terms, PodTerm{&required[i], home.Key(schema.RequiredKey).Index(i), role, true})
+			terms = append(terms, PodTerm{&required[i], role.Home().Key(schema.RequiredKey).Index(i), role, true})
 		}
 		for i := range preferred {
-			terms = append(terms, PodTerm{&preferred[i].PodAffinityTerm, home.Key(schema.PreferredKey).Index(i).Key("podAffinityTerm"), role, false})
+			terms = append(terms, PodTerm{&preferred[i].PodAffinityTerm, role.Home().Key(schema.PreferredKey).Index(i).Key("podAffinityTerm"), role, false})
 		}
 	}
 	for i, c := range p.Spec.TopologySpreadConstraints {
-		term := &corev1.PodAffinityTerm{LabelSelector: c.LabelSelector, TopologyKey: c.TopologyKey, MatchLabelKeys: c.MatchLabelKeys}
-		terms = append(terms, PodTerm{term, schema.Spread.Home().Index(i), schema.Spread, c.WhenUnsatisfiable == corev1.DoNotSchedule})
+		terms = append(terms, PodTerm{schedule.SpreadTerm(&c), schema.Spread.Home().Index(i), schema.Spread, c.WhenUnsatisfiable == corev1.DoNotSchedule})
 	}
 	return terms
 }

@@ -46,10 +46,13 @@ func Place(run *pass.Run, pods []*pass.Pod) (workloads []finding.Workload) {
 			predict(cluster, variant)
 		}
 	}
-	for _, p := range all {
-		if run.Schedule {
-			workloads = append(workloads, p.describe())
+	if run.Schedule {
+		workloads = make([]finding.Workload, len(all))
+		for i, p := range all {
+			workloads[i] = p.describe()
 		}
+	}
+	for _, p := range all {
 		p.check()
 	}
 	return workloads

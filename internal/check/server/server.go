@@ -53,7 +53,7 @@ func podsRefused(p *pass.Pod) string {
 	return p.Object.Rejection(!p.Object.Builtin)
 }
 
-// written gives the scalar at a path of spec as the user wrote it.
+// written gives the scalar at a path of Spec as the user wrote it.
 func written(p *pass.Pod, at manifest.Path) string {
 	_, value := manifest.At(p.Object.Root, p.Locate(at))
 	return finding.Clip(manifest.Text(value))

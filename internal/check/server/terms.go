@@ -10,6 +10,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/check/example"
 	"github.com/helm-affinity/helm-affinity/internal/check/pass"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/schedule"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 )
 
@@ -32,10 +33,8 @@ func checkWeights(p *pass.Pod) {
 				"Weights only count against each other: write 100 for the strongest preference, and remove one that should not count.")
 		}
 	}
-	if affinity := p.NodeAffinity(); affinity != nil {
-		for i, term := range affinity.PreferredDuringSchedulingIgnoredDuringExecution {
-			check(schema.NodeAffinity, i, term.Weight)
-		}
+	for i, term := range schedule.AffinityOf(&p.Spec).Node.PreferredDuringSchedulingIgnoredDuringExecution {
+		check(schema.NodeAffinity, i, term.Weight)
 	}
 	for role, affinity := range p.PodAffinities {
 		for i, term := range affinity.PreferredDuringSchedulingIgnoredDuringExecution {
@@ -90,10 +89,7 @@ func noNodeTermsRule() pass.Rule {
 }
 
 func checkNodeTerms(p *pass.Pod) {
-	affinity := p.NodeAffinity()
-	if affinity == nil {
-		return
-	}
+	affinity := schedule.AffinityOf(&p.Spec).Node
 	if required := affinity.RequiredDuringSchedulingIgnoredDuringExecution; required != nil && len(required.NodeSelectorTerms) == 0 {
 		refuse(p, schema.NodeAffinity.Home().Key(schema.RequiredKey, "nodeSelectorTerms"),
 			"nodeSelectorTerms is empty", "Add a term, or remove "+schema.RequiredKey+" to allow every node.")

@@ -42,14 +42,7 @@ func misspeltKeyRule() finding.Rule {
 		Explanation: "Keys are case-sensitive, and an unknown one is dropped. Letter case is repaired safely, spelling " +
 			"unsafely, and never across node and pod, affinity and anti-affinity, or required and preferred. Outside " +
 			"scheduling this is a warning.",
-		Faulty: `affinity:
-  podAntiAffinity:
-    requiredDuringSchedulingIgnoredDuringExecution:
-      - labelSelector:
-          matchLabels:
-            app: web
-        TopologyKey: kubernetes.io/hostname
-`,
+		Faulty:   upToTopologyKey + "        TopologyKey: kubernetes.io/hostname\n",
 		Repaired: onePerHost,
 	}
 }

@@ -33,15 +33,17 @@ func Rules() []finding.Rule {
 	}
 }
 
-// onePerHost is what the examples of faults of shape are repaired to.
-const onePerHost = `affinity:
+// Several examples are slips in onePerHost.
+const (
+	upToTopologyKey = `affinity:
   podAntiAffinity:
     requiredDuringSchedulingIgnoredDuringExecution:
       - labelSelector:
           matchLabels:
             app: web
-        topologyKey: kubernetes.io/hostname
 `
+	onePerHost = upToTopologyKey + "        topologyKey: kubernetes.io/hostname\n"
+)
 
 // Mistakes gives the faults of a repair one finding's worth at a time: keys that strayed together are one mistake.
 func Mistakes(r *repair.Repair) [][]repair.Fault {

@@ -97,15 +97,8 @@ func missingFieldRule() finding.Rule {
 		Severity:    finding.Error,
 		Summary:     "A required field is missing",
 		Explanation: "A value is never made up. Where an extra dash split one item in two, the halves are joined.",
-		Faulty: `affinity:
-  podAntiAffinity:
-    requiredDuringSchedulingIgnoredDuringExecution:
-      - labelSelector:
-          matchLabels:
-            app: web
-      - topologyKey: kubernetes.io/hostname
-`,
-		Repaired: onePerHost,
+		Faulty:      upToTopologyKey + "      - topologyKey: kubernetes.io/hostname\n",
+		Repaired:    onePerHost,
 	}
 }
 

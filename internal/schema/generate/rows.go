@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/schema/swagger"
 )
 
 // kinds gives the definitions that can be the whole of a manifest.
@@ -61,7 +63,7 @@ func (r *release) reachable(throughStatus bool) map[string]bool {
 }
 
 // typeName writes a type as a scalar's name or a definition's, after "[]" for a list and "{}" for a map.
-func (r *release) typeName(d *definition) string {
+func (r *release) typeName(d *swagger.Definition) string {
 	switch {
 	case d.Ref != "":
 		return r.referenceName(shortName(d.Ref))
