@@ -46,7 +46,7 @@ func Run(inputs []Input, opts Options) (*finding.Result, error) {
 	result := &finding.Result{}
 	var pods []*pass.Pod
 	documents := r.decode(inputs, result)
-	inParallel(len(documents), func(i int) { r.checkDocument(documents[i]) })
+	inParallel(len(documents), func(i int) { r.checkDocument(&documents[i]) })
 	for _, d := range documents {
 		pods = append(pods, d.pods...)
 	}
@@ -68,7 +68,7 @@ func Repaired(d *manifest.Document, opts Options) *manifest.Node {
 		return nil
 	}
 	checked := newDocument(pass.NewSource(d.File.Name, d.File), d)
-	if root := r.checkDocument(checked); len(checked.edits) > 0 {
+	if root := r.checkDocument(&checked); len(checked.edits) > 0 {
 		return root
 	}
 	return nil
@@ -92,7 +92,7 @@ func newRun(opts Options) (r *run, err error) {
 }
 
 // decode splits the inputs into documents. One that is not text becomes a finding.
-func (r *run) decode(inputs []Input, result *finding.Result) (documents []*document) {
+func (r *run) decode(inputs []Input, result *finding.Result) (documents []document) {
 	sources, errs := make([]*pass.Source, len(inputs)), make([]error, len(inputs))
 	inParallel(len(inputs), func(i int) { sources[i], errs[i] = sourceOf(inputs[i]) })
 	for i, s := range sources {
@@ -101,6 +101,7 @@ func (r *run) decode(inputs []Input, result *finding.Result) (documents []*docum
 			continue
 		}
 		r.CRDs = append(r.CRDs, s.CRDs)
+		documents = slices.Grow(documents, len(s.Files[0].Split()))
 		for d := range s.Documents {
 			documents = append(documents, newDocument(s, d))
 		}

@@ -20,8 +20,8 @@ type document struct {
 	pods []*pass.Pod
 }
 
-func newDocument(s *pass.Source, d *manifest.Document) *document {
-	return &document{Document: pass.Document{Document: d, In: s}}
+func newDocument(s *pass.Source, d *manifest.Document) document {
+	return document{Document: pass.Document{Document: d, In: s}}
 }
 
 // checkDocument gives the document's tree with the fixes that were applied.

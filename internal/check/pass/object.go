@@ -10,7 +10,6 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/repair"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
-	"github.com/helm-affinity/helm-affinity/internal/secret"
 )
 
 // Object is one Kubernetes object under check.
@@ -39,7 +38,7 @@ type Object struct {
 	running *Rule
 	// shapes holds a built-in kind's type at each embedded version, once a misfit has called for them.
 	shapes  []*schema.Type
-	secrets func() secret.Filter
+	secrets *secrets
 }
 
 // IsIdentified reports whether the object has an apiVersion and a kind, without which nothing else is checked.

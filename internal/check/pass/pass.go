@@ -12,7 +12,6 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
-	"github.com/helm-affinity/helm-affinity/internal/secret"
 )
 
 // Rule is a rule about manifests, with the code that looks for its fault.
@@ -84,12 +83,7 @@ type Document struct {
 
 // Objects gives the object in a document's tree, or each item if it is a List.
 func (r *Run) Objects(d *Document, root *manifest.Node) []*Object {
-	secrets := sync.OnceValue(func() secret.Filter {
-		var values secret.Values
-		values.Add(root, false)
-		return values.Private()
-	})
-	return appendObjects(nil, Object{Run: r, Document: d, Root: root, secrets: secrets})
+	return appendObjects(nil, Object{Run: r, Document: d, Root: root, secrets: &secrets{root: root}})
 }
 
 // appendObjects takes an object whose ID holds what its list implies:

@@ -8,6 +8,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/check/residue"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/secret"
 )
 
 // maxObjectFindings bounds the findings kept for one object.
@@ -79,12 +80,27 @@ func IsFull(findings []finding.Finding, severity finding.Severity) bool {
 // Complete fills in where a finding is, and judges it by the policy. It reports false for one that is ignored.
 func (o *Object) Complete(root *manifest.Node, at manifest.Path, f finding.Finding) (finding.Finding, bool) {
 	f.Place, f.Object, f.Template = o.PlaceOf(root, at), o.ID, o.template()
-	f.Origin.Document, f.Origin.Path, f.Origin.Ignored, f.Origin.Secrets = o.Document.Document, f.Path, finding.IgnoredBy(o.Root), o.secrets()
+	f.Origin.Document, f.Origin.Path, f.Origin.Ignored, f.Origin.Secrets = o.Document.Document, f.Path, finding.IgnoredBy(o.Root), o.secrets.filter()
 	if o.PostRender && f.Severity == finding.Error && o.isTestHook() {
 		f.Severity = finding.Warning
 	}
 	keep := o.Policy.Judge(&f)
 	return f, keep
+}
+
+// secrets are those of a document as it was written. They are not looked for until a finding asks.
+type secrets struct {
+	root  *manifest.Node
+	found *secret.Filter
+}
+
+func (s *secrets) filter() secret.Filter {
+	if s.found == nil {
+		var values secret.Values
+		values.Add(s.root, false)
+		s.found = new(values.Private())
+	}
+	return *s.found
 }
 
 // PlaceOf gives the place of the deepest key or item on a path that the source text has.
