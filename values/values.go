@@ -14,12 +14,12 @@ package values
 import (
 	"errors"
 
-	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/check"
 	chartcheck "github.com/helm-affinity/helm-affinity/internal/check/values"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/released"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
 	"github.com/helm-affinity/helm-affinity/rules"
 )
 
@@ -27,6 +27,7 @@ import (
 // are those of rules.Options.
 type Release struct {
 	// Chart is the path of a chart's folder or archive. With none, the values are checked alone, with warnings only.
+	// A link in the folder that leads out of its Git work tree is passed over, with a note.
 	Chart string
 	// ChartName is what findings call the chart, if not its path.
 	ChartName string
@@ -66,7 +67,8 @@ func Probe(release Release, opts rules.Options, progress func(done, total int)) 
 }
 
 func (r *Release) run(opts rules.Options, judge func(chartcheck.Release, check.Options) (*chartcheck.Outcome, error)) (*rules.Result, error) {
-	target, err := r.load()
+	tree := files.OnDisk()
+	target, err := r.load(tree)
 	if err != nil {
 		return nil, err
 	}
@@ -75,11 +77,12 @@ func (r *Release) run(opts rules.Options, judge func(chartcheck.Release, check.O
 		if err != nil {
 			return nil, err
 		}
+		outcome.Findings = append(outcome.Findings, tree.PassedOver()...)
 		return &outcome.Result, nil
 	})
 }
 
-func (r *Release) load() (chartcheck.Release, error) {
+func (r *Release) load(tree *files.Tree) (chartcheck.Release, error) {
 	flags := layer.Flags{Set: r.Set, SetString: r.SetString, SetJSON: r.SetJSON, SetFile: r.SetFile, SetLiteral: r.SetLiteral}
 	for _, file := range r.Files {
 		flags.Files = append(flags.Files, layer.File(file.Name, file.Data))
@@ -90,7 +93,7 @@ func (r *Release) load() (chartcheck.Release, error) {
 	}
 	target.OwnChart = true
 	var err error
-	if target.Chart, err = render.Load(r.Chart); err == nil && r.ChartName != "" {
+	if target.Chart, err = tree.LoadChart(r.Chart); err == nil && r.ChartName != "" {
 		target.Chart = target.Chart.Named(r.ChartName)
 	}
 	return target, err

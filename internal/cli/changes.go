@@ -4,17 +4,17 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/report"
 	"github.com/helm-affinity/helm-affinity/internal/safefile"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
 )
 
 // applyChanges writes the repaired files. What came from stdin goes to stdout, whole or not at all.
-func (j *job) applyChanges(result *finding.Result, stdin *check.Input) error {
+func (j *job) applyChanges(result *finding.Result, stdin *files.File) error {
 	var replacements []safefile.Replacement
 	for _, change := range result.Changes {
-		if change.File != stdinName {
+		if change.File != files.StdinName {
 			replacements = append(replacements, safefile.Replacement{Path: change.File, Before: change.Before, After: change.After})
 		}
 	}
@@ -50,7 +50,7 @@ func (j *job) diff(change finding.Change, to *os.File) []byte {
 	if change.Sensitive {
 		return fmt.Appendf(nil, "# %s would change; its diff could show a secret\n", report.Escape(change.File))
 	}
-	diff := report.Diff(change.File, asUTF8(change.Before), asUTF8(change.After))
+	diff := report.Diff(change.File, files.AsUTF8(change.Before), files.AsUTF8(change.After))
 	if color := j.flags.color.allows(to); color || isTerminal(to) {
 		return report.DiffForTerminal(diff, color)
 	}

@@ -1,70 +1,76 @@
 package cli
 
 import (
+	"cmp"
+	"fmt"
+	"os"
 	"path/filepath"
-	"slices"
-	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
-	"github.com/helm-affinity/helm-affinity/internal/check/values"
-	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/config"
+	"github.com/helm-affinity/helm-affinity/internal/workspace"
 )
 
-// chartFlags are Helm's flags for choosing and rendering a chart.
+// chartFlags say how to choose and render charts. Most are Helm's own.
 type chartFlags struct {
-	release values.Release
-	values  layer.Flags
-	files   []string
-
-	repo, version    string
-	devel, plainHTTP bool
-	probe            bool
+	request                        workspace.Request
+	devel, plainHTTP, probe, fetch bool
+	timeout                        config.Duration
+	memory                         config.Size
 }
 
 func (f *chartFlags) register(set *pflag.FlagSet) {
-	r := &f.release
-	set.StringSliceVarP(&f.files, "values", "f", nil, "values `FILE` for the chart, or - for stdin (repeatable; later ones win)")
-	set.StringArrayVar(&f.values.Set, "set", nil, "set `KEY=VALUE`, as Helm does (repeatable)")
-	set.StringArrayVar(&f.values.SetString, "set-string", nil, "set `KEY=VALUE` as a string (repeatable)")
-	set.StringArrayVar(&f.values.SetJSON, "set-json", nil, "set `KEY=JSON` (repeatable)")
-	set.StringArrayVar(&f.values.SetFile, "set-file", nil, "set `KEY=PATH` to the text of a file (repeatable)")
-	set.StringArrayVar(&f.values.SetLiteral, "set-literal", nil, "set `KEY=TEXT` verbatim (repeatable)")
+	r := &f.request
+	set.StringSliceVarP(&r.ValuesFiles, "values", "f", nil, "values `FILE` for the chart, or - for stdin (repeatable; later ones win)")
+	set.StringArrayVar(&r.Values.Set, "set", nil, "set `KEY=VALUE`, as Helm does (repeatable)")
+	set.StringArrayVar(&r.Values.SetString, "set-string", nil, "set `KEY=VALUE` as a string (repeatable)")
+	set.StringArrayVar(&r.Values.SetJSON, "set-json", nil, "set `KEY=JSON` (repeatable)")
+	set.StringArrayVar(&r.Values.SetFile, "set-file", nil, "set `KEY=PATH` to the text of a file (repeatable)")
+	set.StringArrayVar(&r.Values.SetLiteral, "set-literal", nil, "set `KEY=TEXT` verbatim (repeatable)")
 	set.StringVar(&r.Name, "release", "", "release `NAME`; with it, a fix can write out a {{ }} that the chart does not evaluate")
 	set.StringSliceVarP(&r.APIVersions, "api-versions", "a", nil, "API `VERSION` that the chart finds in .Capabilities (repeatable)")
 	set.BoolVar(&r.SkipSchema, "skip-schema-validation", false, "leave the chart's values.schema.json out")
-	set.StringVar(&f.repo, "repo", "", "`URL` of the repository to pull the chart from")
-	set.StringVar(&f.version, "version", "", "`VERSION` or range of the chart to pull (default: the newest)")
+	set.StringVar(&r.Pull.Repo, "repo", "", "`URL` of the repository to pull the chart from")
+	set.StringVar(&r.Pull.Version, "version", "", "`VERSION` or range of the chart to pull (default: the newest)")
 	set.BoolVar(&f.devel, "devel", false, "pull a pre-release if that is the newest")
 	set.BoolVar(&f.plainHTTP, "plain-http", false, "pull from an OCI registry without TLS")
 	set.BoolVar(&f.probe, "probe", false, "give each scheduling key of the chart a value, and report those that do not arrive")
+	set.StringArrayVar(&r.Charts, "chart", nil, "`CHART` folder or archive for the HelmReleases and Applications that use it (repeatable)")
+	set.BoolVar(&f.fetch, "fetch", false, "download the charts that HelmReleases and Applications name")
+	set.Func("render-timeout", "`DURATION` that one render of a chart may take, such as 90s (default: 20s)", f.timeout.Set)
+	set.Func("render-memory", "`SIZE` of the memory that one render may take, such as 512Mi (default: 2Gi)", f.memory.Set)
 }
 
-func (f *chartFlags) givesValues() bool {
-	r := &f.values
-	return len(slices.Concat(f.files, r.Set, r.SetString, r.SetJSON, r.SetFile, r.SetLiteral)) > 0
-}
-
-// isReference reports whether a target that is no local path names a chart to fetch: a URL, a name in --repo,
-// or "repository/chart". A mistyped path looks like the last, so one that leads into a folder or to a file is not.
-func (f *chartFlags) isReference(target string) bool {
-	if strings.Contains(target, "://") || f.repo != "" {
-		return true
+// limits gives those of the flags, or else of the settings, or else the defaults.
+func (f *chartFlags) limits(settings config.Config) render.Limits {
+	defaults := render.DefaultLimits()
+	return render.Limits{
+		Time:   cmp.Or(time.Duration(f.timeout), time.Duration(settings.RenderTimeout), defaults.Time),
+		Memory: cmp.Or(int64(f.memory), int64(settings.RenderMemory), defaults.Memory),
 	}
-	repository, chart, ok := strings.Cut(target, "/")
-	isName := func(name string) bool { return name != "" && name[0] != '.' && !strings.ContainsAny(name, `/\`) }
-	local, _ := filepath.Glob(repository)
-	return ok && isName(repository) && isName(chart) && len(local) == 0 && !hasYAMLName(chart) && filepath.Ext(chart) != ".tgz"
 }
 
-func (f *chartFlags) reference(target string) render.Reference {
-	reference := render.Reference{Chart: target, Repo: f.repo, Version: f.version}
+// request completes what the flags ask of the workspace with the arguments and the environment.
+func (j *job) request(targets []string) (workspace.Request, error) {
+	f := &j.flags.chart
+	r := f.request
+	r.Targets, r.Stdin, r.Snapshot, r.Namespace, r.Helm = targets, j.stdin, j.flags.cluster.file, j.options.Namespace, helmBinary()
 	if f.devel {
-		reference.Flags = append(reference.Flags, "--devel")
+		r.Pull.Flags = append(r.Pull.Flags, "--devel")
 	}
 	if f.plainHTTP {
-		reference.Flags = append(reference.Flags, "--plain-http")
+		r.Pull.Flags = append(r.Pull.Flags, "--plain-http")
 	}
-	return reference
+	if f.fetch {
+		userCache, err := os.UserCacheDir()
+		cache := cmp.Or(os.Getenv("HELM_CACHE_HOME"), userCache)
+		if cache == "" {
+			return r, fmt.Errorf("--fetch needs a folder for charts, so set HELM_CACHE_HOME: %w", err)
+		}
+		r.CacheDir = filepath.Join(cache, "helm-affinity", "charts")
+	}
+	return r, nil
 }

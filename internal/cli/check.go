@@ -4,12 +4,16 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/pipeline"
+	"github.com/helm-affinity/helm-affinity/internal/report"
+	"github.com/helm-affinity/helm-affinity/internal/workspace"
 )
 
 const aboutTargets = `A TARGET is a file, a folder, a chart, or - for stdin. Manifests, values files, Flux HelmReleases and
@@ -62,49 +66,44 @@ func (j *job) check(ctx context.Context, args []string) error {
 	if len(args) == 0 {
 		return errors.New("name a target: a chart, a file, a folder such as ., or - for stdin")
 	}
-	if err := j.refuseReportOver(slices.Concat(args, j.flags.chart.files)); err != nil {
+	if err := j.refuseReportOver(slices.Concat(args, j.flags.chart.request.ValuesFiles)); err != nil {
 		return err
 	}
 	if err := j.prepare(ctx); err != nil {
 		return err
 	}
-	found, err := j.findTargets(args)
+	w, result, err := j.checkTargets(ctx, args)
 	if err != nil {
-		return err
-	}
-	result, err := j.checkTargets(ctx, found)
-	if err != nil {
-		return err
-	}
-	result.SpareEncrypted()
-	if err := result.Finish(j.options.Policy); err != nil {
+		// A chart may fail for want of a file that was passed over.
+		j.tellPassedOver(true)
 		return err
 	}
 	switch {
 	case j.flags.diff:
 		return j.showChanges(result)
 	case j.flags.fix:
-		return j.applyChanges(result, found.stdin)
+		return j.applyChanges(result, w.Piped)
 	default:
 		return j.conclude(result, j.stdout)
 	}
 }
 
-func (j *job) checkTargets(ctx context.Context, found *targets) (*finding.Result, error) {
+func (j *job) checkTargets(ctx context.Context, targets []string) (*workspace.Workspace, *finding.Result, error) {
 	defer j.progress.clear()
-	// Releases go first, because they take the files that must not be judged alone out of found.
-	result, err := j.checkReleases(ctx, found)
+	request, err := j.request(targets)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	charts, err := j.checkCharts(ctx, found)
+	pool := render.NewPool(ctx, j.limits)
+	defer pool.Close()
+	request.WillRender = sync.OnceFunc(pool.Warm)
+	w, err := workspace.Open(ctx, j.tree, request)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	manifests, err := check.Run(found.manifests, j.options)
-	if err != nil {
-		return nil, err
+	if w.Unpaired != "" {
+		j.tell(report.Message(w.Unpaired+" is checked alone; put -f before it to judge it through the chart"), false)
 	}
-	result.Add(charts, manifests)
-	return result, nil
+	result, err := pipeline.Run(ctx, w, pipeline.Options{Options: j.options, Pool: pool, Probe: j.flags.chart.probe, Progress: j.progress.update})
+	return w, result, err
 }

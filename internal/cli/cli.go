@@ -14,6 +14,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/report"
 	"github.com/helm-affinity/helm-affinity/internal/secret"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
 )
 
 // exitError ends the program with its value as the exit code, and needs no further message.
@@ -59,14 +60,16 @@ type job struct {
 	progress              *progress
 	interrupts            interrupts
 	flags                 flags
-	// options are ready once prepare has run.
+	tree                  *files.Tree
+	// options and limits are ready once prepare has run.
 	options check.Options
+	limits  render.Limits
 	// filtering is set when stdout carries manifests, and Helm may be the one who reads it.
 	filtering bool
 }
 
 func newJob() *job {
-	return &job{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, progress: newProgress(os.Stderr)}
+	return &job{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, progress: newProgress(os.Stderr), tree: files.OnDisk()}
 }
 
 // print writes to stdout, where a failed write must not pass for success.

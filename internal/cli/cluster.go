@@ -63,9 +63,9 @@ func (j *job) readCluster(ctx context.Context) (*check.Cluster, error) {
 	case f.file == "-":
 		return check.NewCluster(cluster.Read("stdin", j.stdin))
 	default:
-		file, err := os.Open(f.file)
+		file, err := j.tree.Stream(f.file)
 		if err != nil {
-			return nil, fmt.Errorf("--cluster: %w", unreadable(f.file, err))
+			return nil, fmt.Errorf("--cluster: %w", err)
 		}
 		defer file.Close()
 		return check.NewCluster(cluster.Read(f.file, file))

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/helm-affinity/helm-affinity/internal/suggest"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
 )
 
 // commands gives the tree of commands, whose flags write into j.flags. Its root is the post-renderer.
@@ -93,7 +94,7 @@ func unknownCommand(root *cobra.Command, name string) error {
 		names = append(names, cmd.Name())
 	}
 	hint := suggest.DidYouMean(name, names)
-	if _, err := os.Stat(name); hint == "" && (err == nil || name == "-") {
+	if hint == "" && (name == "-" || files.OnDisk().Exists(name)) {
 		hint = fmt.Sprintf("; to check it, run `%s check %s`", programName(), name)
 	}
 	return usageError(root, fmt.Errorf("unknown command %q%s", name, hint))

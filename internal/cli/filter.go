@@ -2,13 +2,16 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/helm-affinity/helm-affinity/internal/check"
-	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/krm"
+	"github.com/helm-affinity/helm-affinity/internal/pipeline"
 	"github.com/helm-affinity/helm-affinity/internal/report"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
 )
 
 // filterCommand is what runs when no command is named.
@@ -51,12 +54,13 @@ func (f *flags) registerRendering(set *pflag.FlagSet) {
 func (j *job) filter(ctx context.Context) error {
 	// Here there is no other reason to ask for unsafe fixes.
 	j.flags.fix = j.flags.fix || j.flags.unsafeFixes
-	source, err := readSource(stdinName, j.stdin)
+	data, err := files.ReadAll(files.StdinName, j.stdin)
 	if err != nil {
 		return err
 	}
-	if list, ok := asResourceList(source); ok {
-		return j.runFunction(ctx, list)
+	source := check.Input{Name: files.StdinName, Data: data}
+	if list, ok := krm.Read(source); ok {
+		return j.runFunction(ctx, source, list)
 	}
 	if err := j.prepare(ctx); err != nil {
 		return err
@@ -72,7 +76,7 @@ func (j *job) filter(ctx context.Context) error {
 // postRender writes all of the manifests or none: Helm deletes the live objects that an answer lacks.
 func (j *job) postRender(source check.Input) error {
 	j.options.PostRender = true
-	result, err := j.checkStream(source)
+	result, err := pipeline.Stream(source, j.options)
 	if err != nil {
 		return err
 	}
@@ -82,12 +86,31 @@ func (j *job) postRender(source check.Input) error {
 	return j.print(check.Answer(result.Content(source.Name, source.Data)))
 }
 
-func (j *job) checkStream(source check.Input) (*finding.Result, error) {
-	result, err := check.Run([]check.Input{source}, j.options)
+// runFunction answers as a KRM function. Unlike Helm, its callers read the output of a failed run, for the results.
+func (j *job) runFunction(ctx context.Context, source check.Input, list krm.ResourceList) error {
+	settings, err := list.Settings()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return result, result.Finish(j.options.Policy)
+	j.flags.unsafeFixes = j.flags.unsafeFixes || settings.UnsafeFixes
+	j.flags.fix = j.flags.fix || settings.Fix || settings.UnsafeFixes
+	if err := j.prepareWith(ctx, settings.Config); err != nil {
+		return err
+	}
+	result, err := pipeline.Stream(source, j.options)
+	if err != nil {
+		return err
+	}
+	answer, err := list.Answer(result)
+	if err != nil {
+		return fmt.Errorf("cannot add the results to the ResourceList: %w", err)
+	}
+	if err := j.print(answer); err != nil {
+		return err
+	}
+	r := j.newReport(result)
+	r.HowToFix, r.HowToFixUnsafely = "set `fix: true` in the function's spec", "set `unsafeFixes: true` in the function's spec"
+	return j.announce(r)
 }
 
 // announce is conclude for a filter, which keeps quiet when it has nothing to say.

@@ -33,14 +33,12 @@ type flags struct {
 
 	setup   setupFlags
 	chart   chartFlags
-	release releaseFlags
 	cluster clusterFlags
 }
 
 // registerTargets adds the flags of a command that takes targets.
 func (f *flags) registerTargets(set *pflag.FlagSet) {
 	f.chart.register(set)
-	f.release.register(set)
 	f.registerJudging(set)
 }
 

@@ -3,11 +3,14 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"slices"
 
 	"github.com/helm-affinity/helm-affinity/internal/config"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/report"
+	"github.com/helm-affinity/helm-affinity/internal/workspace"
 )
 
 // prepare turns the flags and the settings file into the options of a check. Flags win.
@@ -21,12 +24,12 @@ func (j *job) prepare(ctx context.Context) error {
 
 func (j *job) loadSettings() (config.Config, error) {
 	if j.flags.config != "" {
-		return config.Load(j.flags.config)
+		return config.Load(j.tree, j.flags.config)
 	}
-	return config.Find(".")
+	return config.Find(j.tree)
 }
 
-func (j *job) prepareWith(ctx context.Context, settings config.Config) error {
+func (j *job) prepareWith(ctx context.Context, settings config.Config) (err error) {
 	j.flags.strict = j.flags.strict || settings.Strict
 	j.options.Policy = settings.Policy
 	for _, id := range j.flags.ignore {
@@ -36,9 +39,14 @@ func (j *job) prepareWith(ctx context.Context, settings config.Config) error {
 	j.options.KubeVersion = j.flags.kubeVersion
 	// Helm takes -n out of a plugin's arguments and passes it in the environment.
 	j.options.Namespace = cmp.Or(j.flags.namespace, os.Getenv("HELM_NAMESPACE"))
+	j.limits = j.flags.chart.limits(settings)
 
-	if err := j.loadCRDs(slices.Concat(settings.CRDs, j.flags.crds)); err != nil {
-		return err
+	j.options.CRDs, err = workspace.ReadCRDs(j.tree, slices.Concat(settings.CRDs, j.flags.crds))
+	if j.filtering || err != nil {
+		j.tellPassedOver(err != nil)
+	}
+	if err != nil {
+		return fmt.Errorf("CRDs: %w", err)
 	}
 	if err := j.loadCluster(ctx); err != nil {
 		return err
@@ -46,4 +54,11 @@ func (j *job) prepareWith(ctx context.Context, settings config.Config) error {
 	j.options.KubeVersion = cmp.Or(j.options.KubeVersion, settings.KubeVersion)
 	j.interrupts.useScratch()
 	return nil
+}
+
+// tellPassedOver names the links that were not followed, where no report will.
+func (j *job) tellPassedOver(failing bool) {
+	for _, note := range j.tree.PassedOver() {
+		j.tell(report.Message(note.File+": "+note.Message), failing)
+	}
 }

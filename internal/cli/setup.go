@@ -58,14 +58,14 @@ func (j *job) setup(ctx context.Context) error {
 		return err
 	}
 	if helm3 {
-		return j.setupHelm3(realPath(self))
+		return j.setupHelm3(j.tree.Real(self))
 	}
 	folders, err := helmPlugins(ctx)
 	if err != nil {
 		return err
 	}
 	first, _, _ := strings.Cut(folders, string(os.PathListSeparator))
-	return j.setupHelm4(realPath(self), filepath.Join(first, rendererPlugin+"-postrenderer"))
+	return j.setupHelm4(j.tree.Real(self), filepath.Join(first, rendererPlugin+"-postrenderer"))
 }
 
 func (j *job) setupHelm3(self string) error {
@@ -76,12 +76,12 @@ func (j *job) setupHelm3(self string) error {
 	link := filepath.Join(folder, executableName())
 	info, err := os.Lstat(link)
 	// On Windows the link is a hard one, which looks like any other file.
-	isOurs := err == nil && (info.Mode()&fs.ModeSymlink != 0 || runtime.GOOS == "windows" && realPath(link) != self)
+	isOurs := err == nil && (info.Mode()&fs.ModeSymlink != 0 || runtime.GOOS == "windows" && j.tree.Real(link) != self)
 	onPath, _ := exec.LookPath(rendererPlugin)
 	switch {
 	case j.flags.setup.remove:
 		return j.undoSetup(link, isOurs)
-	case onPath != "" && realPath(onPath) == self:
+	case onPath != "" && j.tree.Real(onPath) == self:
 		return j.say("`--post-renderer helm-affinity` works already: %s is on PATH.", onPath)
 	case err == nil && !isOurs:
 		return fmt.Errorf("%s exists and is not a link: remove it, or choose another --bin-dir", link)
@@ -121,7 +121,7 @@ func (j *job) setupHelm4(self, folder string) error {
 	if !j.flags.setup.yes && isTerminal(j.stdin) && !j.confirm("Add the plugin to "+filepath.Dir(folder)+"?") {
 		return errors.New("nothing was changed")
 	}
-	if err := installRenderer(self, folder); err != nil {
+	if err := j.installRenderer(self, folder); err != nil {
 		return fmt.Errorf("cannot add the post-renderer plugin: %w", err)
 	}
 	return j.say("Added %s. `--post-renderer helm-affinity` now works.\nTo undo that, run `%s setup --remove` with Helm 4, or delete that path.",
@@ -130,12 +130,12 @@ func (j *job) setupHelm4(self, folder string) error {
 
 // installRenderer prefers a link to the manifest that comes with the plugin,
 // because that link goes dead, and so harmless to Helm 3, when the plugin is uninstalled.
-func installRenderer(self, folder string) error {
+func (j *job) installRenderer(self, folder string) error {
 	if err := errors.Join(os.RemoveAll(folder), os.MkdirAll(filepath.Dir(folder), 0o755)); err != nil {
 		return err
 	}
 	shipped := filepath.Join(filepath.Dir(self), "..", "postrenderer", "helm4")
-	if runtime.GOOS != "windows" && isRegularFile(filepath.Join(shipped, plugin.ManifestFile)) {
+	if runtime.GOOS != "windows" && j.tree.IsFile(filepath.Join(shipped, plugin.ManifestFile)) {
 		return os.Symlink(shipped, folder)
 	}
 	if err := linkProgram(self, filepath.Join(folder, executableName())); err != nil {

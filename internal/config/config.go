@@ -4,55 +4,74 @@ package config
 import (
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
 )
 
 // Config holds a project's settings. The zero value changes nothing.
 type Config struct {
 	KubeVersion string
 	// CRDs are paths from the working folder.
-	CRDs   []string
-	Strict bool
-	Policy finding.Policy
+	CRDs          []string
+	Strict        bool
+	Policy        finding.Policy
+	RenderTimeout Duration
+	RenderMemory  Size
 }
 
-// Find loads the nearest settings file in a folder or above it, up to the root of its Git repository.
-// With none it gives the zero Config.
-func Find(folder string) (Config, error) {
-	absolute, err := filepath.Abs(folder)
-	if err != nil {
-		return Config{}, err
+// Duration is a positive time, or zero if it is not set.
+type Duration time.Duration
+
+// Set reads a text such as 90s.
+func (d *Duration) Set(text string) error {
+	parsed, err := time.ParseDuration(text)
+	if *d = Duration(parsed); err != nil || parsed <= 0 {
+		return errors.New("give a positive time with its unit, such as 90s or 2m")
 	}
-	for {
+	return nil
+}
+
+// Size is a number of bytes, or zero if it is not set.
+type Size int64
+
+// Set reads a Kubernetes quantity. It refuses less than the renderer needs for itself: 512m is half a byte.
+func (s *Size) Set(text string) error {
+	parsed, err := resource.ParseQuantity(text)
+	if err != nil || parsed.CmpInt64(64<<20) < 0 || parsed.CmpInt64(1<<50) > 0 {
+		return errors.New("give a size from 64Mi to 1Pi, such as 512Mi or 4Gi")
+	}
+	*s = Size(parsed.Value())
+	return nil
+}
+
+// Find loads the nearest settings file in the working folder or above it, up to the root of its Git repository.
+// With none it gives the zero Config.
+func Find(tree *files.Tree) (Config, error) {
+	for folder, dir := ".", tree.WorkDir; ; folder, dir = filepath.Join(folder, ".."), filepath.Dir(dir) {
 		for _, name := range []string{".helm-affinity.yaml", ".helm-affinity.yml"} {
-			if path := filepath.Join(folder, name); exists(path) {
-				return Load(path)
+			if path := filepath.Join(dir, name); tree.Exists(path) && tree.Follows(path) {
+				return Load(tree, filepath.Join(folder, name))
 			}
 		}
-		if exists(filepath.Join(folder, ".git")) || absolute == filepath.Dir(absolute) {
+		if dir == tree.GitRoot(dir) || dir == filepath.Dir(dir) {
 			return Config{}, nil
 		}
-		folder, absolute = filepath.Join(folder, ".."), filepath.Dir(absolute)
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // Load reads a settings file. Paths in it start at its folder.
-func Load(path string) (Config, error) {
-	data, err := os.ReadFile(path)
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return Config{}, fmt.Errorf("cannot read %s: %w", path, pathErr.Err)
+func Load(tree *files.Tree, path string) (Config, error) {
+	file, err := tree.Named(path)
+	if err != nil {
+		return Config{}, err
 	}
-	root, err := parse(path, data)
+	root, err := parse(path, file.Data)
 	if err != nil {
 		return Config{}, fmt.Errorf("%s: %w", path, err)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
 )
 
 func write(t *testing.T, path, text string) {
@@ -36,7 +37,7 @@ func TestLoadReadsEverySpelling(t *testing.T) {
 	}
 	for _, text := range []string{block, json, "\ufeff" + strings.ReplaceAll(block, "\n", "\r\n"), "# ours\n---\n" + block + "---\n"} {
 		write(t, "team/settings.yaml", text)
-		got, err := Load("team/settings.yaml")
+		got, err := Load(files.OnDisk(), "team/settings.yaml")
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%q: %v\n%s", text, err, diff)
 		}
@@ -49,6 +50,10 @@ func TestLoadNamesEachMistake(t *testing.T) {
 		"kube-version: 1.34":                  `f:1:1: unknown key "kube-version"; did you mean kubeVersion?`,
 		"colour: red":                         "the keys are kubeVersion, crds",
 		"kubeVersion: latest":                 "f:1:14: ",
+		"renderTimeout: 30":                   "f:1:16: renderTimeout: give a positive time with its unit",
+		"renderTimeout: 0s":                   "give a positive time",
+		"renderMemory: 512m":                  "f:1:15: renderMemory: give a size from 64Mi",
+		"renderMemory: -1Gi":                  "give a size",
 		"strict: maybe":                       "f:1:9: strict must be true or false",
 		"strict: [true]":                      "strict must be true or false",
 		"strict: true\nstrict: false":         `f:2:1: "strict" is given twice`,
@@ -64,20 +69,21 @@ func TestLoadNamesEachMistake(t *testing.T) {
 	}
 	for text, want := range tests {
 		write(t, "f", text)
-		if _, err := Load("f"); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Load(files.OnDisk(), "f"); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", text, err, want)
 		}
 	}
 }
 
 func TestFindStopsAtTheRepository(t *testing.T) {
-	t.Chdir(t.TempDir())
+	root := t.TempDir()
+	t.Chdir(root)
 	write(t, ".helm-affinity.yaml", "strict: true")
 	write(t, "plain/deep/file", "")
 	write(t, "repository/.git", "")
 	write(t, "repository/deep/file", "")
 	for folder, want := range map[string]bool{".": true, "plain/deep": true, "repository/deep": false} {
-		if got, err := Find(folder); err != nil || got.Strict != want {
+		if got, err := Find(files.New(os.DirFS(root), "/"+folder)); err != nil || got.Strict != want {
 			t.Errorf("from %s: %+v, %v", folder, got, err)
 		}
 	}

@@ -37,6 +37,8 @@ func (r *reader) settings() []field {
 		{"strict", r.boolean(&r.config.Strict)},
 		{"severities", r.severities},
 		{"ignore", r.each(r.ignore)},
+		{"renderTimeout", r.parsed(r.config.RenderTimeout.Set)},
+		{"renderMemory", r.parsed(r.config.RenderMemory.Set)},
 	}
 }
 
@@ -175,6 +177,16 @@ func (r *reader) text(name string, value *manifest.Node) (string, bool) {
 
 func (r *reader) into(target *string) func(string, *manifest.Node) {
 	return func(name string, value *manifest.Node) { *target, _ = r.text(name, value) }
+}
+
+func (r *reader) parsed(set func(text string) error) func(string, *manifest.Node) {
+	return func(name string, value *manifest.Node) {
+		if text, ok := r.text(name, value); ok {
+			if err := set(text); err != nil {
+				r.note(value, fmt.Errorf("%s: %w", name, err))
+			}
+		}
+	}
 }
 
 // boolean takes quoted words too, since a ConfigMap can hold nothing else.

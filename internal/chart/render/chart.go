@@ -3,14 +3,10 @@ package render
 
 import (
 	"fmt"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/chartutil"
 )
 
@@ -26,38 +22,6 @@ type Chart struct {
 	schemas  *schemas
 	// series is nil unless the chart renders in a Pool.
 	series *series
-}
-
-// Load reads a chart from a folder or an archive. It refuses what Helm would not install.
-func Load(location string) (*Chart, error) {
-	info, err := os.Stat(location)
-	if err != nil {
-		return nil, fmt.Errorf("load chart: %w", err)
-	}
-	loaded, err := loader.Load(location)
-	if err == nil {
-		err = installable(loaded)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("load chart %s: %w", location, err)
-	}
-	return &Chart{loaded: loaded, display: filepath.ToSlash(filepath.Clean(location)), folder: info.IsDir(), schemas: &schemas{}}, nil
-}
-
-func installable(c *chart.Chart) error {
-	if kind := c.Metadata.Type; kind != "" && kind != "application" {
-		return fmt.Errorf("%s charts are not installable: check a chart that uses this one", kind)
-	}
-	var missing []string
-	for _, wanted := range c.Metadata.Dependencies {
-		if !slices.ContainsFunc(c.Dependencies(), func(d *chart.Chart) bool { return d.Name() == wanted.Name }) {
-			missing = append(missing, wanted.Name)
-		}
-	}
-	if len(missing) > 0 {
-		return fmt.Errorf("found in Chart.yaml, but missing in charts/ directory: %s: run `helm dependency build`", strings.Join(missing, ", "))
-	}
-	return nil
 }
 
 // Name is the name in Chart.yaml.

@@ -39,11 +39,7 @@ func load(t *testing.T, contents files) *render.Chart {
 	for name, text := range contents {
 		tree[name] = &fstest.MapFile{Data: []byte(text)}
 	}
-	folder := t.TempDir()
-	if err := os.CopyFS(folder, tree); err != nil {
-		t.Fatal(err)
-	}
-	chart, err := render.Load(folder)
+	chart, err := render.Load(tree, ".", "shop", everyLink)
 	if err != nil {
 		t.Fatal(err)
 	}

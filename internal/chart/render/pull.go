@@ -33,13 +33,12 @@ func (r Reference) String() string {
 	return r.Chart
 }
 
-// Pull fetches a chart into dir with the user's own Helm, and so with its repositories and logins.
-// It returns the path of the archive.
-func Pull(ctx context.Context, helmBin string, ref Reference, dir string) (string, error) {
+// Pull fetches a chart's archive with the user's own Helm, and so with its repositories and logins.
+func Pull(ctx context.Context, helmBin string, ref Reference) ([]byte, error) {
 	// Helm chooses the archive's name, so it gets a folder to itself.
-	scratch, err := os.MkdirTemp(dir, "pull-")
+	scratch, err := os.MkdirTemp("", "pull-")
 	if err != nil {
-		return "", fmt.Errorf("pull chart %s: %w", ref, err)
+		return nil, fmt.Errorf("pull chart %s: %w", ref, err)
 	}
 	defer os.RemoveAll(scratch)
 
@@ -59,15 +58,11 @@ func Pull(ctx context.Context, helmBin string, ref Reference, dir string) (strin
 		if said := strings.TrimSpace(stderr.String()); said != "" {
 			err = errors.New(strings.TrimPrefix(said, "Error: "))
 		}
-		return "", fmt.Errorf("pull chart %s: %w", ref, err)
+		return nil, fmt.Errorf("pull chart %s: %w", ref, err)
 	}
 	entries, err := os.ReadDir(scratch)
 	if err != nil || len(entries) == 0 {
-		return "", fmt.Errorf("pull chart %s: helm wrote no archive", ref)
+		return nil, fmt.Errorf("pull chart %s: helm wrote no archive", ref)
 	}
-	archive := filepath.Join(dir, entries[0].Name())
-	if err := os.Rename(filepath.Join(scratch, entries[0].Name()), archive); err != nil {
-		return "", fmt.Errorf("pull chart %s: %w", ref, err)
-	}
-	return archive, nil
+	return os.ReadFile(filepath.Join(scratch, entries[0].Name()))
 }

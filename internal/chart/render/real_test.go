@@ -46,7 +46,7 @@ func TestRendersAsHelm(t *testing.T) {
 }
 
 func renderFolder(folder, kubeVersion string) (string, error) {
-	chart, err := render.Load(folder)
+	chart, err := render.Load(os.DirFS(folder), ".", folder, everyLink)
 	if err != nil {
 		return "", err
 	}

@@ -2,7 +2,6 @@ package render_test
 
 import (
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 	"sync"
@@ -14,8 +13,7 @@ import (
 
 // Helm edits a chart as it resolves aliases, conditions and imports, which must not leak from one render into another.
 func TestRendersShareNothing(t *testing.T) {
-	folder := t.TempDir()
-	err := os.CopyFS(folder, fstest.MapFS{
+	chart, err := render.Load(fstest.MapFS{
 		"Chart.yaml": {Data: []byte(`{apiVersion: v2, name: shop, version: 1.0.0, dependencies: [
 			{name: queue, version: 1.0.0, alias: jobs, condition: jobs.run, import-values: [{child: shared, parent: imported}]}]}`)},
 		"values.yaml":              {Data: []byte("seen: {}\nimported: {}")},
@@ -23,11 +21,7 @@ func TestRendersShareNothing(t *testing.T) {
 		"charts/queue/Chart.yaml":  {Data: []byte(`{apiVersion: v2, name: queue, version: 1.0.0}`)},
 		"charts/queue/values.yaml": {Data: []byte("shared: {size: 3}")},
 		"charts/queue/templates/b": {Data: []byte(`b: {{ .Chart.Name }}`)},
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	chart, err := render.Load(folder)
+	}, ".", "shop", everyLink)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,3 +49,5 @@ func TestRendersShareNothing(t *testing.T) {
 	}
 	renders.Wait()
 }
+
+func everyLink(string) bool { return true }

@@ -9,12 +9,12 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/check/values"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
-	"github.com/helm-affinity/helm-affinity/internal/gitops"
+	"github.com/helm-affinity/helm-affinity/internal/pipeline"
 	"github.com/helm-affinity/helm-affinity/internal/suggest"
 )
 
 // Rules gives them in the order of the manual: those about manifests, about values, and about releases.
-func Rules() []finding.Rule { return slices.Concat(check.Rules(), values.Rules(), gitops.Rules()) }
+func Rules() []finding.Rule { return slices.Concat(check.Rules(), values.Rules(), pipeline.Rules()) }
 
 // Named gives the rule with an ID, or an error that suggests the nearest.
 func Named(id string) (finding.Rule, error) {

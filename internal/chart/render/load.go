@@ -1,0 +1,141 @@
+package render
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chart/loader"
+	"helm.sh/helm/v3/pkg/ignore"
+)
+
+// Load reads the folder or the archive at root as Helm would from a disk, and refuses what Helm would not install.
+// Reports call the chart name. A link in the folder is left out unless follows accepts its path in the chart.
+func Load(fsys fs.FS, root, name string, follows func(link string) bool) (*Chart, error) {
+	file, err := fsys.Open(root)
+	if err != nil {
+		return nil, fmt.Errorf("load chart: %w", err)
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || !info.IsDir() {
+		return LoadArchive(file, name)
+	}
+	loaded, err := (&folder{fsys: fsys, root: root, follows: follows}).load()
+	return newChart(name, true, loaded, err)
+}
+
+// LoadArchive is Load for a .tgz.
+func LoadArchive(archive io.Reader, name string) (*Chart, error) {
+	buffered := bufio.NewReader(archive)
+	start, _ := buffered.Peek(512) // It may be shorter.
+	loaded, err := loader.LoadArchive(buffered)
+	switch {
+	case err == nil || bytes.HasPrefix(start, []byte("\x1f\x8b\x08")):
+	case path.Ext(name) == ".yaml" || path.Ext(name) == ".yml":
+		err = fmt.Errorf("file '%s' seems to be a YAML file, but expected a gzipped archive", name)
+	default:
+		err = fmt.Errorf("file '%s' does not appear to be a gzipped archive; got '%s'", name, http.DetectContentType(start))
+	}
+	return newChart(name, false, loaded, err)
+}
+
+func newChart(name string, isFolder bool, loaded *chart.Chart, err error) (*Chart, error) {
+	if err == nil {
+		err = installable(loaded)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("load chart %s: %w", name, err)
+	}
+	return &Chart{loaded: loaded, display: filepath.ToSlash(filepath.Clean(name)), folder: isFolder, schemas: &schemas{}}, nil
+}
+
+func installable(c *chart.Chart) error {
+	if kind := c.Metadata.Type; kind != "" && kind != "application" {
+		return fmt.Errorf("%s charts are not installable: check a chart that uses this one", kind)
+	}
+	var missing []string
+	for _, wanted := range c.Metadata.Dependencies {
+		if !slices.ContainsFunc(c.Dependencies(), func(d *chart.Chart) bool { return d.Name() == wanted.Name }) {
+			missing = append(missing, wanted.Name)
+		}
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("found in Chart.yaml, but missing in charts/ directory: %s: run `helm dependency build`", strings.Join(missing, ", "))
+	}
+	return nil
+}
+
+// folder does the work of loader.LoadDir, which reads only a disk and follows every link.
+type folder struct {
+	fsys    fs.FS
+	root    string
+	follows func(link string) bool
+	ignored *ignore.Rules
+	files   []*loader.BufferedFile
+}
+
+func (f *folder) load() (_ *chart.Chart, err error) {
+	var rules []byte
+	if f.follows(ignore.HelmIgnore) {
+		if info, err := fs.Stat(f.fsys, path.Join(f.root, ignore.HelmIgnore)); err == nil {
+			if rules, err = f.read(ignore.HelmIgnore, info); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if f.ignored, err = ignore.Parse(bytes.NewReader(rules)); err != nil {
+		return nil, err
+	}
+	f.ignored.AddDefaults()
+	if err := f.walk(".", 0); err != nil {
+		return nil, err
+	}
+	return loader.LoadFiles(f.files)
+}
+
+// walk is told how many links lead to the folder. A cycle ends where Linux would end it.
+func (f *folder) walk(dir string, links int) error {
+	const mostLinks = 40
+	if links > mostLinks {
+		return errors.New("too many levels of symbolic links")
+	}
+	entries, err := fs.ReadDir(f.fsys, path.Join(f.root, dir))
+	for i := 0; err == nil && i < len(entries); i++ {
+		name, isLink := path.Join(dir, entries[i].Name()), entries[i].Type()&fs.ModeSymlink != 0
+		var info fs.FileInfo
+		switch info, err = fs.Stat(f.fsys, path.Join(f.root, name)); {
+		case err == nil && f.ignored.Ignore(name, info), isLink && !f.follows(name):
+			err = nil
+		case err != nil:
+		case info.IsDir() && isLink:
+			err = f.walk(name, links+1)
+		case info.IsDir():
+			err = f.walk(name, links)
+		default:
+			file := &loader.BufferedFile{Name: name}
+			file.Data, err = f.read(name, info)
+			f.files = append(f.files, file)
+		}
+	}
+	return err
+}
+
+func (f *folder) read(name string, info fs.FileInfo) ([]byte, error) {
+	switch {
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("cannot load irregular file %s as it has file mode type bits set", name)
+	case info.Size() > loader.MaxDecompressedFileSize:
+		return nil, fmt.Errorf("chart file %q is larger than the maximum file size %d", info.Name(), loader.MaxDecompressedFileSize)
+	}
+	data, err := fs.ReadFile(f.fsys, path.Join(f.root, name))
+	return bytes.TrimPrefix(data, []byte("\ufeff")), err
+}

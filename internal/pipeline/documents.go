@@ -1,0 +1,119 @@
+package pipeline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+	"github.com/helm-affinity/helm-affinity/internal/workspace"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/repo"
+)
+
+// documents checks the objects themselves, as opposed to the charts that they install. What Kustomize changes
+// is judged after the build, since neither a base nor a patch need be complete.
+type documents struct {
+	repo   *repo.Repo
+	inputs []check.Input
+	// written tells what an input is by its name, and built by its one document.
+	written map[string]*files.File
+	built   map[*manifest.Document]*repo.Object
+}
+
+func checkDocuments(w *workspace.Workspace, opts check.Options) (*finding.Result, error) {
+	d := documents{written: map[string]*files.File{}, built: map[*manifest.Document]*repo.Object{}, repo: w.Repo}
+	for _, file := range w.Manifests {
+		d.written[file.Name], d.inputs = file, append(d.inputs, file.Input())
+	}
+	if w.Repo == nil {
+		return check.Run(d.inputs, opts)
+	}
+	for _, object := range w.Repo.Built {
+		input := check.Built(object.File().Name, object.Node)
+		d.built[&input.Files[0].Split()[0]], d.inputs = object, append(d.inputs, input)
+	}
+	result, err := d.checkKnown(opts)
+	if err != nil {
+		return nil, err
+	}
+
+	t := newTracer(opts)
+	findings := result.Findings
+	result.Findings = nil
+	for _, f := range findings {
+		if object := d.built[f.Origin.Document]; object != nil {
+			if err := t.add(f, object); err != nil {
+				return nil, err
+			}
+			continue
+		}
+		if !d.isEditable(f.File) {
+			f.Fix, f.Source = f.Fix.Suggested(), nil
+		}
+		result.Findings = append(result.Findings, f)
+	}
+	result.Edits = slices.DeleteFunc(result.Edits, func(e manifest.FileEdits) bool { return !d.isEditable(e.File.Name) })
+	result.Add(t.result(), &finding.Result{Findings: w.Repo.Findings})
+	return result, nil
+}
+
+func (d *documents) isEditable(name string) bool {
+	return d.written[name] != nil && !d.written[name].Encrypted
+}
+
+// checkKnown leaves out the findings that rest on something unknown. If one of those was fixed, it checks
+// again with them ignored.
+func (d *documents) checkKnown(opts check.Options) (*finding.Result, error) {
+	result, err := check.Run(d.inputs, opts)
+	if err != nil {
+		return nil, err
+	}
+	var ignore []finding.Ignore
+	for _, f := range result.Findings {
+		if f.Fixed() && d.isGuess(f) {
+			ignore = append(ignore, finding.Ignore{Rule: f.Rule, File: f.File, Object: f.Object.Kind + "/" + f.Object.Name, Path: f.Path.String()})
+		}
+	}
+	if ignore != nil {
+		opts.Policy.Ignore = slices.Concat(opts.Policy.Ignore, ignore)
+		if result, err = check.Run(d.inputs, opts); err != nil {
+			return nil, err
+		}
+	}
+	result.Findings = slices.DeleteFunc(result.Findings, d.isGuess)
+	return result, nil
+}
+
+// isGuess reports whether a finding may not hold once Flux has patched, substituted and decrypted the object.
+func (d *documents) isGuess(f finding.Finding) bool {
+	var root *manifest.Node
+	var mayBePatched bool
+	if object := d.built[f.Origin.Document]; object != nil {
+		root, mayBePatched = object.Node, object.Partial
+	} else if file := d.written[f.File]; file != nil && file.DocumentAt(f.Line) != nil {
+		root, mayBePatched = file.DocumentAt(f.Line).Root(), d.repo.Unbuilt[file]
+	}
+	// What is written in the wrong shape is as wrong in a patch as in a whole object. What is missing is not.
+	isAsWritten := f.Class == finding.Unreadable || f.Class.IsShape() && f.Class != finding.MissingKey && f.Class != finding.UnknownKey
+	return mayBePatched && !isInBlock(f.Path) && !isAsWritten || isUnknown(root, f.Path)
+}
+
+func isInBlock(path manifest.Path) bool {
+	return slices.ContainsFunc(path, func(step manifest.Step) bool { return schema.RoleOfKey(step.Key).IsPodField() })
+}
+
+// isUnknown reports whether only the cluster knows what stands at a path.
+func isUnknown(root *manifest.Node, path manifest.Path) bool {
+	// Keys such as $patch are Kustomize's directives.
+	if path.HasPrefix(manifest.Keys("sops")) || strings.HasPrefix(path.LastKey(), "$") || setting.IsUnknown(path.String()) {
+		return true
+	}
+	_, value := manifest.At(root, path)
+	text := manifest.Text(value)
+	// $(NAME) is a variable of Kustomize. A string of several lines is a block of YAML, whatever else it holds.
+	return (setting.IsUnknown(text) || strings.Contains(text, "$(")) && !strings.Contains(strings.TrimSpace(text), "\n")
+}

@@ -1,0 +1,117 @@
+// Package pipeline is the way from a workspace to a finished result: it checks the releases, then the documents,
+// and has all findings finished in one step.
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/check/values"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/workspace"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/release"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/repo"
+)
+
+// Options steer a run.
+type Options struct {
+	check.Options
+	// Pool renders the charts within its limits. With none they render in this process, and have no limits.
+	Pool *render.Pool
+	// Probe also probes the charts among the targets.
+	Probe bool
+	// Progress, if set, is told how far a step has come. It is called concurrently.
+	Progress func(step string, done, total int)
+}
+
+// Run judges all of a workspace. A release that cannot be checked is a finding, unless the user named it.
+func Run(ctx context.Context, w *workspace.Workspace, opts Options) (*finding.Result, error) {
+	if opts.Progress == nil {
+		opts.Progress = func(string, int, int) {}
+	}
+	if opts.Probe && !slices.ContainsFunc(w.Releases, func(r *release.Release) bool { return r.Origin != release.Declared && r.Chart.Load != nil }) {
+		return nil, errors.New("--probe needs a chart among the targets")
+	}
+	checks, err := checkReleases(ctx, w, opts)
+	if err != nil {
+		return nil, err
+	}
+	offerPatches(checks, opts.Options)
+	outcomes, obstacles := make([]*values.Outcome, len(checks)), missingCharts(checks, w.Fetches)
+	for i, c := range checks {
+		c.useKnownName(w.Tree)
+		outcomes[i], obstacles = c.outcome, append(obstacles, c.findings...)
+	}
+	result := values.Combine(outcomes...)
+	documents, err := checkDocuments(w, opts.Options)
+	if err != nil {
+		return nil, err
+	}
+	// The release that a chart was given for may stand in a file that does not parse.
+	if w.UnusedChart != nil && !slices.ContainsFunc(documents.Findings, func(f finding.Finding) bool { return f.Class == finding.Unreadable }) {
+		return nil, w.UnusedChart
+	}
+	// The check of a release's values has a better word for an unquoted {{ }} in them.
+	documents.Findings = slices.DeleteFunc(documents.Findings, func(f finding.Finding) bool {
+		return f.Class == finding.Unreadable && slices.ContainsFunc(result.Findings, func(explained finding.Finding) bool {
+			return explained.Class == finding.Unreadable && explained.Severity == finding.Error && explained.File == f.File && explained.Line == f.Line
+		})
+	})
+	result.Add(documents, &finding.Result{Findings: append(obstacles, w.Tree.PassedOver()...)})
+	result.SpareEncrypted()
+	return result, cmp.Or(ctx.Err(), result.Finish(opts.Policy))
+}
+
+// Stream judges the manifests that a post-renderer or a Kustomize function is given.
+func Stream(input check.Input, opts check.Options) (*finding.Result, error) {
+	result, err := check.Run([]check.Input{input}, opts)
+	if err != nil {
+		return nil, err
+	}
+	return result, result.Finish(opts.Policy)
+}
+
+// checkReleases checks them on every core. What it gives does not depend on which finishes first.
+func checkReleases(ctx context.Context, w *workspace.Workspace, opts Options) ([]*releaseCheck, error) {
+	checks, errs := make([]*releaseCheck, len(w.Releases)), make([]error, len(w.Releases))
+	runaways := runaways{passed: map[*render.Chart]map[int]error{}}
+	checkOne := func(i int) {
+		checks[i] = &releaseCheck{Release: w.Releases[i], index: i, opts: opts, runaways: &runaways}
+		errs[i] = checks[i].check(ctx)
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	var done atomic.Int64
+	for i := 0; i < len(checks) && ctx.Err() == nil; i++ {
+		group.Go(func() error {
+			checkOne(i)
+			opts.Progress("Checking releases", int(done.Add(1)), len(checks))
+			return nil
+		})
+	}
+	// Cancelled work fails in many ways, none of which says anything about the input.
+	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+		return nil, err
+	}
+	for i, c := range checks {
+		// It may have begun before its chart was given up.
+		if c.shared != nil && runaways.givenUp(c.shared, i) != nil {
+			checkOne(i)
+		}
+	}
+	return checks, cmp.Or(errs...)
+}
+
+// Rules lists those about releases and repositories.
+func Rules() []finding.Rule {
+	return []finding.Rule{release.MissingValuesRule(), uncheckedReleaseRule(), repo.BrokenKustomizationRule(), files.PartialCheckRule()}
+}

@@ -1,0 +1,196 @@
+package pipeline
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/check/values"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/kustomize"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/release"
+)
+
+// releaseCheck is the check of one release.
+type releaseCheck struct {
+	*release.Release
+	// index is the release's place in the workspace.
+	index    int
+	opts     Options
+	runaways *runaways
+
+	outcome *values.Outcome
+	// findings say what stood in the way.
+	findings []finding.Finding
+	// shared is the chart as other releases have it too, if this one has rendered it.
+	shared *render.Chart
+	// patchFailed is set once one of the release's post-renderers has failed.
+	patchFailed bool
+	// unreadable is set when the values cannot be checked even alone.
+	unreadable bool
+}
+
+// check judges the release through its chart, and if it is declared and that fails, by its values alone.
+func (c *releaseCheck) check(ctx context.Context) error {
+	c.findings = slices.Clone(c.Findings)
+	c.opts.Namespace, c.opts.KubeVersion = c.Namespace, cmp.Or(c.opts.KubeVersion, c.KubeVersion)
+	if c.Origin == release.Declared {
+		c.opts.Policy.Annotated = finding.IgnoredBy(c.Object.Node)
+	}
+	if c.Chart.Load == nil {
+		return c.checkAlone()
+	}
+	chart, err := c.Chart.Load(ctx)
+	if err == nil {
+		err = c.runThrough(chart)
+	}
+	if err == nil {
+		return nil
+	}
+	return c.chartFailed(err, chart != nil)
+}
+
+func (c *releaseCheck) runThrough(chart *render.Chart) error {
+	if err := c.runaways.givenUp(chart, c.index); err != nil {
+		return err
+	}
+	pooled := chart.In(c.opts.Pool)
+	err := c.run(pooled)
+	if err == nil {
+		c.blamePatches(pooled)
+		err = pooled.Err()
+	}
+	if c.Origin == release.Declared {
+		c.shared = chart
+		c.runaways.record(chart, c.index, err)
+	}
+	return err
+}
+
+// run sets the outcome. With no chart it judges the values alone.
+func (c *releaseCheck) run(chart *render.Chart) error {
+	sources, err := c.sources(chart)
+	if err == nil && chart != nil && c.Chart.NoDefaults {
+		chart, err = chart.WithDefaults()
+	}
+	if err != nil {
+		return err
+	}
+	declared := c.Origin == release.Declared
+	target := values.Release{
+		Chart: chart, Name: c.Name, APIVersions: c.APIVersions, Sources: sources, SkipSchema: c.SkipSchema,
+		Unknowns: declared, OwnChart: !declared && chart != nil,
+	}
+	if len(c.PostRenderers) > 0 {
+		target.PostRender = c.postRender
+	}
+	if c.opts.Probe && target.OwnChart {
+		c.outcome, err = values.Probe(target, c.opts.Options, func(done, total int) { c.opts.Progress("probing "+c.Chart.Name, done, total) })
+	} else if c.outcome, err = values.Check(target, c.opts.Options); err == nil && declared && chart != nil && c.Chart.Dir == "" {
+		c.adoptFindingsIn(chart)
+	}
+	return err
+}
+
+// useKnownName gives the edits of a chart's own values.yaml to the file as the tree has it. That may be a link to
+// a file that is also checked under another name, and edits are merged by name.
+func (c *releaseCheck) useKnownName(tree *files.Tree) {
+	if c.Origin == release.Declared || len(c.Values) > 0 {
+		return
+	}
+	for i, edits := range c.outcome.Edits {
+		file, err := tree.Named(edits.File.Name)
+		if err != nil || file.Decode().Text == nil || !bytes.Equal(file.Text.Text, edits.File.Text) {
+			continue
+		}
+		c.outcome.Edits[i].File = file.Text
+		for n := range c.outcome.Findings {
+			if f := &c.outcome.Findings[n]; f.File == edits.File.Name {
+				f.File = file.Name
+			}
+		}
+	}
+}
+
+// blamePatches points at the release's own post-renderers for the faults that the chart does not have without them.
+// Those are mended in the patch that made them, not by one more.
+func (c *releaseCheck) blamePatches(chart *render.Chart) {
+	if len(c.PostRenderers) == 0 || len(c.outcome.ChartFaults) == 0 {
+		return
+	}
+	unpatched := *c.Release
+	unpatched.PostRenderers = nil
+	bare := releaseCheck{Release: &unpatched, opts: c.opts}
+	if bare.run(chart) != nil {
+		return
+	}
+	c.outcome.ChartFaults = slices.DeleteFunc(c.outcome.ChartFaults, func(fault values.ChartFault) bool {
+		if slices.ContainsFunc(bare.outcome.ChartFaults, func(own values.ChartFault) bool { return own.Object == fault.Object }) {
+			return false
+		}
+		for _, i := range fault.Findings {
+			f := c.outcome.Findings[i]
+			moved := c.Object.Written(postRenderersPath()).Place(f)
+			moved.Path, moved.Advice = f.Path, "A patch in spec.postRenderers makes this fault; the chart's own output does not have it."
+			c.outcome.Findings[i] = moved
+		}
+		return true
+	})
+}
+
+// adoptFindingsIn moves the findings in the files of somebody else's chart to the release that uses it.
+func (c *releaseCheck) adoptFindingsIn(chart *render.Chart) {
+	for i, f := range c.outcome.Findings {
+		if name, inChart := strings.CutPrefix(filepath.ToSlash(f.File), chart.String()+"/"); inChart && !f.Fixed() {
+			moved := c.Object.Written(c.Chart.At).Place(f)
+			moved.Path, moved.Template, moved.Fix = f.Path, cmp.Or(f.Template, name), f.Fix.Suggested()
+			c.outcome.Findings[i] = moved
+		}
+	}
+}
+
+func (c *releaseCheck) sources(chart *render.Chart) ([]layer.Source, error) {
+	var sources []layer.Source
+	for _, values := range c.Values {
+		if values.InChart == "" {
+			sources = append(sources, values.Source)
+		} else if chart == nil {
+			continue
+		} else if data, found := chart.File(values.InChart); found {
+			source := layer.File(chart.String()+"/"+values.InChart, data)
+			source.ReadOnly = true
+			sources = append(sources, source)
+		} else if !values.Optional {
+			return nil, fmt.Errorf("chart %s has no file %s", chart, values.InChart)
+		}
+	}
+	return sources, nil
+}
+
+func (c *releaseCheck) postRender(manifests []render.Manifest) ([]render.Manifest, error) {
+	texts := make([]string, len(manifests))
+	for i, m := range manifests {
+		texts[i] = m.Text
+	}
+	for _, patches := range c.PostRenderers {
+		var err error
+		if texts, err = kustomize.Apply(patches, texts); err != nil {
+			c.patchFailed = true
+			return nil, err
+		}
+	}
+	var patched []render.Manifest
+	for i, m := range manifests {
+		if m.Text = texts[i]; m.Text != "" {
+			patched = append(patched, m)
+		}
+	}
+	return patched, nil
+}

@@ -1,0 +1,174 @@
+package pipeline
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/check/values"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/release"
+)
+
+// This file says what stood in the way of a release's check.
+
+func uncheckedReleaseRule() finding.Rule {
+	const release = `apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata:
+  name: web
+spec:
+`
+	return finding.Rule{
+		ID:       "unchecked-release",
+		Severity: finding.Error,
+		Summary:  "A release could not be checked",
+		Explanation: "Its values cannot be read, its chart cannot be fetched, or its post-render patch does not apply. " +
+			"A chart that does not load or render is a warning: the controller builds dependencies and sees the cluster, so it may fare better.",
+		Faulty: release + "  postRenderers:\n    - kustomize:\n        patches:\n          - target: {kind: Deployment}\n" +
+			"            patch: |\n              - {op: remove, path: /spec/paused}\n",
+		Repaired: release + "  values:\n    replicas: 3\n",
+	}
+}
+
+// checkAlone judges the values without a chart.
+func (c *releaseCheck) checkAlone() error {
+	err := c.run(nil)
+	if err == nil || c.Origin == release.Named {
+		return err
+	}
+	// A list met in a folder, such as a Kustomize patch, only looked like values.
+	if c.outcome, c.unreadable = (&values.Outcome{}), true; c.Origin == release.Declared {
+		c.findings = append(c.findings, c.Object.Finding(uncheckedReleaseRule(), manifest.Keys("spec"), finding.Finding{
+			Message: fmt.Sprintf("%s cannot be checked: %s", c.Object, finding.OneLine(err)),
+		}))
+	}
+	return nil
+}
+
+// chartFailed reports a chart that did not load or render, so that it hides no other. It gives the error that ends the run.
+func (c *releaseCheck) chartFailed(err error, loaded bool) error {
+	limit, passedLimit := errors.AsType[*render.LimitError](err)
+	if c.Origin != release.Declared {
+		f := finding.Finding{
+			Severity: finding.Note, Place: finding.Place{File: c.Chart.Name},
+			Message: "this chart was not checked: " + finding.OneLine(err),
+			Advice:  "If it needs values, name it as a target and give them with -f.",
+		}
+		if c.Chart.IsFolder {
+			f.Place = finding.Place{File: filepath.Join(f.File, files.ChartFile), Line: 1, Column: 1}
+		}
+		if passedLimit {
+			f.Severity, f.Advice = finding.Error, limitAdvice(limit)
+		} else if c.Origin == release.Named {
+			return err
+		}
+		c.outcome, c.findings = &values.Outcome{Result: finding.Result{Skipped: 1}}, []finding.Finding{values.RenderFailureRule().Finding(f)}
+		return nil
+	}
+	rule, at, f, reason := uncheckedReleaseRule(), c.Chart.At, finding.Finding{Severity: finding.Warning}, "its chart does not render"
+	switch _ = c.checkAlone(); {
+	case passedLimit:
+		rule, f, reason = values.RenderFailureRule(), finding.Finding{Advice: limitAdvice(limit)}, "its chart was stopped"
+	case !loaded && c.Chart.Dir != "":
+		reason = "its chart does not load"
+	case !loaded:
+		f.Severity, reason = finding.Error, "its chart cannot be fetched"
+	case c.unreadable:
+		return nil
+	case c.Incomplete || c.hasUnknowns():
+		rule, f.Severity, reason = files.PartialCheckRule(), finding.Note, "its chart does not render without the values that only the cluster has"
+	case c.patchFailed:
+		at, f, reason = postRenderersPath(), finding.Finding{Effect: "Flux fails in the same way, and installs nothing."}, "a patch does not apply"
+	}
+	c.findings = append(c.findings, c.onlyValues(rule, at, reason+": "+finding.OneLine(err), f))
+	return nil
+}
+
+func (c *releaseCheck) onlyValues(rule finding.Rule, at manifest.Path, reason string, f finding.Finding) finding.Finding {
+	f.Message = fmt.Sprintf("only the values of %s were checked, since %s", c.Object, reason)
+	return c.Object.Finding(rule, at, f)
+}
+
+func (c *releaseCheck) hasUnknowns() bool {
+	return setting.IsUnknown(c.Name) || slices.ContainsFunc(c.Values, func(v release.Values) bool {
+		return setting.IsUnknown(string(v.Text)) || v.Document != nil && setting.IsUnknown(string(v.Document.Text))
+	})
+}
+
+// missingCharts notes the declared releases whose chart was not at hand: once for all that were not fetched.
+func missingCharts(checks []*releaseCheck, fetches bool) []finding.Finding {
+	missing := slices.DeleteFunc(slices.Clone(checks), func(c *releaseCheck) bool { return c.Origin != release.Declared || c.Chart.Load != nil })
+	// A few releases with an unknown source get a note each, even when nothing is fetched anyway.
+	const few = 3
+	unknown := slices.DeleteFunc(slices.Clone(checks), func(c *releaseCheck) bool { return c.Chart.Unknown == "" })
+	missing = slices.DeleteFunc(missing, func(c *releaseCheck) bool {
+		hasOwnNote := c.Chart.Unknown != "" && (fetches || len(unknown) <= few)
+		if hasOwnNote {
+			advice := finding.Finding{Advice: "For a full check, name the chart with --chart."}
+			c.findings = append(c.findings, c.onlyValues(files.PartialCheckRule(), c.Chart.At, c.Chart.Unknown, advice))
+		}
+		return hasOwnNote
+	})
+	if len(missing) == 0 {
+		return nil
+	}
+	first := missing[0]
+	message := fmt.Sprintf("only the values of %s were checked, without its chart", first.Object)
+	if len(missing) > 1 {
+		message = fmt.Sprintf("only the values of %d releases, this one among them, were checked, without their charts", len(missing))
+	}
+	// It is about them all, so the annotation of the first does not count.
+	return []finding.Finding{first.Object.Written(first.Chart.At).Place(files.PartialCheckRule().Finding(finding.Finding{
+		Object: first.Object.Object, Message: message,
+		Effect: "The check is partial: whether a value is read, and in which form, depends on the chart.",
+		Advice: "For a full check, add --fetch, or name a chart with --chart.",
+	}))}
+}
+
+func limitAdvice(limit *render.LimitError) string {
+	flag := "--render-memory"
+	if limit.Passed == render.TimeLimit {
+		flag = "--render-timeout"
+	}
+	return "Look for a template that calls itself or loops without end. If the chart is only that large, raise " + flag + "."
+}
+
+// runaways keeps the many releases of one chart from each running up to a limit. One release's values may be the
+// cause, so a chart is given up only after several, and only for the releases that come after those.
+type runaways struct {
+	mutex sync.Mutex
+	// passed holds the errors of each chart, by the index of the release.
+	passed map[*render.Chart]map[int]error
+}
+
+func (r *runaways) record(chart *render.Chart, index int, err error) {
+	if _, passedLimit := errors.AsType[*render.LimitError](err); !passedLimit {
+		return
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.passed[chart] == nil {
+		r.passed[chart] = map[int]error{}
+	}
+	r.passed[chart][index] = err
+}
+
+// givenUp gives why a release is not rendered, or nil.
+func (r *runaways) givenUp(chart *render.Chart, index int) error {
+	const tries = 3
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	indexes := slices.Sorted(maps.Keys(r.passed[chart]))
+	if len(indexes) < tries || indexes[tries-1] >= index {
+		return nil
+	}
+	return fmt.Errorf("%w for %d other releases, and was not tried for this one", r.passed[chart][indexes[0]], tries)
+}

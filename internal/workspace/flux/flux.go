@@ -1,0 +1,180 @@
+// Package flux reads the HelmReleases of Flux, and of Flux 1's Helm operator.
+package flux
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/kustomize"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/release"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/repo"
+)
+
+type reader struct{ *release.Reader }
+
+// Releases gives the release that an object declares, if it is a HelmRelease.
+func Releases(scanned *repo.Repo, object *repo.Object, opts release.Options) []*release.Release {
+	switch object.Group() + "/" + object.Kind {
+	case "helm.toolkit.fluxcd.io/HelmRelease":
+		return []*release.Release{reader{release.NewReader(scanned, object, opts)}.read()}
+	case "helm.fluxcd.io/HelmRelease", "flux.weave.works/HelmRelease":
+		return []*release.Release{reader{release.NewReader(scanned, object, opts)}.readLegacy()}
+	}
+	return nil
+}
+
+func (r reader) read() *release.Release {
+	spec := manifest.Keys("spec")
+	target := r.Text(spec.Key("targetNamespace"))
+	r.Namespace = cmp.Or(target, r.Object.Namespace, r.Options.Namespace)
+	r.Name = cmp.Or(r.Text(spec.Key("releaseName")), shorten(strings.TrimPrefix(target+"-"+r.Object.Name, "-")))
+	r.readChart()
+	r.readValues()
+	r.Patchable = true
+	for _, renderer := range r.Items(spec.Key("postRenderers")) {
+		if patches := kustomize.FluxPatches(r.Node(renderer.Key("kustomize"))); len(patches) > 0 {
+			r.PostRenderers = append(r.PostRenderers, patches)
+		}
+	}
+	return r.Release
+}
+
+// shorten fits a release name into Helm's limit, as helm-controller does.
+func shorten(name string) string {
+	const limit, kept, hashBytes = 53, 40, 6
+	if len(name) <= limit || setting.IsUnknown(name) {
+		return name
+	}
+	sum := sha256.Sum256([]byte(name))
+	return fmt.Sprintf("%s-%x", name[:kept], sum[:hashBytes])
+}
+
+// readValues follows ChartValuesFromReferences in fluxcd/pkg, not the manual: the inline values
+// are merged before each targetPath, and once more at the end.
+func (r reader) readValues() {
+	inline := r.Mapping(manifest.Keys("spec", "values"))
+	references := manifest.Keys("spec", "valuesFrom")
+	r.Expect(references, manifest.List)
+	for _, at := range r.Items(references) {
+		ref := reference{
+			at: at, kind: r.Text(at.Key("kind")), name: r.Text(at.Key("name")), namespace: r.Object.Namespace,
+			key: r.Text(at.Key("valuesKey")), optional: r.IsSet(at.Key("optional")),
+			form: layer.Embedded, targetPath: r.Text(at.Key("targetPath")),
+		}
+		if ref.targetPath != "" {
+			ref.form = layer.TargetPath
+			if r.IsSet(at.Key("literal")) {
+				ref.form = layer.SetLiteral
+			}
+		}
+		sources := r.referenced(ref)
+		if ref.targetPath != "" && len(sources) > 0 {
+			r.Add(inline...)
+		}
+		r.Add(sources...)
+	}
+	r.Add(inline...)
+}
+
+func (r reader) readChart() {
+	r.Chart.At = manifest.Keys("spec", "chartRef")
+	ref := r.Node(r.Chart.At)
+	if ref == nil {
+		r.Chart.At = manifest.Keys("spec", "chart")
+		r.chartSpec(r.Object, r.Node(r.Chart.At.Key("spec")))
+		return
+	}
+	switch source := r.Repo.Referenced(r.Object, ref); {
+	case source != nil && source.Kind == "HelmChart":
+		r.chartSpec(source, manifest.Get(source.Node, "spec"))
+	case source != nil && source.Kind == "OCIRepository":
+		r.ociChart(source)
+	default:
+		r.chartInSource(r.Object, ref, "")
+	}
+}
+
+// chartSpec reads the spec of a HelmChart, or its template in a HelmRelease.
+func (r reader) chartSpec(owner *repo.Object, spec *manifest.Node) {
+	name, sourceRef := manifest.Text(manifest.Get(spec, "chart")), manifest.Get(spec, "sourceRef")
+	r.Chart.Name = path.Base(name)
+	inHelmRepository := manifest.Text(manifest.Get(sourceRef, "kind")) == "HelmRepository"
+	switch source := r.Repo.Referenced(owner, sourceRef); {
+	case name == "":
+		r.Chart.Unknown = "it names no chart"
+	case !inHelmRepository:
+		r.chartInSource(owner, sourceRef, name)
+	case source == nil:
+		r.Chart.Unknown = describe(sourceRef) + " is not among the checked files"
+	default:
+		r.Remote(source.Text("spec", "url"), name, manifest.Text(manifest.Get(spec, "version")))
+		r.allowPlainHTTP(source)
+	}
+
+	files := manifest.Items(manifest.Get(spec, "valuesFiles"))
+	if file := manifest.Get(spec, "valuesFile"); file != nil {
+		files = append([]*manifest.Node{file}, files...)
+	}
+	optional := release.IsTrue(manifest.Get(spec, "ignoreMissingValuesFiles"))
+	for i, item := range files {
+		// In a Git repository or a bucket, the paths count from its root and not from the chart.
+		file := path.Clean(manifest.Text(item))
+		inChart, prefix := file, path.Clean(name)+"/"
+		if !inHelmRepository {
+			inChart = strings.TrimPrefix(file, prefix)
+		}
+		if i == 0 {
+			if r.Chart.NoDefaults = inChart != "values.yaml"; !r.Chart.NoDefaults {
+				continue
+			}
+		}
+		if r.Chart.Dir == "" {
+			r.Values = append(r.Values, release.Values{InChart: inChart, Optional: optional})
+		} else {
+			found, _ := r.Repo.InSource(owner, sourceRef, file)
+			r.ValuesFile(r.Chart.At, file, found, optional)
+		}
+	}
+}
+
+func (r reader) chartInSource(owner *repo.Object, sourceRef *manifest.Node, name string) {
+	dir, found := r.Repo.InSource(owner, sourceRef, name)
+	switch {
+	case found && (r.Repo.IsChart(dir) || strings.HasSuffix(dir, ".tgz")):
+		r.Chart.Dir = dir
+	case name == "":
+		r.Chart.Unknown = describe(sourceRef) + " is not among the checked files"
+	default:
+		r.Chart.Unknown = fmt.Sprintf("%s of %s is not in this repository", name, describe(sourceRef))
+	}
+}
+
+func (r reader) ociChart(source *repo.Object) {
+	url, ref := strings.TrimSuffix(source.Text("spec", "url"), "/"), func(name string) string { return source.Text("spec", "ref", name) }
+	r.Chart.Name = path.Base(url)
+	name, version := r.Chart.Name, cmp.Or(ref("semver"), ref("tag"))
+	if digest := ref("digest"); digest != "" {
+		name, version = name+"@"+digest, ""
+	} else if version == "latest" {
+		version = ""
+	}
+	// A tag cannot hold the "+" of a version, so Helm writes "_" for it.
+	r.Remote(strings.TrimSuffix(url, r.Chart.Name), name, strings.ReplaceAll(version, "_", "+"))
+	r.allowPlainHTTP(source)
+}
+
+func (r reader) allowPlainHTTP(source *repo.Object) {
+	if release.IsTrue(manifest.Get(source.Node, "spec", "insecure")) {
+		r.Chart.Remote.Flags = []string{"--plain-http"}
+	}
+}
+
+func describe(ref *manifest.Node) string {
+	return manifest.Text(manifest.Get(ref, "kind")) + " " + manifest.Text(manifest.Get(ref, "name"))
+}

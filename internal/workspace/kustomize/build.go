@@ -1,0 +1,134 @@
+// Package kustomize runs Kustomize's library as Flux does, but offline and without plugins.
+package kustomize
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
+)
+
+// Request is a folder to build.
+type Request struct {
+	// Dir is an absolute path.
+	Dir string
+	// Resources stand in for the kustomization of a folder that has none.
+	Resources []string
+	Overlay   Overlay
+	// The build reads only from Tree, and only what From may refer to.
+	Tree *files.Tree
+	From *files.File
+}
+
+// Overlay is what a Flux Kustomization adds to the kustomization of its folder.
+type Overlay struct {
+	Namespace, NamePrefix, NameSuffix string
+	Components                        []string
+	Patches                           []Patch
+}
+
+// IsZero reports whether the overlay changes nothing.
+func (o Overlay) IsZero() bool {
+	return o.Namespace+o.NamePrefix+o.NameSuffix == "" && len(o.Components)+len(o.Patches) == 0
+}
+
+// Output is a finished build.
+type Output struct {
+	Resources []Resource
+	Omissions []Omission
+	// Read holds the files that went into it.
+	Read []*files.File
+}
+
+// Resource is a built object.
+type Resource struct {
+	Node *manifest.Node
+	// File holds the object, or the kustomization that generates it.
+	File string
+}
+
+// Build builds a folder. Even with an error, the output says what was omitted.
+func Build(request Request) (Output, error) {
+	return withoutSecrets(func(m *mask) (Output, error) {
+		s := &sandbox{FileSystem: filesys.MakeFsInMemory(), request: request, mask: m, data: map[string]dataFile{}}
+		resources, err := run(s, request.Dir)
+		return Output{resources, s.omissions, s.read}, cmp.Or(s.unreadable, err)
+	})
+}
+
+// running guards the OpenAPI schema that Kustomize keeps in a global.
+var running sync.Mutex
+
+func run(fileSystem filesys.FileSystem, dir string) (resources []Resource, err error) {
+	running.Lock()
+	defer running.Unlock()
+	defer func() {
+		if recover() != nil {
+			resources, err = nil, errors.New("Kustomize cannot process these objects")
+		}
+	}()
+	built, err := krusty.MakeKustomizer(&krusty.Options{
+		Reorder:          krusty.ReorderOptionNone,
+		LoadRestrictions: types.LoadRestrictionsNone,
+		PluginConfig:     types.DisabledPluginConfig(),
+	}).Run(fileSystem, dir)
+	if err != nil {
+		return nil, withoutContent(err)
+	}
+	for _, r := range built.Resources() {
+		converted, err := convert(r, dir)
+		if err != nil {
+			return nil, fmt.Errorf("%s %s: %w", r.GetKind(), r.GetName(), withoutContent(err))
+		}
+		resources = append(resources, converted)
+	}
+	return resources, nil
+}
+
+func convert(r *resource.Resource, dir string) (Resource, error) {
+	var file string
+	if origin, err := r.GetOrigin(); err == nil && origin != nil {
+		file = filepath.Join(dir, origin.Path, origin.ConfiguredIn)
+	}
+	if err := r.SetOrigin(nil); err != nil {
+		return Resource{}, err
+	}
+	node, err := throughJSON(&r.RNode)
+	return Resource{node, file}, err
+}
+
+func throughJSON(node *yaml.RNode) (*manifest.Node, error) {
+	text, err := node.MarshalJSON()
+	if err != nil {
+		return nil, err
+	}
+	return manifest.ParseString(manifest.NewLiteral(string(text)))
+}
+
+// Unchanged gives an object as it leaves a build that only lists it. Kustomize reads YAML 1.2,
+// so an unquoted yes or off reaches the cluster as a string.
+func Unchanged(object *manifest.Node) *manifest.Node {
+	if hasOldBoolean(object) {
+		if node, err := throughJSON(yaml.NewRNode(object)); err == nil {
+			return node
+		}
+	}
+	return object
+}
+
+func hasOldBoolean(n *manifest.Node) bool {
+	return slices.ContainsFunc(n.Content, hasOldBoolean) || n.Kind == yaml.ScalarNode && manifest.TypeOf(n) == manifest.Bool &&
+		!strings.EqualFold(n.Value, "true") && !strings.EqualFold(n.Value, "false")
+}

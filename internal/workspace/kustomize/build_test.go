@@ -1,0 +1,118 @@
+package kustomize
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
+)
+
+const configMap = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: kept}\n"
+
+// build takes pairs of a name and a content, for files beside the kustomization.
+func build(kustomization string, more ...string) (Output, error) {
+	tree := fstest.MapFS{"app/kustomization.yaml": {Data: []byte(kustomization)}, "app/map.yaml": {Data: []byte(configMap)}}
+	for pair := range slices.Chunk(more, 2) {
+		tree["app/"+pair[0]] = &fstest.MapFile{Data: []byte(pair[1])}
+	}
+	return Build(Request{Dir: "/app", Tree: files.New(tree, "/")})
+}
+
+func TestBuildLeavesOutWhatNeedsTheNetworkOrAProgram(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		t.Errorf("the build asked for %s", r.URL)
+	}))
+	defer server.Close()
+	for field, value := range map[string]string{
+		"bases":                 `["URL/a.yaml", "URL/org/repo.git//base?ref=main"]`,
+		"components":            `["URL/org/repo/part"]`,
+		"crds":                  `["URL/a.json"]`,
+		"configurations":        `["URL/a.yaml"]`,
+		"patches":               `[{path: "URL/a.yaml"}]`,
+		"patchesStrategicMerge": `["URL/a.yaml"]`,
+		"patchesJson6902":       `[{path: "URL/a.yaml", target: {name: kept}}]`,
+		"replacements":          `[{path: "URL/a.yaml"}]`,
+		"configMapGenerator":    `[{name: kept, behavior: merge, files: ["a=URL/a", "URL/b"], envs: ["URL/c"]}]`,
+		"generators":            `[plugin.yaml]`,
+		"transformers":          `["URL/a.yaml", "{apiVersion: builtin, kind: PatchTransformer, metadata: {name: a}, path: 'URL/a'}"]`,
+		"helmCharts":            `[{name: shop, repo: "URL"}]`,
+	} {
+		t.Run(field, func(t *testing.T) {
+			output, err := build("resources: [map.yaml]\n" + field + ": " + strings.ReplaceAll(value, "URL", server.URL))
+			if err != nil || len(output.Resources) != 1 || len(output.Omissions) != 1 {
+				t.Errorf("got %+v, %v; want the local resource and one omission", output, err)
+			}
+		})
+	}
+}
+
+func TestBuildRunsBuiltinTransformers(t *testing.T) {
+	output, err := build(`resources: [map.yaml]
+transformers: ["{apiVersion: builtin, kind: PrefixTransformer, metadata: {name: a}, prefix: a-, fieldSpecs: [{path: metadata/name}]}"]`)
+	if err != nil || len(output.Resources) != 1 || manifest.Text(manifest.Get(output.Resources[0].Node, "metadata", "name")) != "a-kept" {
+		t.Errorf("got %+v, %v", output, err)
+	}
+}
+
+func TestErrorsQuoteNoContent(t *testing.T) {
+	for _, kustomization := range []string{
+		`secretGenerator: [{name: a, literals: [hunter2]}]`,
+		`secretGenerator: [{name: a, literals: [a=hunter2, a=hunter2]}]`,
+		`secretGenerator: [{name: a, literals: hunter2}]`,
+		`secretGenerator: [{name: a, behavior: merge, literals: ["a=}: hunter2"]}]`,
+		`patches: [{patch: "password: hunter2"}]`,
+		`patches: [{patch: "password: hunter2", path: map.yaml}]`,
+		`patches: [{patch: "- {op: add, path: /a, value: hunter2}"}]`,
+		`patches: [{patch: "{apiVersion: v1, kind: Secret, metadata: {name: a}, stringData: {a: hunter2}}"}]`,
+		`patches: [{patch: "{apiVersion: v1, kind: ConfigMap, metadata: {name: kept, labels: hunter2}, data: [hunter2]}"}, {path: absent}]`,
+	} {
+		_, err := build("resources: [map.yaml]\n" + kustomization)
+		if err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: error %v", kustomization, err)
+		}
+		t.Log(err)
+	}
+}
+
+func TestErrorsQuoteNoSecret(t *testing.T) {
+	const (
+		secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData:\n  key: "
+		split  = "\nreplacements: [{source: {kind: Secret, fieldPath: FIELD.key, options: {delimiter: /, index: 5}}, " +
+			"targets: [{select: {name: kept}, fieldPaths: [metadata.name]}]}]"
+	)
+	splitting := func(field string) string { return strings.Replace(split, "FIELD", field, 1) }
+	for name, test := range map[string]struct{ kustomization, file string }{
+		"bytes of an env line": {"secretGenerator: [{name: a, envs: [f]}]", "KEY=hunter2\xe9\n"},
+		"a line with no key":   {"secretGenerator: [{name: a, envs: [f]}]", "hunter2\xe9\n"},
+		"an encoded literal":   {"resources: [map.yaml]\nsecretGenerator: [{name: a, literals: [key=hunter2]}]" + splitting("data"), ""},
+		"an encoded file":      {"resources: [map.yaml]\nsecretGenerator: [{name: a, files: [key=f]}]" + splitting("data"), "hunter2"},
+		"a Secret":             {"resources: [map.yaml, f]" + splitting("stringData"), secret + "hunter2"},
+		"taken for an alias":   {"resources: [f]", secret + "*hunter2"},
+		"a JSON patch": {"resources: [map.yaml, f]\npatches: [{target: {kind: Secret}, patch: '- {op: add, path: /stringData/key, value: hunter2}'}]" +
+			splitting("stringData"), secret + "''"},
+	} {
+		_, err := build(test.kustomization, "f", test.file)
+		if err == nil || regexp.MustCompile("hunter2|104 117 110|aHVudGVy").MatchString(err.Error()) || !strings.Contains(err.Error(), "/app/") {
+			t.Errorf("%s: error %v", name, err)
+		}
+	}
+}
+
+func TestErrorsBesideSecretsKeepTheirWords(t *testing.T) {
+	for rest, want := range map[string]string{
+		"patches: [{path: absent.yaml}]":                       "absent.yaml",
+		"configMapGenerator: [{name: other, behavior: merge}]": "cannot merge or replace",
+	} {
+		_, err := build("resources: [s.yaml]\nsecretGenerator: [{name: a, literals: [key=hunter2], envs: [e]}]\n"+rest,
+			"e", "A=hunter2\n# none\n\nB=hunter2\n", "s.yaml", "apiVersion: v1\nkind: Secret\nmetadata: {name: b}\ndata: {key: aHVudGVy}\n")
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: error %v", rest, err)
+		}
+	}
+}

@@ -1,0 +1,263 @@
+package kustomize
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
+)
+
+// Omission is a part of a kustomization that was left out, because it needs the network or a program.
+type Omission struct {
+	File, Field string
+}
+
+// sandbox is the file system of a build. Kustomize has no switch against downloading or running git,
+// so every kustomization that it reads is first cleared of what would make it. It calls only CleanedAbs and ReadFile;
+// the other methods find an empty file system.
+type sandbox struct {
+	filesys.FileSystem
+	request   Request
+	mask      *mask
+	omissions []Omission
+	read      []*files.File
+	// data holds the files of generators, which need not be YAML.
+	data map[string]dataFile
+	// unreadable is why a file was refused, which Kustomize would report as a missing one.
+	unreadable error
+}
+
+type dataFile int
+
+const (
+	publicData dataFile = iota + 1
+	secretData
+)
+
+func (s *sandbox) CleanedAbs(path string) (filesys.ConfirmedDir, string, error) {
+	resolved, err := s.request.Tree.Resolve(path, s.request.From)
+	switch {
+	case errors.Is(err, files.ErrOutside):
+		s.unreadable = err
+		return "", "", err
+	case err != nil:
+		return "", "", fmt.Errorf("evalsymlink failure on '%s' : %w", path, err)
+	case s.request.Tree.IsDir(resolved):
+		return filesys.ConfirmedDir(resolved), "", nil
+	default:
+		return filesys.ConfirmedDir(filepath.Dir(resolved)), filepath.Base(resolved), nil
+	}
+}
+
+func (s *sandbox) open(path string) ([]byte, error) {
+	file, err := s.request.Tree.Open(path, s.request.From)
+	if err != nil {
+		return nil, err
+	}
+	if s.read = append(s.read, file); file.Text == nil {
+		return file.Data, nil
+	}
+	return file.Text.Text, nil
+}
+
+func (s *sandbox) ReadFile(path string) ([]byte, error) {
+	if files.IsKustomization(path) {
+		return s.readKustomization(path)
+	}
+	data, err := s.open(path)
+	if err == nil && s.mask != nil && s.data[path] == secretData {
+		data = []byte(s.mask.assignments(path, string(data)))
+	} else if err == nil && s.mask != nil {
+		data = []byte(s.mask.documents(path, string(data)))
+	}
+	if err == nil && s.data[path] == 0 {
+		if err = vet(data); err != nil {
+			s.unreadable = fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return data, err
+}
+
+func (s *sandbox) readKustomization(path string) ([]byte, error) {
+	k, err := s.kustomization(path)
+	if err != nil {
+		if !errors.Is(err, fs.ErrNotExist) {
+			s.unreadable = fmt.Errorf("%s: %w", path, withoutContent(err))
+		}
+		return nil, err
+	}
+	modernize(k)
+	if filepath.Dir(path) == s.request.Dir {
+		s.request.Overlay.addTo(k)
+	}
+	s.mask.kustomization(path, k)
+	s.confine(k, path)
+	if err := vetPatches(k.Patches); err != nil {
+		s.unreadable = fmt.Errorf("%s: %w", path, err)
+		return nil, err
+	}
+	k.BuildMetadata = []string{types.OriginAnnotations}
+	// A release may name a generated ConfigMap from another build, which would not learn of the suffix.
+	k.GeneratorOptions = types.MergeGlobalOptionsIntoLocal(k.GeneratorOptions, &types.GeneratorOptions{DisableNameSuffixHash: true})
+	return json.Marshal(k)
+}
+
+func (s *sandbox) kustomization(path string) (*types.Kustomization, error) {
+	if s.request.Resources != nil && path == filepath.Join(s.request.Dir, konfig.DefaultKustomizationFileName()) {
+		return &types.Kustomization{Resources: slices.Clone(s.request.Resources)}, nil
+	}
+	data, err := s.open(path)
+	if err != nil {
+		return nil, err
+	}
+	return parse(data)
+}
+
+func (s *sandbox) confine(k *types.Kustomization, file string) {
+	c := confinement{sandbox: s, file: file}
+	k.Resources = c.paths("resources", k.Resources)
+	k.Components = c.paths("components", k.Components)
+	k.Crds = c.paths("crds", k.Crds)
+	k.Configurations = c.paths("configurations", k.Configurations)
+	k.Patches = keep(k.Patches, func(p *types.Patch) bool { return c.path("patches", &p.Path) })
+	k.Replacements = keep(k.Replacements, func(r *types.ReplacementField) bool { return c.path("replacements", &r.Path) })
+	for i := range k.ConfigMapGenerator {
+		c.generator("configMapGenerator", &k.ConfigMapGenerator[i].KvPairSources, publicData)
+	}
+	for i := range k.SecretGenerator {
+		c.generator("secretGenerator", &k.SecretGenerator[i].KvPairSources, secretData)
+	}
+	k.Transformers = keep(k.Transformers, func(entry *string) bool {
+		return c.allow("transformers", c.isBuiltin(*entry)) && (IsInline(*entry) || c.path("transformers", entry))
+	})
+	c.allow("generators", len(k.Generators) == 0)
+	c.allow("helmCharts", len(k.HelmCharts) == 0)
+	// Validators change nothing, and a custom schema would stay in a global for later builds.
+	k.Generators, k.HelmCharts, k.HelmGlobals, k.Validators, k.OpenAPI = nil, nil, nil, nil, nil
+}
+
+// confinement clears one kustomization file.
+type confinement struct {
+	*sandbox
+	file string
+}
+
+func (c confinement) allow(field string, allowed bool) bool {
+	if omission := (Omission{c.file, field}); !allowed && !slices.Contains(c.omissions, omission) {
+		c.omissions = append(c.omissions, omission)
+	}
+	return allowed
+}
+
+// path reports whether a path is local, and respells it so that Kustomize cannot take it for a URL either.
+func (c confinement) path(field string, path *string) bool {
+	if *path == "" || filepath.IsAbs(*path) {
+		return true
+	}
+	local := !isRemote(*path)
+	*path = "./" + strings.TrimPrefix(*path, "./")
+	return c.allow(field, local)
+}
+
+func (c confinement) paths(field string, paths []string) []string {
+	return keep(paths, func(path *string) bool { return c.path(field, path) })
+}
+
+func (c confinement) generator(field string, sources *types.KvPairSources, kind dataFile) {
+	note := func(path string) {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(filepath.Dir(c.file), path)
+		}
+		c.data[path] = max(c.data[path], kind)
+	}
+	sources.EnvSources = c.paths(field, sources.EnvSources)
+	for _, path := range sources.EnvSources {
+		note(path)
+	}
+	sources.FileSources = keep(sources.FileSources, func(source *string) bool {
+		at := strings.Index(*source, "=") + 1
+		path := (*source)[at:]
+		local := !isRemote(*source) && c.path(field, &path)
+		*source = (*source)[:at] + path
+		note(path)
+		return c.allow(field, local)
+	})
+}
+
+// isBuiltin reports whether an entry of transformers configures only Kustomize's own, and names no URL.
+func (c confinement) isBuiltin(entry string) bool {
+	data := []byte(entry)
+	if !IsInline(entry) {
+		var err error
+		if data, err = c.open(filepath.Join(filepath.Dir(c.file), entry)); err != nil {
+			return false
+		}
+	}
+	file, err := manifest.Decode("", data)
+	if err != nil {
+		return false
+	}
+	for document := range file.Documents() {
+		root, err := document.Parse()
+		if err != nil || root != nil && !isOfflineBuiltin(root) {
+			return false
+		}
+	}
+	return true
+}
+
+func isOfflineBuiltin(config *manifest.Node) bool {
+	text := strings.ToLower(string(manifest.JSON(config)))
+	return manifest.Text(manifest.Get(config, "apiVersion")) == konfig.BuiltinPluginApiVersion &&
+		strings.HasSuffix(manifest.Text(manifest.Get(config, "kind")), "Transformer") &&
+		!strings.Contains(text, "http:") && !strings.Contains(text, "https:")
+}
+
+// keep gives the items that a function, which may change them, accepts.
+func keep[T any](items []T, accept func(*T) bool) []T {
+	var kept []T
+	for _, item := range items {
+		if accept(&item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// vet refuses YAML with aliases that our own parser refuses. Kustomize expands them without a limit,
+// and a cycle overflows its stack, which nothing can recover from.
+func vet(data []byte) error {
+	if !bytes.ContainsRune(data, '&') || !bytes.ContainsRune(data, '*') {
+		return nil
+	}
+	file, err := manifest.Decode("", data)
+	if err != nil {
+		return err
+	}
+	for document := range file.Documents() {
+		if _, err := document.Parse(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func vetPatches(patches []types.Patch) error {
+	for _, patch := range patches {
+		if err := vet([]byte(patch.Patch)); err != nil {
+			return fmt.Errorf("a patch is not valid YAML: %w", err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,95 @@
+// Package release holds what Helm is given, whichever tool gives it: a name, a chart and an ordered list of values.
+// Its Reader is what the readers of those tools have in common.
+package release
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/kustomize"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/repo"
+)
+
+// Release is one installation of a chart.
+type Release struct {
+	Origin Origin
+	// Object is the HelmRelease or the Application, if the release is Declared.
+	Object          *repo.Object
+	Name, Namespace string
+	Chart           Chart
+	// Values come lowest priority first.
+	Values []Values
+	// PostRenderers run in order. Patchable is set if the object's API has them.
+	PostRenderers [][]kustomize.Patch
+	Patchable     bool
+	KubeVersion   string
+	APIVersions   []string
+	SkipSchema    bool
+
+	// Incomplete is set when some of the values could not be seen.
+	Incomplete bool
+	// Findings say which.
+	Findings []finding.Finding
+}
+
+// Origin says how a release came to be checked, and so how to tell that it cannot be.
+type Origin int
+
+// The origins.
+const (
+	// Declared by an object, at which a finding can say so.
+	Declared Origin = iota
+	// Named by the user, so that the run fails.
+	Named
+	// Found in a folder: a chart that may need values, or a file that may only look like values.
+	Found
+)
+
+// Chart says where a release has its chart from: Dir, Remote, or nowhere that is known.
+type Chart struct {
+	// Name is what the user calls the chart: in a declared release, the last part of its name, path or URL.
+	Name string
+	// At is the path in the release's object that names the chart.
+	At manifest.Path
+	// Dir is the real path of a folder or an archive.
+	Dir    string
+	Remote render.Reference
+	// IsFolder tells a folder among the targets from an archive.
+	IsFolder bool
+	// Unknown says why there is neither.
+	Unknown string
+	// NoDefaults is set when the first of the values replace the chart's values.yaml.
+	NoDefaults bool
+	// Load is nil if no chart is at hand. The workspace sets it, and may give another chart than the release names.
+	Load func(context.Context) (*render.Chart, error)
+}
+
+// Values is one source of a release's values.
+type Values struct {
+	layer.Source
+	// InChart, if set, names the file of the chart that stands in for Source.
+	InChart  string
+	Optional bool
+}
+
+// Equals reports whether two declared releases install the same.
+func (r *Release) Equals(other *Release) bool {
+	return manifest.Equal(r.Object.Node, other.Object.Node) && slices.Equal(r.Chart.At, other.Chart.At) &&
+		r.Chart.Dir == other.Chart.Dir && fmt.Sprint(r.Chart.Remote.Chart, r.Chart.Remote.Repo, r.Chart.Remote.Version) ==
+		fmt.Sprint(other.Chart.Remote.Chart, other.Chart.Remote.Repo, other.Chart.Remote.Version) &&
+		slices.EqualFunc(r.Values, other.Values, func(a, b Values) bool {
+			return a.Document == b.Document && string(a.Text) == string(b.Text)
+		})
+}
+
+// Add appends values, which win over the earlier ones.
+func (r *Release) Add(sources ...layer.Source) {
+	for _, source := range sources {
+		r.Values = append(r.Values, Values{Source: source})
+	}
+}

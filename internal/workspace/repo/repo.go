@@ -1,0 +1,140 @@
+// Package repo finds the objects that a GitOps repository sends to its clusters, and where each was written.
+// It builds kustomizations and follows Flux Kustomizations, and knows nothing of Helm.
+package repo
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
+)
+
+// Repo is the outcome of a scan.
+type Repo struct {
+	*files.Tree
+	// Objects are the releases and what they can refer to. One that several clusters share stands once for each.
+	Objects []*Object
+	// Built are the objects of every kind that came out of Kustomize.
+	Built []*Object
+	// Findings say what could not be built or followed.
+	Findings []finding.Finding
+
+	// Unbuilt holds the files that may be a base or a patch, of a build that failed or was not asked for.
+	Unbuilt map[*files.File]bool
+
+	uses       map[*files.File]use
+	byName     map[kindAndName][]*Object
+	generators []*Object
+}
+
+type kindAndName struct{ kind, name string }
+
+// use says what a scan found a file to be. A higher one overrides a lower.
+type use int
+
+const (
+	unused use = iota
+	// applied objects reach the cluster as they are written.
+	applied
+	// claimed files mean nothing alone: they go into a Kustomize build or into a release's values.
+	claimed
+)
+
+// Scan reads manifests and kustomization files, and all that they lead to.
+func Scan(ctx context.Context, tree *files.Tree, manifests, kustomizations []*files.File) (*Repo, error) {
+	r := &Repo{Tree: tree, Unbuilt: map[*files.File]bool{}, uses: map[*files.File]use{}, byName: map[kindAndName][]*Object{}}
+	for _, file := range slices.Concat(manifests, kustomizations) {
+		file.Decode()
+	}
+	s := &scanner{Repo: r, builds: map[string][]*Object{}}
+	for _, start := range s.starts(manifests, kustomizations) {
+		if err := s.scan(ctx, start); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+// Applied gives the files whose objects reach the cluster as they are written, by name.
+func (r *Repo) Applied() []*files.File {
+	all := slices.DeleteFunc(slices.Collect(maps.Keys(r.uses)), r.Claimed)
+	slices.SortFunc(all, func(a, b *files.File) int { return strings.Compare(a.Name, b.Name) })
+	return all
+}
+
+// Claim opens a file that must not be judged alone.
+func (r *Repo) Claim(path string, from *files.File) (*files.File, error) {
+	file, err := r.Open(path, from)
+	if err == nil {
+		r.uses[file] = claimed
+	}
+	return file, err
+}
+
+// Claimed reports whether a file goes into a Kustomize build or into a release's values.
+func (r *Repo) Claimed(file *files.File) bool { return r.uses[file] == claimed }
+
+// Find gives the object that another refers to, or nil. Clusters and overlays repeat names, so it takes the one
+// that the scan met nearest to the other. It is not sure if several with different content are equally near.
+func (r *Repo) Find(from *Object, kind, namespace, name string) (found *Object, sure bool) {
+	var best nearness
+	for _, candidate := range r.byName[kindAndName{kind, name}] {
+		// An object with no namespace gets one from whatever applies it.
+		if candidate.Namespace != namespace && candidate.Namespace != "" && namespace != "" {
+			continue
+		}
+		near := nearnessOf(from, candidate, namespace)
+		switch order := slices.Compare(near[:], best[:]); {
+		case found == nil || order > 0:
+			found, best, sure = candidate, near, true
+		case order == 0 && sure && !manifest.Equal(found.Node, candidate.Node):
+			sure = false
+		}
+	}
+	return found, sure
+}
+
+// nearness counts shared steps of the trail, an equal namespace, and shared folders of the file's path.
+type nearness [3]int
+
+func nearnessOf(from, to *Object, namespace string) nearness {
+	steps := func(o *Object) []string { return strings.Split(o.File().Path, string(filepath.Separator)) }
+	near := nearness{sharedSteps(from.trail, to.trail), 0, sharedSteps(steps(from), steps(to))}
+	if to.Namespace == namespace {
+		near[1] = 1
+	}
+	return near
+}
+
+func sharedSteps(a, b []string) int {
+	n := 0
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+// Referenced gives the object that a reference with a kind, a name and perhaps a namespace names, or nil.
+func (r *Repo) Referenced(from *Object, reference *manifest.Node) *Object {
+	field := func(name string) string { return manifest.Text(manifest.Get(reference, name)) }
+	if found, sure := r.Find(from, field("kind"), cmp.Or(field("namespace"), from.Namespace), field("name")); sure {
+		return found
+	}
+	return nil
+}
+
+// isIndexed reports whether objects of a kind describe releases, or can be referred to by one.
+func isIndexed(kind string) bool {
+	switch kind {
+	case "HelmRelease", "Application", "Kustomization", "ConfigMap", "Secret",
+		"HelmRepository", "OCIRepository", "GitRepository", "HelmChart", "ArtifactGenerator":
+		return true
+	}
+	return false
+}

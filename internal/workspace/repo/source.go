@@ -1,0 +1,106 @@
+package repo
+
+import (
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
+)
+
+// bootstrapSource is what `flux bootstrap` names the source of the repository that it is given.
+const bootstrapSource = "flux-system"
+
+// InSource finds a path of the Flux source that an object refers to, if that source is this repository.
+func (r *Repo) InSource(from *Object, sourceRef *manifest.Node, name string) (string, bool) {
+	sourceName := manifest.Text(manifest.Get(sourceRef, "name"))
+	if manifest.Text(manifest.Get(sourceRef, "kind")) == "ExternalArtifact" {
+		return r.inArtifact(from, sourceName, name)
+	}
+	if sourceName == bootstrapSource {
+		return r.locate(from.File(), name)
+	}
+	var url string
+	if source := r.Referenced(from, sourceRef); source != nil && source.Kind == "GitRepository" {
+		url = source.Text("spec", "url")
+	}
+	return r.InRepository(from.File(), url, name)
+}
+
+// InRepository finds a path of the Git repository at a URL, if that is the one that holds a file.
+// Forks and mirrors differ in host and owner, so only the repository's name counts. Where there is
+// no name to compare, it is enough that the path exists, unless it is the root, which always does.
+func (r *Repo) InRepository(from *files.File, url, name string) (string, bool) {
+	own := r.ownNames(from)
+	if url == "" || len(own) == 0 {
+		if path.Clean("/"+name) == "/" {
+			return "", false
+		}
+	} else if !own[repositoryName(url)] {
+		return "", false
+	}
+	return r.locate(from, name)
+}
+
+// ownNames gives the names that the repository of a file has on its remotes and in Flux's bootstrap source.
+func (r *Repo) ownNames(file *files.File) map[string]bool {
+	names := map[string]bool{}
+	for _, source := range r.byName[kindAndName{"GitRepository", bootstrapSource}] {
+		names[repositoryName(source.Text("spec", "url"))] = true
+	}
+	for _, url := range r.Remotes(file) {
+		names[repositoryName(url)] = true
+	}
+	return names
+}
+
+func repositoryName(url string) string {
+	url = strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(url), "/"), ".git")
+	return strings.ToLower(url[strings.LastIndexAny(url, "/:")+1:])
+}
+
+// locate finds a path that counts from the root of the repository. That is tried first, and then each folder
+// between it and the file, which also serves a copy that has no .git and a repository kept inside another.
+func (r *Repo) locate(from *files.File, name string) (string, bool) {
+	name = filepath.FromSlash(path.Clean("/" + name))
+	root := r.GitRoot(filepath.Dir(from.Path))
+	var bases []string
+	if root != "" {
+		bases = append(bases, root)
+	}
+	for dir := filepath.Dir(from.Path); dir != root && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		bases = append(bases, dir)
+	}
+	for _, base := range bases {
+		if found, err := r.Resolve(filepath.Join(base, name), from); err == nil {
+			return found, true
+		}
+	}
+	return "", false
+}
+
+// inArtifact follows a path back through the copy steps of the ArtifactGenerator that makes an artifact.
+func (r *Repo) inArtifact(from *Object, artifact, name string) (string, bool) {
+	name = path.Clean("/"+name) + "/"
+	for _, generator := range r.generators {
+		for _, made := range manifest.Items(manifest.Get(generator.Node, "spec", "artifacts")) {
+			if manifest.Text(manifest.Get(made, "name")) != artifact {
+				continue
+			}
+			for _, step := range manifest.Items(manifest.Get(made, "copy")) {
+				rest, copied := strings.CutPrefix(name, strings.TrimSuffix(copyPath(step, "to"), "/")+"/")
+				if found, ok := r.locate(from.File(), path.Join(copyPath(step, "from"), rest)); copied && ok {
+					return found, true
+				}
+			}
+		}
+	}
+	return "", false
+}
+
+// copyPath turns "@alias/apps/**" into "/apps".
+func copyPath(step *manifest.Node, field string) string {
+	_, name, _ := strings.Cut(manifest.Text(manifest.Get(step, field)), "/")
+	return path.Clean("/" + strings.TrimRight(name, "*"))
+}

@@ -1,0 +1,136 @@
+package repo
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
+)
+
+// start is where a scan can begin: a kustomization, or the files of one folder.
+type start struct {
+	dir           string
+	kustomization *files.File
+	files         []*files.File
+	rank          rank
+}
+
+// rank orders the starts, so that a folder is met through what deploys it, with that one's namespace and
+// patches, before it could be taken on its own.
+type rank int
+
+const (
+	// bootstrap holds a Flux Kustomization that deploys its own folder.
+	bootstrap rank = iota
+	// entry is deployed by no Flux Kustomization in sight.
+	entry
+	deployed
+	// leftover are files beside a kustomization, which may turn out to be its patches.
+	leftover
+)
+
+func (s *scanner) starts(manifests, kustomizations []*files.File) []*start {
+	var starts []*start
+	included, kustomized := s.included(kustomizations), map[string]bool{}
+	for _, file := range kustomizations {
+		dir := filepath.Dir(file.Path)
+		kustomized[dir] = true
+		if manifest.Text(manifest.Get(rootOf(file), "kind")) == "Component" {
+			s.claimParts(file)
+		} else if !included[dir] {
+			starts = append(starts, &start{dir: dir, kustomization: file})
+		}
+	}
+	byDir := map[string]*start{}
+	for _, file := range manifests {
+		dir := filepath.Dir(file.Path)
+		if byDir[dir] == nil {
+			byDir[dir] = &start{dir: dir}
+			starts = append(starts, byDir[dir])
+		}
+		byDir[dir].files = append(byDir[dir].files, file)
+	}
+	s.rank(starts, manifests, kustomized)
+	slices.SortStableFunc(starts, func(a, b *start) int {
+		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(depth(a.dir), depth(b.dir)))
+	})
+	return starts
+}
+
+func (s *scanner) rank(starts []*start, manifests []*files.File, kustomized map[string]bool) {
+	targets, bootstraps := map[string]bool{}, map[string]bool{}
+	for _, file := range manifests {
+		for _, k := range objectsIn(file, func(kind string) bool { return kind == "Kustomization" || kind == "ArtifactGenerator" }) {
+			s.index(k)
+		}
+	}
+	for _, k := range s.Objects {
+		if dir, ok := s.targetOf(k); ok && isFluxKustomization(k) {
+			targets[dir] = true
+			if files.Within(k.File().Path, dir) {
+				bootstraps[filepath.Dir(k.File().Path)] = true
+			}
+		}
+	}
+	// They were only borrowed: the scan indexes them as it meets them, after any patch.
+	s.Objects, s.generators = nil, nil
+	clear(s.byName)
+
+	for _, start := range starts {
+		switch {
+		case start.kustomization == nil && underAny(start.dir, kustomized):
+			start.rank = leftover
+		case bootstraps[start.dir] || bootstraps[filepath.Join(start.dir, "flux-system")]:
+			start.rank = bootstrap
+		case underAny(start.dir, targets):
+			start.rank = deployed
+		default:
+			start.rank = entry
+		}
+	}
+}
+
+// included gives the folders that the kustomizations use as bases.
+func (s *scanner) included(kustomizations []*files.File) map[string]bool {
+	included := map[string]bool{}
+	for _, file := range kustomizations {
+		for _, path := range listed(file, "resources", "bases") {
+			if path = s.Real(path); path != filepath.Dir(file.Path) {
+				included[path] = true
+			}
+		}
+	}
+	return included
+}
+
+// listed gives the paths in the lists of a kustomization.
+func listed(kustomization *files.File, fields ...string) []string {
+	var paths []string
+	for _, field := range fields {
+		for _, item := range manifest.Items(manifest.Get(rootOf(kustomization), field)) {
+			paths = append(paths, filepath.Join(filepath.Dir(kustomization.Path), manifest.Text(item)))
+		}
+	}
+	return paths
+}
+
+func rootOf(file *files.File) *manifest.Node {
+	if document := file.First(); document != nil {
+		return document.Root()
+	}
+	return nil
+}
+
+func underAny(dir string, dirs map[string]bool) bool {
+	for ; !dirs[dir]; dir = filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) {
+			return false
+		}
+	}
+	return true
+}
+
+func depth(dir string) int { return strings.Count(dir, string(filepath.Separator)) }

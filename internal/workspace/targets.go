@@ -1,0 +1,114 @@
+package workspace
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
+)
+
+// addTarget sorts what a target holds by its content.
+func (o *opener) addTarget(target string) error {
+	if target == "-" {
+		if o.Piped != nil {
+			return nil
+		}
+		file, err := o.readStdin()
+		if err == nil {
+			o.add(file, classifyNamed(file))
+		}
+		return err
+	}
+	path := o.Tree.Real(target)
+	info, err := o.Tree.Stat(path)
+	switch {
+	case err != nil && o.isReference(target):
+		o.namedCharts = append(o.namedCharts, o.chart(target, ""))
+		return nil
+	case err != nil:
+		return files.Unreadable(target, err)
+	}
+	o.Tree.AbsoluteNames = o.Tree.AbsoluteNames || filepath.IsAbs(target)
+	switch chart := o.chartOf(target); {
+	case chart != "":
+		if dir := o.Tree.Real(chart); o.isNew(dir) {
+			o.namedCharts = append(o.namedCharts, o.chart(chart, dir))
+		}
+		return nil
+	case info.IsDir():
+		o.hasFolder = true
+		return o.Tree.Walk(target, o.enter, func(name, path string) error { return o.addFile(name, path, classifyFound) })
+	default:
+		return o.addFile(target, path, classifyNamed)
+	}
+}
+
+// enter takes a chart as a whole, and lets a walk into any other folder.
+func (o *opener) enter(name, dir string) bool {
+	isChart := o.Tree.IsChart(dir)
+	if isChart && o.isNew(dir) {
+		o.foundCharts = append(o.foundCharts, o.chart(name, dir))
+	}
+	return !isChart
+}
+
+func (o *opener) addFile(name, path string, classify func(*files.File) content) error {
+	if !o.isNew(path) {
+		return nil
+	}
+	file, err := o.Tree.Read(name, path)
+	if err == nil {
+		o.add(file, classify(file))
+	}
+	return err
+}
+
+func (o *opener) add(file *files.File, kind content) {
+	switch kind {
+	case manifestContent:
+		o.Manifests = append(o.Manifests, file)
+	case kustomizationContent:
+		o.kustomizations = append(o.kustomizations, file)
+	case valuesContent:
+		o.values = append(o.values, file)
+	case otherContent:
+		o.Tree.Forget(file)
+	}
+}
+
+func (o *opener) readStdin() (*files.File, error) {
+	data, err := files.ReadAll(files.StdinName, o.Stdin)
+	o.Piped = &files.File{Name: files.StdinName, Path: filepath.Join(o.Tree.WorkDir, "-"), Data: data, Piped: true}
+	return o.Piped, err
+}
+
+func (o *opener) isNew(path string) bool {
+	isNew := !o.seen[path]
+	o.seen[path] = true
+	return isNew
+}
+
+// chartOf gives the chart that a target is, or that it is a part of and cannot be judged without; or "".
+func (o *opener) chartOf(target string) string {
+	if o.Tree.IsChart(o.Tree.Real(target)) || strings.HasSuffix(target, ".tgz") || strings.HasSuffix(target, ".tar.gz") {
+		return target
+	}
+	for part := filepath.Clean(target); part != filepath.Dir(part); part = filepath.Dir(part) {
+		name := filepath.Base(part)
+		if (name == "templates" || name == files.ChartFile || name == "values.yaml") && o.Tree.IsChart(filepath.Dir(part)) {
+			return filepath.Dir(part)
+		}
+	}
+	return ""
+}
+
+// isReference reports whether a target that is no local path names a chart to fetch: a URL, a name in --repo,
+// or "repository/chart". A mistyped path looks like the last, so one that leads into a folder or to a file is not.
+func (o *opener) isReference(target string) bool {
+	if strings.Contains(target, "://") || o.Pull.Repo != "" {
+		return true
+	}
+	repository, chart, ok := strings.Cut(target, "/")
+	isName := func(name string) bool { return name != "" && name[0] != '.' && !strings.ContainsAny(name, `/\`) }
+	return ok && isName(repository) && isName(chart) && !o.Tree.Exists(repository) && !files.HasYAMLName(chart) && filepath.Ext(chart) != ".tgz"
+}

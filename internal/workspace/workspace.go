@@ -1,0 +1,215 @@
+// Package workspace turns what the user named into releases and documents. It reads through a files.Tree,
+// so any fs.FS can stand in for the disk.
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/argo"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/flux"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/release"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/repo"
+)
+
+// Request is what the user named.
+type Request struct {
+	// Targets are files, folders, charts, and "-" for Stdin.
+	Targets []string
+	Stdin   fs.File
+	// Snapshot holds the pods of a cluster. It is no target, even where it lies in a folder that is one.
+	Snapshot string
+
+	// ValuesFiles and Values are those of the one chart among the targets.
+	ValuesFiles []string
+	Values      layer.Flags
+	// Name and SkipSchema are for the charts among the targets, Namespace and APIVersions for all releases.
+	Name, Namespace string
+	APIVersions     []string
+	SkipSchema      bool
+	// Pull says how to fetch a target that is a reference to a chart.
+	Pull render.Reference
+
+	// Charts are folders or archives that stand in for the charts that objects name.
+	Charts []string
+	// Helm is the program that fetches charts.
+	Helm string
+	// CacheDir, if set, has the other charts of objects fetched, and keeps them between runs.
+	CacheDir string
+
+	// WillRender, if set, is called as soon as a chart is in sight, and again for each further one.
+	WillRender func()
+}
+
+// Workspace is all that a run checks.
+type Workspace struct {
+	Tree *files.Tree
+	// Releases holds the declared ones, then the charts among the targets, then the values files that have no chart.
+	Releases []*release.Release
+	// Manifests are the files whose objects reach the cluster as they are written.
+	Manifests []*files.File
+	// Repo holds what Kustomize built and Flux deploys. It is nil if the targets are plain manifests.
+	Repo *repo.Repo
+	// Piped is stdin, if that was read.
+	Piped *files.File
+	// Fetches is set when charts are fetched, and UnusedChart when one of Request.Charts serves no release.
+	Fetches     bool
+	UnusedChart error
+	// Unpaired names a values file that the user put beside a chart, and probably meant for it.
+	Unpaired string
+}
+
+// Open reads the targets, and all that they lead to. Charts are loaded by their releases.
+func Open(ctx context.Context, tree *files.Tree, request Request) (*Workspace, error) {
+	tree.Allow(slices.Concat(request.Targets, request.ValuesFiles, request.Charts)...)
+	if request.WillRender == nil {
+		request.WillRender = func() {}
+	}
+	w := &Workspace{Tree: tree, Fetches: request.CacheDir != ""}
+	o := &opener{Workspace: w, Request: request, seen: map[string]bool{tree.Real(request.Snapshot): true}, loaders: map[string]loader{}}
+	for _, target := range request.Targets {
+		if err := o.addTarget(target); err != nil {
+			return nil, err
+		}
+	}
+	if len(request.Targets) == 2 && len(o.namedCharts) == 1 && len(o.values) == 1 && !o.hasFolder {
+		w.Unpaired = o.values[0].Name
+	}
+	if err := o.addDeclared(ctx); err != nil {
+		return nil, err
+	}
+	return w, o.addUndeclared()
+}
+
+// opener fills a Workspace.
+type opener struct {
+	*Workspace
+	Request
+	kustomizations, values []*files.File
+	// namedCharts are folders, archives and references. foundCharts were met inside a folder.
+	namedCharts, foundCharts []release.Chart
+	// hasFolder is set when the user named a folder that is not a chart.
+	hasFolder bool
+	// seen holds real paths, so that each target counts once however many names lead to it.
+	seen map[string]bool
+	// loaders load the charts of declared releases, each once. They are keyed by real path, or by cacheKey.
+	loaders map[string]loader
+}
+
+// addDeclared adds the releases that objects declare. One that several clusters install with the same values stands once.
+func (o *opener) addDeclared(ctx context.Context) (err error) {
+	// This parses nothing, so that plain manifests lose no time.
+	if len(o.kustomizations) == 0 && !slices.ContainsFunc(o.Manifests, func(file *files.File) bool {
+		return mayHoldRelease(files.AsUTF8(file.Data)) || !o.hasFolder && repo.NearKustomization(o.Tree, file)
+	}) {
+		if len(o.Charts) > 0 {
+			return errors.New("--chart is for HelmReleases and Applications, and the targets hold none; for a values file, use `check CHART -f FILE`")
+		}
+		return nil
+	}
+	if len(o.Charts) > 0 {
+		o.WillRender()
+	}
+	if o.Repo, err = repo.Scan(ctx, o.Tree, o.Manifests, o.kustomizations); err != nil {
+		return err
+	}
+	opts := release.Options{Namespace: o.Namespace, APIVersions: o.APIVersions, Whole: o.hasFolder}
+	alike := map[*files.Document][]*release.Release{}
+	for _, object := range o.Repo.Objects {
+		for _, r := range slices.Concat(flux.Releases(o.Repo, object, opts), argo.Releases(o.Repo, object, opts)) {
+			if document := object.Origins[0].Document; !slices.ContainsFunc(alike[document], r.Equals) {
+				alike[document], o.Releases = append(alike[document], r), append(o.Releases, r)
+			}
+		}
+	}
+	o.Manifests, o.values = o.Repo.Applied(), slices.DeleteFunc(o.values, o.Repo.Claimed)
+	return o.supplyCharts(ctx)
+}
+
+// addUndeclared adds a release for each chart and values file among the targets that no other release has used.
+func (o *opener) addUndeclared() error {
+	given := o.Values
+	for _, name := range o.ValuesFiles {
+		file, err := o.readValues(name)
+		if err != nil {
+			return err
+		}
+		given.Files = append(given.Files, layer.File(file.Name, file.Data))
+		o.values = slices.DeleteFunc(o.values, func(alone *files.File) bool { return alone == file })
+	}
+	sources := given.Sources()
+	switch {
+	case len(o.namedCharts) > 1 && len(sources) > 0:
+		return errors.New("-f and --set belong to one chart; name only one")
+	case len(o.namedCharts) == 0 && len(sources) > 0:
+		return errors.New("-f and --set need a chart among the targets; to check a values file alone, name it as a target")
+	}
+	add := func(r release.Release, sources ...layer.Source) {
+		if r.Namespace = o.Namespace; r.Chart.Load != nil {
+			r.Name, r.APIVersions, r.SkipSchema = o.Name, o.APIVersions, o.SkipSchema
+		}
+		r.Add(sources...)
+		o.Releases = append(o.Releases, &r)
+	}
+	for _, chart := range o.namedCharts {
+		add(release.Release{Origin: release.Named, Chart: chart}, sources...)
+	}
+	for _, chart := range o.foundCharts {
+		if o.loaders[chart.Dir] == nil {
+			add(release.Release{Origin: release.Found, Chart: chart})
+		}
+	}
+	origin := release.Named
+	if o.hasFolder {
+		origin = release.Found
+	}
+	for _, file := range o.values {
+		add(release.Release{Origin: origin}, layer.File(file.Name, file.Data))
+	}
+	return nil
+}
+
+func (o *opener) readValues(name string) (*files.File, error) {
+	switch {
+	case strings.Contains(name, "://"):
+		return nil, fmt.Errorf("-f takes a file, not a URL: download %s first", render.Reference{Chart: name})
+	case name != "-":
+		return o.Tree.Named(name)
+	case o.Piped != nil:
+		return nil, errors.New("stdin can be read only once")
+	}
+	return o.readStdin()
+}
+
+// ReadCRDs reads the files and folders that --crds and the settings name.
+func ReadCRDs(tree *files.Tree, names []string) (*check.CRDs, error) {
+	var inputs []check.Input
+	add := func(name, path string) error {
+		file, err := tree.Read(name, path)
+		if err == nil {
+			inputs = append(inputs, file.Input())
+			tree.Forget(file) // Among the targets it has the name that they give it.
+		}
+		return err
+	}
+	for _, name := range names {
+		var err error
+		if path := tree.Real(name); tree.IsDir(path) {
+			err = tree.Walk(name, func(_, _ string) bool { return true }, add)
+		} else {
+			err = add(name, path)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return check.ReadCRDs(inputs...)
+}
