@@ -31,11 +31,13 @@ func (t *Tree) follow(path string) (at string, links []string, err error) {
 		step, rest, _ = strings.Cut(rest, separator)
 		at = filepath.Join(at, step)
 		info, err := fs.Lstat(t.fsys, t.fsName(at))
-		if err == nil && info.Mode()&fs.ModeSymlink == 0 {
+		switch {
+		case err != nil:
+		case info.Mode()&fs.ModeSymlink == 0:
 			continue
-		} else if err == nil && len(links) == mostLinks {
+		case len(links) == mostLinks:
 			err = errors.New("too many links")
-		} else if err == nil {
+		default:
 			target, err = fs.ReadLink(t.fsys, t.fsName(at))
 		}
 		if err != nil {
@@ -64,7 +66,12 @@ func (t *Tree) Real(name string) string {
 	if path, _, err := t.follow(name); err == nil || name == "" {
 		return path
 	}
-	return filepath.Join(startOf(name, t.WorkDir))
+	return t.absolute(name)
+}
+
+func (t *Tree) absolute(name string) string {
+	start, rest := startOf(name, t.WorkDir)
+	return filepath.Join(start, rest)
 }
 
 // Allow takes names that the user typed. Their links are followed also where a folder or a chart holds them.

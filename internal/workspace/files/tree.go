@@ -68,7 +68,7 @@ func (t *Tree) fsName(path string) string {
 	if path == "" {
 		return ""
 	}
-	return cmp.Or(strings.TrimPrefix(filepath.ToSlash(filepath.Join(startOf(path, t.WorkDir))), "/"), ".")
+	return cmp.Or(strings.TrimPrefix(filepath.ToSlash(t.absolute(path)), "/"), ".")
 }
 
 // NameOf gives what reports call an absolute path.
