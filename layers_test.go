@@ -18,16 +18,14 @@ func layers(t *testing.T) map[string]int {
 		t.Fatal(err)
 	}
 	rows := map[string]int{}
-	for row, cell := range regexp.MustCompile("(?m)^\\| (`[^|]*)\\|").FindAllStringSubmatch(string(page), -1) {
-		for name := range strings.SplitSeq(cell[1], ",") {
-			rows[strings.Trim(name, " `")] = row
-		}
+	for row, cell := range regexp.MustCompile("(?m)^\\| `([^`]*)`").FindAllStringSubmatch(string(page), -1) {
+		rows[cell[1]] = row
 	}
 	return rows
 }
 
 func TestImportsPointDown(t *testing.T) {
-	listing, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`, ".").Output()
+	listing, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`, ".", "./values", "./renderer").Output()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -15,7 +15,7 @@ import (
 	"errors"
 
 	"github.com/helm-affinity/helm-affinity/internal/check"
-	chartcheck "github.com/helm-affinity/helm-affinity/internal/check/values"
+	checker "github.com/helm-affinity/helm-affinity/internal/check/values"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/released"
@@ -51,7 +51,7 @@ type Release struct {
 // Fixes go to the values files; with no values given, to the values.yaml of a chart in a folder.
 // An error means that the release could not be checked: a chart that does not load, say, or a `required` that fails.
 func Check(release Release, opts rules.Options) (*rules.Result, error) {
-	return release.run(opts, chartcheck.Check)
+	return release.run(opts, checker.Check)
 }
 
 // Probe is Check for chart authors. It also gives a valid value to each scheduling key in the chart's values.yaml,
@@ -61,12 +61,12 @@ func Probe(release Release, opts rules.Options, progress func(done, total int)) 
 	if release.Chart == "" {
 		return nil, errors.New("a probe needs a chart")
 	}
-	return release.run(opts, func(target chartcheck.Release, opts check.Options) (*chartcheck.Outcome, error) {
-		return chartcheck.Probe(target, opts, progress)
+	return release.run(opts, func(target checker.Release, opts check.Options) (*checker.Outcome, error) {
+		return checker.Probe(target, opts, progress)
 	})
 }
 
-func (r *Release) run(opts rules.Options, judge func(chartcheck.Release, check.Options) (*chartcheck.Outcome, error)) (*rules.Result, error) {
+func (r *Release) run(opts rules.Options, judge func(checker.Release, check.Options) (*checker.Outcome, error)) (*rules.Result, error) {
 	tree := files.OnDisk()
 	target, err := r.load(tree)
 	if err != nil {
@@ -82,12 +82,12 @@ func (r *Release) run(opts rules.Options, judge func(chartcheck.Release, check.O
 	})
 }
 
-func (r *Release) load(tree *files.Tree) (chartcheck.Release, error) {
+func (r *Release) load(tree *files.Tree) (checker.Release, error) {
 	flags := layer.Flags{Set: r.Set, SetString: r.SetString, SetJSON: r.SetJSON, SetFile: r.SetFile, SetLiteral: r.SetLiteral}
 	for _, file := range r.Files {
 		flags.Files = append(flags.Files, layer.File(file.Name, file.Data))
 	}
-	target := chartcheck.Release{Name: r.Name, Sources: flags.Sources(), APIVersions: r.APIVersions, SkipSchema: r.SkipSchemaValidation}
+	target := checker.Release{Name: r.Name, Sources: flags.Sources(), APIVersions: r.APIVersions, SkipSchema: r.SkipSchemaValidation}
 	if r.Chart == "" {
 		return target, nil
 	}

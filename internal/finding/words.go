@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -35,3 +36,11 @@ func cut(text string, size int) string { return strings.ToValidUTF8(text[:min(le
 
 // OneLine gives an error as a part of a message.
 func OneLine(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }
+
+// Counted writes "1 pod" or "2 pods".
+func Counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

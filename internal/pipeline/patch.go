@@ -9,6 +9,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/secret"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/kustomize"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/release"
@@ -75,7 +76,7 @@ func (c *releaseCheck) wouldLeak(patch *manifest.Node) bool {
 	}
 	stack, err := layer.Open(secrets)
 	text := manifest.Text(manifest.Get(patch, "patch"))
-	return err != nil || stack.Secrets().All().Finds(text) || strings.Contains(text, "ENC[") || strings.Contains(text, release.Placeholder)
+	return err != nil || stack.Secrets().All().Finds(text) || secret.HasCiphertext(text) || strings.Contains(text, release.Placeholder)
 }
 
 // repairs proves a patch with Kustomize: it must give the repaired object from the faulty one, and from itself.

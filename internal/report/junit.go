@@ -5,6 +5,8 @@ import (
 	"encoding/xml"
 	"fmt"
 	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 type junitSuites struct {
@@ -58,7 +60,7 @@ func (r Report) writeJUnit(out *bytes.Buffer) error {
 	// Many CI systems take a report without any test for a failure.
 	suite.Cases = append(suite.Cases, junitCase{Name: "summary", Class: toolName, Output: r.Summary()})
 	if r.Skipped > 0 {
-		skipped := &junitOutcome{Message: counted(r.Skipped, "object") + " skipped"}
+		skipped := &junitOutcome{Message: finding.Counted(r.Skipped, "object") + " skipped"}
 		suite.Cases = append(suite.Cases, junitCase{Name: "objects without a schema", Class: toolName, Skipped: skipped})
 		suite.Skipped = 1
 	}

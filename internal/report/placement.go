@@ -57,9 +57,9 @@ func outcome(w *finding.Workload) (style, string) {
 	case w.Scheduled == nil && w.Kind == "DaemonSet":
 		return plain, "a pod on each node"
 	case w.Scheduled == nil || w.Replicas == 0:
-		return plain, counted(w.Replicas, "pod")
+		return plain, finding.Counted(w.Replicas, "pod")
 	}
-	text := fmt.Sprintf("%d of %s placed", *w.Scheduled, counted(w.Replicas, "pod"))
+	text := fmt.Sprintf("%d of %s placed", *w.Scheduled, finding.Counted(w.Replicas, "pod"))
 	if w.Pending > 0 {
 		return red, text
 	}
@@ -86,7 +86,7 @@ func (p *printer) rejections(w *finding.Workload) {
 		for _, r := range hidden {
 			nodes += len(r.Nodes)
 		}
-		p.line(dim, fmt.Sprintf("    %s for %s; -o json lists all", counted(nodes, "node"), counted(len(hidden), "other reason")))
+		p.line(dim, fmt.Sprintf("    %s for %s; -o json lists all", finding.Counted(nodes, "node"), finding.Counted(len(hidden), "other reason")))
 	}
 }
 
@@ -95,7 +95,7 @@ func (p *printer) rejection(r finding.Rejection) {
 	if r.Line > 0 {
 		place = " " + p.paint(dim, fmt.Sprintf("(%s:%d)", r.File, r.Line))
 	}
-	p.painted("    ", p.paint(bold, counted(len(r.Nodes), "node")+":"), " ", p.paint(plain, r.Reason), place)
+	p.painted("    ", p.paint(bold, finding.Counted(len(r.Nodes), "node")+":"), " ", p.paint(plain, r.Reason), place)
 	groups, hidden := cut(byObstacle(r.Nodes), maxRejectionNodes)
 	for _, group := range groups {
 		text := "      " + nodeNames(group)

@@ -35,7 +35,7 @@ func (p *printer) zones(all []finding.Zone) {
 		for _, zone := range hidden {
 			nodes = append(nodes, zone.Nodes...)
 		}
-		p.line(dim, fmt.Sprintf("  and %s in %s: %s", counted(len(nodes), "node"), counted(len(hidden), "more zone"), sumUp(nodes)))
+		p.line(dim, fmt.Sprintf("  and %s in %s: %s", finding.Counted(len(nodes), "node"), finding.Counted(len(hidden), "more zone"), sumUp(nodes)))
 	}
 }
 
@@ -55,7 +55,7 @@ func (p *printer) zone(zone finding.Zone, nameWidth int) {
 	}
 	p.painted(row...)
 	if len(hidden) > 0 {
-		p.line(dim, fmt.Sprintf("%s  and %s: %s", margin, counted(len(hidden), "more node"), sumUp(hidden)))
+		p.line(dim, fmt.Sprintf("%s  and %s: %s", margin, finding.Counted(len(hidden), "more node"), sumUp(hidden)))
 	}
 }
 

@@ -59,9 +59,9 @@ func (t tally) found() string {
 		}
 	}
 	add(t.Fixed, fmt.Sprintf("%d fixed", t.Fixed))
-	add(t.Errors, counted(t.Errors, "error"))
-	add(t.Warnings, counted(t.Warnings, "warning"))
-	add(t.Notes, counted(t.Notes, "note"))
+	add(t.Errors, finding.Counted(t.Errors, "error"))
+	add(t.Warnings, finding.Counted(t.Warnings, "warning"))
+	add(t.Notes, finding.Counted(t.Notes, "note"))
 	if len(parts) == 0 {
 		return "No findings"
 	}
@@ -69,16 +69,9 @@ func (t tally) found() string {
 }
 
 func (t tally) coverage() string {
-	text := counted(t.Checked, "object") + " checked"
+	text := finding.Counted(t.Checked, "object") + " checked"
 	if t.Skipped > 0 {
 		text += fmt.Sprintf(", %d skipped", t.Skipped)
 	}
 	return text
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -6,6 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
 // Assumptions say what the snapshot lacks, and what stands in for it.
@@ -21,7 +23,7 @@ func (c *Cluster) Assumptions() []string {
 		notes = append(notes, "Nodes that report no capacity are taken to have room for any number of pods.")
 	}
 	if c.strays > 0 {
-		notes = append(notes, fmt.Sprintf("Left out: %s on nodes that the snapshot lacks.", plural(c.strays, "pod")))
+		notes = append(notes, fmt.Sprintf("Left out: %s on nodes that the snapshot lacks.", finding.Counted(c.strays, "pod")))
 	}
 	return notes
 }
@@ -35,7 +37,7 @@ func caveats(c *controller) []string {
 	}
 	spec, pending := c.Spec, len(c.placed) < c.tried()
 	note(c.hadOld > 0, "The snapshot holds %s of this workload; the upgrade is taken to change the pod template.",
-		plural(c.hadOld, "pod"))
+		finding.Counted(c.hadOld, "pod"))
 	note(crawls(c), "The old pods' anti-affinity still repels the new ones. Before Kubernetes 1.36, "+
 		"a new pod that waits for an old one to go can wait five minutes more.")
 	note(c.wanted > maxReplicas, "Only the first %d replicas were tried.", maxReplicas)

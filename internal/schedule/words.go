@@ -6,14 +6,9 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-)
 
-func plural(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
-}
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+)
 
 func ordinal(n int) string {
 	suffix := "th"
@@ -37,7 +32,7 @@ func domainNoun(key string) string {
 	}
 }
 
-func countDomains(count int, key string) string { return plural(count, domainNoun(key)) }
+func countDomains(count int, key string) string { return finding.Counted(count, domainNoun(key)) }
 
 func equals(key, value string) condition {
 	return condition{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{value}}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/secret"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
 )
 
@@ -60,7 +61,7 @@ func mayHoldRelease(text []byte) bool {
 			}
 		}
 	}
-	return bytes.Contains(text, []byte("ENC["))
+	return bytes.Contains(text, []byte(secret.CiphertextMark))
 }
 
 // isTemplate recognises a Go or Jinja template by an action that opens a line, where no YAML value can stand.

@@ -9,6 +9,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/secret"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/release"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/repo"
@@ -95,7 +96,7 @@ func (r reader) keyOf(object *repo.Object, ref reference) (sources []layer.Sourc
 // isPlaceholder reports whether all of a text is one ${variable} or SOPS value.
 func isPlaceholder(text string) bool {
 	text = strings.TrimSpace(text)
-	return strings.HasPrefix(text, "ENC[") || strings.HasPrefix(text, "${") && strings.Index(text, "}") == len(text)-1
+	return strings.HasPrefix(text, secret.CiphertextMark) || strings.HasPrefix(text, "${") && strings.Index(text, "}") == len(text)-1
 }
 
 func (r reader) missingKey(object *repo.Object, ref reference) {

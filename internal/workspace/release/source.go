@@ -4,11 +4,11 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/secret"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/repo"
 )
@@ -69,7 +69,7 @@ func (r *Reader) Mapping(path manifest.Path) []layer.Source {
 		r.Incomplete = r.Incomplete || manifest.TypeOf(built) != manifest.Null
 		return nil
 	}
-	if r.Object.File().Encrypted && strings.Contains(string(manifest.JSON(built)), "ENC[") {
+	if r.Object.File().Encrypted && secret.HasCiphertext(string(manifest.JSON(built))) {
 		r.Unseen(path, "some values are encrypted")
 	}
 	var sources []layer.Source
