@@ -1,8 +1,8 @@
 package render
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +17,8 @@ import (
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/ignore"
 )
+
+const byteOrderMark = "\ufeff"
 
 // Load reads the folder or the archive at root as Helm would from a disk, and refuses what Helm would not install.
 // Reports call the chart name. A link in the folder is left out unless follows accepts its path in the chart.
@@ -35,15 +37,21 @@ func Load(fsys fs.FS, root, name string, follows func(link string) bool) (*Chart
 
 // LoadArchive is Load for a .tgz.
 func LoadArchive(archive io.Reader, name string) (*Chart, error) {
-	buffered := bufio.NewReader(archive)
-	start, _ := buffered.Peek(512) // It may be shorter.
-	loaded, err := loader.LoadArchive(buffered)
+	data, err := io.ReadAll(io.LimitReader(archive, mostChartBytes+1))
+	if err == nil {
+		var packed, unpacked budget
+		err = cmp.Or(packed.spend(int64(len(data))), unpacked.spendOnArchive(data))
+	}
+	if err != nil {
+		return newChart(name, false, nil, err)
+	}
+	loaded, err := loader.LoadArchive(bytes.NewReader(data))
 	switch {
-	case err == nil || bytes.HasPrefix(start, []byte("\x1f\x8b\x08")):
+	case err == nil || bytes.HasPrefix(data, []byte("\x1f\x8b\x08")):
 	case path.Ext(name) == ".yaml" || path.Ext(name) == ".yml":
 		err = fmt.Errorf("file '%s' seems to be a YAML file, but expected a gzipped archive", name)
 	default:
-		err = fmt.Errorf("file '%s' does not appear to be a gzipped archive; got '%s'", name, http.DetectContentType(start))
+		err = fmt.Errorf("file '%s' does not appear to be a gzipped archive; got '%s'", name, http.DetectContentType(data))
 	}
 	return newChart(name, false, loaded, err)
 }
@@ -81,6 +89,7 @@ type folder struct {
 	follows func(link string) bool
 	ignored *ignore.Rules
 	files   []*loader.BufferedFile
+	budget  budget
 }
 
 func (f *folder) load() (_ *chart.Chart, err error) {
@@ -114,19 +123,33 @@ func (f *folder) walk(dir string, links int) error {
 		var info fs.FileInfo
 		switch info, err = fs.Stat(f.fsys, path.Join(f.root, name)); {
 		case err == nil && f.ignored.Ignore(name, info), isLink && !f.follows(name):
-			err = nil
+			err = f.budget.spend(0)
 		case err != nil:
-		case info.IsDir() && isLink:
-			err = f.walk(name, links+1)
-		case info.IsDir():
-			err = f.walk(name, links)
+		case isLink:
+			err = f.visit(name, info, links+1)
 		default:
-			file := &loader.BufferedFile{Name: name}
-			file.Data, err = f.read(name, info)
-			f.files = append(f.files, file)
+			err = f.visit(name, info, links)
 		}
 	}
 	return err
+}
+
+func (f *folder) visit(name string, info fs.FileInfo, links int) error {
+	if info.IsDir() {
+		if err := f.budget.spend(0); err != nil {
+			return err
+		}
+		return f.walk(name, links)
+	}
+	data, err := f.read(name, info)
+	if err != nil {
+		return err
+	}
+	f.files = append(f.files, &loader.BufferedFile{Name: name, Data: data})
+	if err := f.budget.spend(int64(len(data))); err != nil || !isPackedSubchart(name) {
+		return err
+	}
+	return f.budget.spendOnArchive(data)
 }
 
 func (f *folder) read(name string, info fs.FileInfo) ([]byte, error) {
@@ -137,5 +160,5 @@ func (f *folder) read(name string, info fs.FileInfo) ([]byte, error) {
 		return nil, fmt.Errorf("chart file %q is larger than the maximum file size %d", info.Name(), loader.MaxDecompressedFileSize)
 	}
 	data, err := fs.ReadFile(f.fsys, path.Join(f.root, name))
-	return bytes.TrimPrefix(data, []byte("\ufeff")), err
+	return bytes.TrimPrefix(data, []byte(byteOrderMark)), err
 }
