@@ -17,6 +17,7 @@ var (
 	ErrReadOnly   = errors.New("it is read-only")
 	ErrNotRegular = errors.New("it is not a regular file")
 	ErrChanged    = errors.New("it was changed while it was being checked")
+	ErrTwice      = errors.New("it would be replaced twice, under different names")
 )
 
 const (
@@ -39,12 +40,16 @@ func Replace(replacements []Replacement) error {
 			d.discard()
 		}
 	}()
+	targets := map[string]bool{}
 	for _, r := range replacements {
 		d, err := draftOver(r.Path, r.After)
 		if err != nil {
 			return failure(r.Path, err)
 		}
-		drafts = append(drafts, d)
+		if drafts = append(drafts, d); targets[d.target] {
+			return failure(r.Path, ErrTwice)
+		}
+		targets[d.target] = true
 	}
 	for _, r := range replacements {
 		if err := r.verify(); err != nil {
@@ -107,7 +112,7 @@ func draftOver(path string, data []byte) (draft, error) {
 	if err := checkWritable(path, info); err != nil {
 		return draft{}, err
 	}
-	target, err := filepath.EvalSymlinks(path)
+	target, err := realPath(path)
 	if err != nil {
 		return draft{}, err
 	}
@@ -115,6 +120,22 @@ func draftOver(path string, data []byte) (draft, error) {
 		keepOwner(f, info)
 		return f.Chmod(info.Mode())
 	})
+}
+
+// realPath gives the one path that all names of a file share. filepath.Abs would count ".." from a link in $PWD.
+func realPath(path string) (string, error) {
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil || filepath.IsAbs(path) {
+		return path, err
+	}
+	workDir, err := os.Getwd()
+	if err != nil {
+		return "", err
+	}
+	if os.IsPathSeparator(path[0]) { // Windows counts it from the root of the volume.
+		return filepath.VolumeName(workDir) + path, nil
+	}
+	return filepath.EvalSymlinks(workDir + string(filepath.Separator) + path)
 }
 
 // checkWritable is needed because a rename asks only for the folder's permission.
@@ -133,7 +154,8 @@ func checkWritable(path string, info fs.FileInfo) error {
 }
 
 func newDraft(target string, data []byte, setAttributes func(*os.File) error) (draft, error) {
-	file, err := os.CreateTemp(filepath.Dir(target), ".helm-affinity-*.tmp")
+	dir, _ := filepath.Split(target) // filepath.Dir would drop a "link/..".
+	file, err := os.CreateTemp(cmp.Or(dir, "."), ".helm-affinity-*.tmp")
 	if err != nil {
 		return draft{}, err
 	}

@@ -78,6 +78,20 @@ func TestReplaceTouchesNoFileWhenOneIsRefused(t *testing.T) {
 	}
 }
 
+func TestReplaceRefusesOneFileUnderTwoNames(t *testing.T) {
+	folder := t.TempDir()
+	target := create(t, filepath.Join(folder, "target"), "old", 0o644)
+	t.Chdir(folder)
+	if err := os.Symlink("target", "link"); err != nil {
+		t.Skip(err)
+	}
+	if err := Replace([]Replacement{oldToNew(target), oldToNew("link")}); !errors.Is(err, ErrTwice) {
+		t.Errorf("got %v, want %v", err, ErrTwice)
+	}
+	wantContent(t, target, "old")
+	wantFiles(t, folder, 2)
+}
+
 func TestReplaceDoesNotBringBackADeletedFile(t *testing.T) {
 	folder := t.TempDir()
 	if err := Replace([]Replacement{oldToNew(filepath.Join(folder, "gone"))}); !errors.Is(err, os.ErrNotExist) {
