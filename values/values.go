@@ -13,6 +13,7 @@ package values
 
 import (
 	"errors"
+	"os"
 
 	"github.com/helm-affinity/helm-affinity/internal/check"
 	checker "github.com/helm-affinity/helm-affinity/internal/check/values"
@@ -83,7 +84,7 @@ func (r *Release) run(opts rules.Options, judge func(checker.Release, check.Opti
 }
 
 func (r *Release) load(tree *files.Tree) (checker.Release, error) {
-	flags := layer.Flags{Set: r.Set, SetString: r.SetString, SetJSON: r.SetJSON, SetFile: r.SetFile, SetLiteral: r.SetLiteral}
+	flags := layer.Flags{Set: r.Set, SetString: r.SetString, SetJSON: r.SetJSON, SetFile: r.SetFile, SetLiteral: r.SetLiteral, ReadFile: os.ReadFile}
 	for _, file := range r.Files {
 		flags.Files = append(flags.Files, layer.File(file.Name, file.Data))
 	}

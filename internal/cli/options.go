@@ -30,6 +30,9 @@ func (j *job) loadSettings() (config.Config, error) {
 }
 
 func (j *job) prepareWith(ctx context.Context, settings config.Config) (err error) {
+	if err := j.refuseReportOutside(); err != nil {
+		return err
+	}
 	j.flags.strict = j.flags.strict || settings.Strict
 	j.options.Policy = settings.Policy
 	for _, id := range j.flags.ignore {
@@ -41,6 +44,7 @@ func (j *job) prepareWith(ctx context.Context, settings config.Config) (err erro
 	j.options.Namespace = cmp.Or(j.flags.namespace, os.Getenv("HELM_NAMESPACE"))
 	j.limits = j.flags.chart.limits(settings)
 
+	j.tree.Allow(j.flags.crds...)
 	j.options.CRDs, err = workspace.ReadCRDs(j.tree, slices.Concat(settings.CRDs, j.flags.crds))
 	if j.filtering || err != nil {
 		j.tellPassedOver(err != nil)

@@ -8,6 +8,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/report"
 	"github.com/helm-affinity/helm-affinity/internal/safefile"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
 )
 
 func (j *job) newReport(result *finding.Result) report.Report {
@@ -50,6 +51,14 @@ func (j *job) refuseReportOver(inputs []string) error {
 		if sameRegularFile(j.flags.reportFile, input) {
 			return fmt.Errorf("--report-file would overwrite %s, which is an input", input)
 		}
+	}
+	return nil
+}
+
+// refuseReportOutside keeps a committed link from leading --report-file to a file of the machine.
+func (j *job) refuseReportOutside() error {
+	if exits := j.tree.Exits(j.flags.reportFile); len(exits) > 0 {
+		return fmt.Errorf("--report-file: the link %s %w; to write there, give the path that it leads to", j.tree.NameOf(exits[0]), files.ErrOutside)
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ func (j *job) wrapHelm(cmd *cobra.Command, args []string, ours *pflag.FlagSet) e
 	}
 	// The post-renderer would find these mistakes too, but Helm would turn its exit code into 1.
 	_, err = j.loadSettings()
-	if err := cmp.Or(j.flags.validate(), err); err != nil {
+	if err := cmp.Or(j.flags.validate(), j.refuseReportOutside(), err); err != nil {
 		return err
 	}
 	return j.runHelm(cmd.Context(), cmd.Name(), split)

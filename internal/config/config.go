@@ -55,7 +55,7 @@ func (s *Size) Set(text string) error {
 func Find(tree *files.Tree) (Config, error) {
 	for folder, dir := ".", tree.WorkDir; ; folder, dir = filepath.Join(folder, ".."), filepath.Dir(dir) {
 		for _, name := range []string{".helm-affinity.yaml", ".helm-affinity.yml"} {
-			if path := filepath.Join(dir, name); tree.Exists(path) && tree.Follows(path) {
+			if path := filepath.Join(dir, name); tree.Exists(path) && tree.FollowsFor("--config", path) {
 				return Load(tree, filepath.Join(folder, name))
 			}
 		}
@@ -75,7 +75,7 @@ func Load(tree *files.Tree, path string) (Config, error) {
 	if err != nil {
 		return Config{}, fmt.Errorf("%s: %w", path, err)
 	}
-	r := reader{file: path, folder: filepath.Dir(path)}
+	r := reader{file: path, folder: filepath.Dir(tree.Clean(path))}
 	r.mapping(root, "the file", r.settings())
 	return r.config, r.err()
 }

@@ -2,7 +2,6 @@ package layer
 
 import (
 	"fmt"
-	"os"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/strvals"
@@ -67,7 +66,7 @@ func (l *layer) assign(values render.Values) error {
 func (l *layer) readFile(name []rune) (any, error) {
 	text, seen := l.files[string(name)]
 	if !seen {
-		data, err := os.ReadFile(string(name))
+		data, err := l.reader(string(name))
 		if err != nil {
 			return nil, err
 		}

@@ -9,6 +9,8 @@ import (
 type Flags struct {
 	Files                                        []Source
 	Set, SetString, SetJSON, SetFile, SetLiteral []string
+	// ReadFile reads the files of SetFile.
+	ReadFile func(name string) ([]byte, error)
 }
 
 // Sources lists the values in Helm's order of priority, which is by flag and not by position on the command line.
@@ -29,7 +31,7 @@ func (f Flags) Sources() []Source {
 		for _, argument := range flag.arguments {
 			// Findings name an argument by its first key, since a value may be a password.
 			key, _, _ := strings.Cut(argument, "=")
-			sources = append(sources, Source{Form: flag.form, Name: flag.name + " " + key, Text: []byte(argument)})
+			sources = append(sources, Source{Form: flag.form, Name: flag.name + " " + key, Text: []byte(argument), reader: f.ReadFile})
 		}
 	}
 	return sources

@@ -27,7 +27,7 @@ const (
 	SetLiteral
 	// SetJSON is read as --set-json reads it.
 	SetJSON
-	// SetFile is read as --set-file reads it: the text names a file on disk.
+	// SetFile is read as --set-file reads it: the text names a file. Only Flags gives such a source.
 	SetFile
 	// TargetPath is Flux's: as Set, but quotes around the text make it a string.
 	TargetPath
@@ -57,6 +57,8 @@ type Source struct {
 	// ReadOnly values are not edited.
 	ReadOnly bool
 
+	// reader reads the files of a SetFile.
+	reader func(name string) ([]byte, error)
 	// unreadable is why File could not decode its data.
 	unreadable error
 	// unread holds the documents of a file after its first.

@@ -13,6 +13,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/check/values"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/kustomize"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/release"
@@ -99,22 +100,25 @@ func (c *releaseCheck) run(chart *render.Chart) error {
 	return err
 }
 
-// useKnownName gives the edits of a chart's own values.yaml to the file as the tree has it. That may be a link to
-// a file that is also checked under another name, and edits are merged by name.
+// useKnownName calls a chart's own values.yaml what the tree calls it. It may be a link to a file that is also
+// checked under another name, and findings and edits are merged by name.
 func (c *releaseCheck) useKnownName(tree *files.Tree) {
 	if c.Origin == release.Declared || len(c.Values) > 0 {
 		return
 	}
-	for i, edits := range c.outcome.Edits {
-		file, err := tree.Named(edits.File.Name)
-		if err != nil || file.Decode().Text == nil || !bytes.Equal(file.Text.Text, edits.File.Text) {
-			continue
+	known := func(text *manifest.File) *manifest.File {
+		file, err := tree.Named(text.Name)
+		if err != nil || file.Decode().Text == nil || !bytes.Equal(file.Text.Text, text.Text) {
+			return text
 		}
-		c.outcome.Edits[i].File = file.Text
-		for n := range c.outcome.Findings {
-			if f := &c.outcome.Findings[n]; f.File == edits.File.Name {
-				f.File = file.Name
-			}
+		return file.Text
+	}
+	for i, edits := range c.outcome.Edits {
+		c.outcome.Edits[i].File = known(edits.File)
+	}
+	for i := range c.outcome.Findings {
+		if f := &c.outcome.Findings[i]; f.Origin.Cause == finding.InValues && f.Source != nil {
+			f.File = known(f.Source).Name
 		}
 	}
 }

@@ -2,10 +2,24 @@ package workspace
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
 )
+
+// withoutChartLinks leaves out the links that were named only so that a chart among the targets may follow them,
+// such as a subchart in a sibling checkout. A YAML file stays, since it can be checked on its own.
+func (o *opener) withoutChartLinks(targets []string) []string {
+	return slices.DeleteFunc(slices.Clone(targets), func(target string) bool {
+		return !files.HasYAMLName(target) && slices.ContainsFunc(o.Tree.Exits(target), func(link string) bool {
+			return slices.ContainsFunc(targets, func(other string) bool {
+				chart := o.chartOf(o.Tree.Clean(other))
+				return chart != "" && other != target && files.Within(link, o.Tree.Real(chart))
+			})
+		})
+	})
+}
 
 // addTarget sorts what a target holds by its content.
 func (o *opener) addTarget(target string) error {
@@ -29,7 +43,7 @@ func (o *opener) addTarget(target string) error {
 		return files.Unreadable(target, err)
 	}
 	o.Tree.AbsoluteNames = o.Tree.AbsoluteNames || filepath.IsAbs(target)
-	switch chart := o.chartOf(target); {
+	switch chart := o.chartOf(o.Tree.Clean(target)); {
 	case chart != "":
 		if dir := o.Tree.Real(chart); o.isNew(dir) {
 			o.namedCharts = append(o.namedCharts, o.chart(chart, dir))

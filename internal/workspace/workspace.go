@@ -75,7 +75,7 @@ func Open(ctx context.Context, tree *files.Tree, request Request) (*Workspace, e
 	}
 	w := &Workspace{Tree: tree, Fetches: request.CacheDir != ""}
 	o := &opener{Workspace: w, Request: request, seen: map[string]bool{tree.Real(request.Snapshot): true}, loaders: map[string]loader{}}
-	for _, target := range request.Targets {
+	for _, target := range o.withoutChartLinks(request.Targets) {
 		if err := o.addTarget(target); err != nil {
 			return nil, err
 		}
@@ -137,6 +137,13 @@ func (o *opener) addDeclared(ctx context.Context) (err error) {
 // addUndeclared adds a release for each chart and values file among the targets that no other release has used.
 func (o *opener) addUndeclared() error {
 	given := o.Values
+	given.ReadFile = func(name string) ([]byte, error) {
+		file, err := o.Tree.Named(name)
+		if err != nil {
+			return nil, err
+		}
+		return file.Data, nil
+	}
 	for _, name := range o.ValuesFiles {
 		file, err := o.readValues(name)
 		if err != nil {

@@ -3,11 +3,13 @@ package argo
 
 import (
 	"cmp"
+	"errors"
 	"path"
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/release"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/repo"
 )
@@ -111,8 +113,10 @@ func (r reader) readValueFile(source, at manifest.Path, optional bool) {
 	case !fromRoot:
 		r.ChartFile(at, name, optional)
 	default:
-		if found, ok := r.Repo.InRepository(r.Object.File(), url, name); ok {
+		if found, err := r.Repo.InRepository(r.Object.File(), url, name); err == nil {
 			r.ValuesFile(at, name, found, optional)
+		} else if errors.Is(err, files.ErrOutside) {
+			r.Unseen(at, "%v", err)
 		} else if !optional {
 			r.Unseen(at, "%s is not in this repository", name)
 		}

@@ -69,6 +69,15 @@ func (t *Tree) Real(name string) string {
 	return t.absolute(name)
 }
 
+// Clean gives a name that filepath.Join and filepath.Dir can work on. They take "link/.." for the folder that holds
+// the link, where the system goes up from the link's target.
+func (t *Tree) Clean(name string) string {
+	if path := t.Real(name); strings.Contains(name, "..") && path != t.Real(filepath.Clean(name)) {
+		return t.NameOf(path)
+	}
+	return name
+}
+
 func (t *Tree) absolute(name string) string {
 	start, rest := startOf(name, t.WorkDir)
 	return filepath.Join(start, rest)
@@ -84,15 +93,25 @@ func (t *Tree) Allow(names ...string) {
 	}
 }
 
+// Exits gives the links on the way of a name that take it out of their work tree.
+func (t *Tree) Exits(name string) []string {
+	resolved, links, _ := t.follow(name)
+	return slices.DeleteFunc(links, func(link string) bool { return !t.leaves(link, resolved) })
+}
+
 // Resolve gives the real path of a path that a file refers to, or that a walk has met if from is nil.
 // It must lie in the work tree of that file, and in that of each link on the way.
 func (t *Tree) Resolve(path string, from *File) (string, error) {
+	return t.resolve(path, from, "name it on the command line")
+}
+
+func (t *Tree) resolve(path string, from *File, advice string) (string, error) {
 	resolved, links, err := t.follow(path)
 	exit := slices.IndexFunc(links, func(link string) bool { return !t.allowed[link] && t.leaves(link, resolved) })
 	if exit >= 0 {
 		// Of several links, the user knows best the one that the path ends in.
 		last := filepath.Join(t.Real(filepath.Dir(path)), filepath.Base(path))
-		t.passedOver.Store(links[max(exit, slices.Index(links, last))], true)
+		t.passedOver.Store(links[max(exit, slices.Index(links, last))], advice)
 	}
 	if exit >= 0 || err == nil && from != nil && t.leaves(from.Path, resolved) {
 		return "", fmt.Errorf("%s %w", t.NameOf(path), ErrOutside)
@@ -103,6 +122,12 @@ func (t *Tree) Resolve(path string, from *File) (string, error) {
 // Follows reports whether a path that a walk or a search has met may be read.
 func (t *Tree) Follows(path string) bool {
 	_, err := t.Resolve(path, nil)
+	return !errors.Is(err, ErrOutside)
+}
+
+// FollowsFor is Follows for a file that would be of no use as a target, and has to be named with a flag.
+func (t *Tree) FollowsFor(flag, path string) bool {
+	_, err := t.resolve(path, nil, "name it with "+flag)
 	return !errors.Is(err, ErrOutside)
 }
 
@@ -180,11 +205,11 @@ func Within(path, dir string) bool {
 // PassedOver gives a note at each link that was not followed, in order of name.
 func (t *Tree) PassedOver() []finding.Finding {
 	var notes []finding.Finding
-	for link := range t.passedOver.Range {
+	for link, advice := range t.passedOver.Range {
 		notes = append(notes, PartialCheckRule().Finding(finding.Finding{
 			Place:   finding.Place{File: t.NameOf(link.(string)), Line: 1, Column: 1},
 			Message: "this link leads out of the repository, and was passed over",
-			Advice:  "To have it followed, name it on the command line.",
+			Advice:  fmt.Sprintf("To have it followed, %s.", advice),
 		}))
 	}
 	slices.SortFunc(notes, func(a, b finding.Finding) int { return strings.Compare(a.File, b.File) })

@@ -1,4 +1,4 @@
-// Package files is the one place that opens the user's files, and so the one that decides what may be read:
+// Package files opens a command's targets and all that they lead to, and so decides what may be read:
 // what the user names is followed wherever it leads, and what a Git work tree names stays inside that tree.
 //
 // A name is a path as the user or a report writes it. A real path is absolute and free of links.
@@ -30,7 +30,7 @@ type Tree struct {
 	fsys fs.FS
 	// files holds what has been read, by real path.
 	files map[string]*File
-	// allowed holds the links that the user named, and passedOver those that lead out of their work tree.
+	// allowed holds the links that the user named, and passedOver the advice for each that was not followed.
 	allowed              map[string]bool
 	passedOver, gitRoots sync.Map
 }
@@ -112,7 +112,7 @@ func (t *Tree) LoadChart(name string) (*render.Chart, error) {
 	if _, err := t.Stat(dir); err != nil {
 		return nil, fmt.Errorf("load chart: stat %s: %w", name, cause(err))
 	}
-	return render.Load(t.fsys, t.fsName(dir), name, func(link string) bool { return t.Follows(filepath.Join(dir, link)) })
+	return render.Load(t.fsys, t.fsName(dir), t.Clean(name), func(link string) bool { return t.Follows(filepath.Join(dir, link)) })
 }
 
 func kustomizationNames() []string {
@@ -141,8 +141,12 @@ func HasYAMLName(name string) bool {
 
 // Walk visits the YAML and JSON files below a folder in order, each with its name and its real path, and gives the
 // first error. It passes over what is hidden, and never follows a link to a folder, so that it cannot loop.
+// A link to YAML or to a folder outside the work tree is noted for PassedOver.
 func (t *Tree) Walk(folder string, enter func(name, path string) bool, visit func(name, path string) error) error {
-	dir := t.Real(folder)
+	return t.walk(t.Clean(folder), t.Real(folder), enter, visit)
+}
+
+func (t *Tree) walk(folder, dir string, enter func(name, path string) bool, visit func(name, path string) error) error {
 	entries, err := fs.ReadDir(t.fsys, t.fsName(dir))
 	err = Unreadable(folder, err)
 	for _, entry := range entries {
@@ -150,12 +154,13 @@ func (t *Tree) Walk(folder string, enter func(name, path string) bool, visit fun
 		case strings.HasPrefix(entry.Name(), "."), entry.Name() == "node_modules":
 		case entry.IsDir():
 			if enter(name, path) {
-				err = cmp.Or(err, t.Walk(name, enter, visit))
+				err = cmp.Or(err, t.walk(name, path, enter, visit))
 			}
-		case !HasYAMLName(name):
 		case entry.Type().IsRegular():
-			err = cmp.Or(err, visit(name, path))
-		case t.Follows(path) && t.IsFile(path):
+			if HasYAMLName(name) {
+				err = cmp.Or(err, visit(name, path))
+			}
+		case (HasYAMLName(name) || t.IsDir(path)) && t.Follows(path) && t.IsFile(path):
 			err = cmp.Or(err, visit(name, t.Real(path)))
 		}
 	}

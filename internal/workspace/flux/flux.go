@@ -4,6 +4,7 @@ package flux
 import (
 	"cmp"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/kustomize"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/release"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/repo"
@@ -117,12 +119,12 @@ func (r reader) chartSpec(owner *repo.Object, spec *manifest.Node) {
 		r.allowPlainHTTP(source)
 	}
 
-	files := manifest.Items(manifest.Get(spec, "valuesFiles"))
+	names := manifest.Items(manifest.Get(spec, "valuesFiles"))
 	if file := manifest.Get(spec, "valuesFile"); file != nil {
-		files = append([]*manifest.Node{file}, files...)
+		names = append([]*manifest.Node{file}, names...)
 	}
 	optional := release.IsTrue(manifest.Get(spec, "ignoreMissingValuesFiles"))
-	for i, item := range files {
+	for i, item := range names {
 		// In a Git repository or a bucket, the paths count from its root and not from the chart.
 		file := path.Clean(manifest.Text(item))
 		inChart, prefix := file, path.Clean(name)+"/"
@@ -136,18 +138,21 @@ func (r reader) chartSpec(owner *repo.Object, spec *manifest.Node) {
 		}
 		if r.Chart.Dir == "" {
 			r.Values = append(r.Values, release.Values{InChart: inChart, Optional: optional})
+		} else if found, err := r.Repo.InSource(owner, sourceRef, file); errors.Is(err, files.ErrOutside) {
+			r.Unseen(r.Chart.At, "%v", err)
 		} else {
-			found, _ := r.Repo.InSource(owner, sourceRef, file)
 			r.ValuesFile(r.Chart.At, file, found, optional)
 		}
 	}
 }
 
 func (r reader) chartInSource(owner *repo.Object, sourceRef *manifest.Node, name string) {
-	dir, found := r.Repo.InSource(owner, sourceRef, name)
+	dir, err := r.Repo.InSource(owner, sourceRef, name)
 	switch {
-	case found && (r.Repo.IsChart(dir) || strings.HasSuffix(dir, ".tgz")):
+	case err == nil && (r.Repo.IsChart(dir) || strings.HasSuffix(dir, ".tgz")):
 		r.Chart.Dir = dir
+	case errors.Is(err, files.ErrOutside):
+		r.Chart.Unknown = err.Error()
 	case name == "":
 		r.Chart.Unknown = describe(sourceRef) + " is not among the checked files"
 	default:

@@ -64,6 +64,10 @@ func Build(request Request) (Output, error) {
 	return withoutSecrets(func(m *mask) (Output, error) {
 		s := &sandbox{FileSystem: filesys.MakeFsInMemory(), request: request, mask: m, data: map[string]dataFile{}}
 		resources, err := run(s, request.Dir)
+		if dir := request.Tree.WorkDir; err != nil && !request.Tree.AbsoluteNames && dir != filepath.Dir(dir) {
+			// Kustomize gives its paths only as text.
+			err = errors.New(strings.ReplaceAll(err.Error(), dir+string(filepath.Separator), ""))
+		}
 		return Output{resources, s.omissions, s.read}, cmp.Or(s.unreadable, err)
 	})
 }

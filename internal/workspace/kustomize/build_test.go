@@ -98,7 +98,7 @@ func TestErrorsQuoteNoSecret(t *testing.T) {
 			splitting("stringData"), secret + "''"},
 	} {
 		_, err := build(test.kustomization, "f", test.file)
-		if err == nil || regexp.MustCompile("hunter2|104 117 110|aHVudGVy").MatchString(err.Error()) || !strings.Contains(err.Error(), "/app/") {
+		if err == nil || regexp.MustCompile("hunter2|104 117 110|aHVudGVy").MatchString(err.Error()) || !strings.Contains(err.Error(), "app/") {
 			t.Errorf("%s: error %v", name, err)
 		}
 	}

@@ -75,25 +75,27 @@ func (s *sandbox) ReadFile(path string) ([]byte, error) {
 	if files.IsKustomization(path) {
 		return s.readKustomization(path)
 	}
+	name := s.request.Tree.NameOf(path)
 	data, err := s.open(path)
 	if err == nil && s.mask != nil && s.data[path] == secretData {
-		data = []byte(s.mask.assignments(path, string(data)))
+		data = []byte(s.mask.assignments(name, string(data)))
 	} else if err == nil && s.mask != nil {
-		data = []byte(s.mask.documents(path, string(data)))
+		data = []byte(s.mask.documents(name, string(data)))
 	}
 	if err == nil && s.data[path] == 0 {
 		if err = vet(data); err != nil {
-			s.unreadable = fmt.Errorf("%s: %w", path, err)
+			s.unreadable = fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	return data, err
 }
 
 func (s *sandbox) readKustomization(path string) ([]byte, error) {
+	name := s.request.Tree.NameOf(path)
 	k, err := s.kustomization(path)
 	if err != nil {
 		if !errors.Is(err, fs.ErrNotExist) {
-			s.unreadable = fmt.Errorf("%s: %w", path, withoutContent(err))
+			s.unreadable = fmt.Errorf("%s: %w", name, withoutContent(err))
 		}
 		return nil, err
 	}
@@ -101,10 +103,10 @@ func (s *sandbox) readKustomization(path string) ([]byte, error) {
 	if filepath.Dir(path) == s.request.Dir {
 		s.request.Overlay.addTo(k)
 	}
-	s.mask.kustomization(path, k)
+	s.mask.kustomization(name, k)
 	s.confine(k, path)
 	if err := vetPatches(k.Patches); err != nil {
-		s.unreadable = fmt.Errorf("%s: %w", path, err)
+		s.unreadable = fmt.Errorf("%s: %w", name, err)
 		return nil, err
 	}
 	k.BuildMetadata = []string{types.OriginAnnotations}
@@ -139,7 +141,7 @@ func (s *sandbox) confine(k *types.Kustomization, file string) {
 		c.generator("secretGenerator", &k.SecretGenerator[i].KvPairSources, secretData)
 	}
 	k.Transformers = keep(k.Transformers, func(entry *string) bool {
-		return c.allow("transformers", c.isBuiltin(*entry)) && (IsInline(*entry) || c.path("transformers", entry))
+		return c.allow("transformers", c.staysOffline(*entry)) && (IsInline(*entry) || c.path("transformers", entry))
 	})
 	c.allow("generators", len(k.Generators) == 0)
 	c.allow("helmCharts", len(k.HelmCharts) == 0)
@@ -174,13 +176,15 @@ func (c confinement) paths(field string, paths []string) []string {
 	return keep(paths, func(path *string) bool { return c.path(field, path) })
 }
 
-func (c confinement) generator(field string, sources *types.KvPairSources, kind dataFile) {
-	note := func(path string) {
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(filepath.Dir(c.file), path)
-		}
-		c.data[path] = max(c.data[path], kind)
+func (c confinement) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return path
 	}
+	return filepath.Join(filepath.Dir(c.file), path)
+}
+
+func (c confinement) generator(field string, sources *types.KvPairSources, kind dataFile) {
+	note := func(path string) { c.data[c.absolute(path)] = max(c.data[c.absolute(path)], kind) }
 	sources.EnvSources = c.paths(field, sources.EnvSources)
 	for _, path := range sources.EnvSources {
 		note(path)
@@ -195,13 +199,14 @@ func (c confinement) generator(field string, sources *types.KvPairSources, kind 
 	})
 }
 
-// isBuiltin reports whether an entry of transformers configures only Kustomize's own, and names no URL.
-func (c confinement) isBuiltin(entry string) bool {
+// staysOffline reports whether an entry of transformers configures only Kustomize's own, and names no URL.
+// So does a file that is missing or out of reach, since the build will fail on it and say why.
+func (c confinement) staysOffline(entry string) bool {
 	data := []byte(entry)
 	if !IsInline(entry) {
 		var err error
-		if data, err = c.open(filepath.Join(filepath.Dir(c.file), entry)); err != nil {
-			return false
+		if data, err = c.open(c.absolute(entry)); err != nil {
+			return errors.Is(err, fs.ErrNotExist) || errors.Is(err, files.ErrOutside)
 		}
 	}
 	file, err := manifest.Decode("", data)

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"errors"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -114,9 +115,12 @@ func (r *Reader) Remote(url, name, version string) {
 // ChartInGit names a chart by its path in the Git repository at a URL.
 func (r *Reader) ChartInGit(url, name string) {
 	r.Chart.Name = path.Base(name)
-	if dir, found := r.Repo.InRepository(r.Object.File(), url, name); found && r.Repo.IsChart(dir) {
+	switch dir, err := r.Repo.InRepository(r.Object.File(), url, name); {
+	case err == nil && r.Repo.IsChart(dir):
 		r.Chart.Dir = dir
-	} else {
+	case errors.Is(err, files.ErrOutside):
+		r.Chart.Unknown = err.Error()
+	default:
 		r.Chart.Unknown = "its chart is in another Git repository"
 	}
 }

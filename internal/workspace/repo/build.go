@@ -94,12 +94,8 @@ func (s *scanner) reportOmission(omission kustomize.Omission, at Origin) {
 }
 
 func (s *scanner) reportBroken(at Origin, err error, partial bool) {
-	cause := err.Error()
-	if !s.AbsoluteNames {
-		cause = strings.ReplaceAll(cause, s.WorkDir+string(filepath.Separator), "")
-	}
 	rule, f := BrokenKustomizationRule(), finding.Finding{
-		Message: "Kustomize cannot build this: " + cause,
+		Message: "Kustomize cannot build this: " + err.Error(),
 		Effect:  "Nothing of this folder is deployed. Its files were checked one by one, without their patches.",
 	}
 	if partial {

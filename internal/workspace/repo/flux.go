@@ -17,8 +17,8 @@ func isFluxKustomization(o *Object) bool {
 
 // targetOf gives the folder of this repository that a Flux Kustomization deploys.
 func (r *Repo) targetOf(k *Object) (string, bool) {
-	dir, ok := r.InSource(k, manifest.Get(k.Node, "spec", "sourceRef"), k.Text("spec", "path"))
-	return dir, ok && r.IsDir(dir)
+	dir, err := r.InSource(k, manifest.Get(k.Node, "spec", "sourceRef"), k.Text("spec", "path"))
+	return dir, err == nil && r.IsDir(dir)
 }
 
 // follow visits what a Flux Kustomization deploys.

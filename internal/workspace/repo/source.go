@@ -1,6 +1,8 @@
 package repo
 
 import (
+	"errors"
+	"io/fs"
 	"path"
 	"path/filepath"
 	"strings"
@@ -13,7 +15,8 @@ import (
 const bootstrapSource = "flux-system"
 
 // InSource finds a path of the Flux source that an object refers to, if that source is this repository.
-func (r *Repo) InSource(from *Object, sourceRef *manifest.Node, name string) (string, bool) {
+// Its error is fs.ErrNotExist, or wraps files.ErrOutside.
+func (r *Repo) InSource(from *Object, sourceRef *manifest.Node, name string) (string, error) {
 	sourceName := manifest.Text(manifest.Get(sourceRef, "name"))
 	if manifest.Text(manifest.Get(sourceRef, "kind")) == "ExternalArtifact" {
 		return r.inArtifact(from, sourceName, name)
@@ -31,14 +34,14 @@ func (r *Repo) InSource(from *Object, sourceRef *manifest.Node, name string) (st
 // InRepository finds a path of the Git repository at a URL, if that is the one that holds a file.
 // Forks and mirrors differ in host and owner, so only the repository's name counts. Where there is
 // no name to compare, it is enough that the path exists, unless it is the root, which always does.
-func (r *Repo) InRepository(from *files.File, url, name string) (string, bool) {
+func (r *Repo) InRepository(from *files.File, url, name string) (string, error) {
 	own := r.ownNames(from)
 	if url == "" || len(own) == 0 {
 		if path.Clean("/"+name) == "/" {
-			return "", false
+			return "", fs.ErrNotExist
 		}
 	} else if !own[repositoryName(url)] {
-		return "", false
+		return "", fs.ErrNotExist
 	}
 	return r.locate(from, name)
 }
@@ -62,7 +65,7 @@ func repositoryName(url string) string {
 
 // locate finds a path that counts from the root of the repository. That is tried first, and then each folder
 // between it and the file, which also serves a copy that has no .git and a repository kept inside another.
-func (r *Repo) locate(from *files.File, name string) (string, bool) {
+func (r *Repo) locate(from *files.File, name string) (string, error) {
 	name = filepath.FromSlash(path.Clean("/" + name))
 	root := r.GitRoot(filepath.Dir(from.Path))
 	var bases []string
@@ -73,15 +76,18 @@ func (r *Repo) locate(from *files.File, name string) (string, bool) {
 		bases = append(bases, dir)
 	}
 	for _, base := range bases {
-		if found, err := r.Resolve(filepath.Join(base, name), from); err == nil {
-			return found, true
+		if found, err := r.Resolve(filepath.Join(base, name), from); isSettled(err) {
+			return found, err
 		}
 	}
-	return "", false
+	return "", fs.ErrNotExist
 }
 
+// isSettled reports whether a search has met its path, even if that may not be followed.
+func isSettled(err error) bool { return err == nil || errors.Is(err, files.ErrOutside) }
+
 // inArtifact follows a path back through the copy steps of the ArtifactGenerator that makes an artifact.
-func (r *Repo) inArtifact(from *Object, artifact, name string) (string, bool) {
+func (r *Repo) inArtifact(from *Object, artifact, name string) (string, error) {
 	name = path.Clean("/"+name) + "/"
 	for _, generator := range r.generators {
 		for _, made := range manifest.Items(manifest.Get(generator.Node, "spec", "artifacts")) {
@@ -90,13 +96,16 @@ func (r *Repo) inArtifact(from *Object, artifact, name string) (string, bool) {
 			}
 			for _, step := range manifest.Items(manifest.Get(made, "copy")) {
 				rest, copied := strings.CutPrefix(name, strings.TrimSuffix(copyPath(step, "to"), "/")+"/")
-				if found, ok := r.locate(from.File(), path.Join(copyPath(step, "from"), rest)); copied && ok {
-					return found, true
+				if !copied {
+					continue
+				}
+				if found, err := r.locate(from.File(), path.Join(copyPath(step, "from"), rest)); isSettled(err) {
+					return found, err
 				}
 			}
 		}
 	}
-	return "", false
+	return "", fs.ErrNotExist
 }
 
 // copyPath turns "@alias/apps/**" into "/apps".
