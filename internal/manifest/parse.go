@@ -132,3 +132,18 @@ func explain(err error, text []byte, firstLine int) *SyntaxError {
 func tooDeep() string {
 	return fmt.Sprintf("the document is nested deeper than the limit of %d levels", MaxDepth)
 }
+
+// FirstFault gives the first error of decoding and parsing a file, or nil. It quotes nothing of the file, so it can
+// stand in for the error of another parser.
+func FirstFault(data []byte) error {
+	file, err := Decode("", data)
+	if err != nil {
+		return err
+	}
+	for document := range file.Documents() {
+		if _, err := document.Parse(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -11,8 +11,9 @@ func inline(text string) []string {
 	if strings.Contains(text, privateKeyMark) {
 		return append(found, text)
 	}
+	followsName := false
 	for at := 0; ; {
-		separator := strings.IndexAny(text[at:], ":= ")
+		separator := strings.IndexAny(text[at:], separators)
 		if separator < 0 {
 			return found
 		}
@@ -20,10 +21,11 @@ func inline(text string) []string {
 		before, after := strings.TrimRight(text[at:separator], `"'\`), text[separator+1:]
 		name := before[strings.LastIndexFunc(before, isNoPartOfName)+1:]
 		// A colon with no space after it is that of an image's tag or a host's port, unless it ends the first word.
-		isAssigned := text[separator] == '=' || text[separator] == ' ' && strings.HasPrefix(name, "--") ||
+		isAssigned := text[separator] == '=' || text[separator] == ' ' && (strings.HasPrefix(name, "-") || strings.HasPrefix(after, "= ")) ||
 			text[separator] == ':' && (strings.HasPrefix(after, " ") || len(before) < separator-at || len(name) == separator)
-		if isAssigned && IsName(name) {
-			value := strings.TrimLeft(after, ` "'\`)
+		// "name:DB_PASSWORD value:x" is what YAML makes of a variable with no spaces after its colons.
+		if isAssigned && IsName(name) && !opensComponent(name, after) || followsName && name == "value" {
+			value := strings.TrimLeft(strings.TrimPrefix(after, "= "), ` "'\`)
 			value = strings.TrimPrefix(strings.TrimPrefix(value, "Bearer "), "Basic ")
 			if !strings.HasPrefix(value, "{{") {
 				value = value[:strings.IndexAny(value[:min(len(value), longestInline)]+" ", " \"'\\,;&}\r\n")]
@@ -32,8 +34,17 @@ func inline(text string) []string {
 				found = append(found, value)
 			}
 		}
+		if name != "" {
+			followsName = IsName(name) && name == strings.ToUpper(name)
+		}
 		at = separator + 1
 	}
+}
+
+// opensComponent reports whether the text after a key starts the mapping of a component.
+func opensComponent(key, value string) bool {
+	value = strings.TrimLeft(value, " ")
+	return strings.HasPrefix(value, "{") && !strings.HasPrefix(value, "{{") && isComponent(key)
 }
 
 // privateKeyMark is in the first and the last line of a PEM key.
@@ -65,13 +76,21 @@ func urlPasswords(text string) []string {
 	return passwords
 }
 
-// HideURLPasswords gives a text without the passwords of its URLs.
+// HideURLPasswords gives a text without the passwords of its URLs. Of a web address all of the login goes,
+// since a token is often written as the user's name.
 func HideURLPasswords(text string) string {
 	for _, password := range urlPasswords(text) {
 		text = strings.ReplaceAll(text, ":"+password+"@", ":"+Hidden+"@")
 	}
-	return text
+	pieces := strings.Split(text, "://")
+	for i := 1; i < len(pieces); i++ {
+		authority := pieces[i][:strings.IndexAny(pieces[i]+"/", "/ \"\n")]
+		if at := strings.LastIndexByte(authority, '@'); at > 0 && endsIn(strings.ToLower(pieces[i-1]), "http", "https", "oci") {
+			pieces[i] = Hidden + pieces[i][at:]
+		}
+	}
+	return strings.Join(pieces, "://")
 }
 
 // IsInside reports whether a text holds a secret among other things, as a URL or a command line may.
-func IsInside(text string) bool { return len(inline(text)) > 0 }
+func IsInside(text string) bool { return len(inline(text)) > 0 || HideURLPasswords(text) != text }

@@ -6,20 +6,21 @@ import (
 )
 
 // Lines tells for each line of a YAML document whether it may show a secret.
-// It reads the text and not a tree, since a misshapen document is just the one that a report quotes.
+// It reads the indentation as well as the tree: a report quotes just the documents that do not say what was meant,
+// and a string may hold YAML of its own.
 func Lines(texts []string) []bool {
-	d := document{make([]line, len(texts)), make([]bool, len(texts))}
+	d := document{readLines(texts), make([]bool, len(texts))}
 	var parents []line
 	for i, text := range texts {
-		l := readLine(text)
+		l := d.lines[i]
 		for !l.isBlank() && len(parents) > 0 && !parents[len(parents)-1].holds(l) {
 			parents = parents[:len(parents)-1]
 		}
 		if len(parents) > 0 {
 			l.zone = parents[len(parents)-1].inner()
 		}
-		isSecret := l.zone.hides(l.key) && !isHarmless(l.value) || l.isBlank() && l.zone == closed && strings.Contains(text, "#")
-		d.lines[i], d.secret[i] = l, isSecret || len(inline(strings.TrimLeft(text, " -"))) > 0 || l.hasFlowSecret() || HasCiphertext(text)
+		isSecret := l.zone.hides(l.key) && !isHarmless(l.value) && !opensComponent(l.key, l.value) || l.isBlank() && l.zone == closed && strings.Contains(text, "#")
+		d.lines[i], d.secret[i] = l, isSecret || l.commentsOnSecret || IsInside(text[l.column:]) || HasCiphertext(text)
 		if !l.isBlank() {
 			parents = append(parents, l)
 		}
@@ -32,9 +33,12 @@ func Lines(texts []string) []bool {
 			for n := i + 1; n < len(texts) && !strings.Contains(texts[n], privateKeyMark); n++ {
 				d.secret[n] = true
 			}
-		case l.zone.namesVariable(l.key, word), l.key == "" && strings.HasPrefix(word, "--") && IsName(word):
+		case l.zone.namesVariable(l.key, word), l.key == "" && l.zone.namesNext(word):
 			d.closeVariable(i, word)
 		}
+	}
+	if !d.closeParsed(texts) {
+		d.closeUnparsed(0, len(texts))
 	}
 	return d.secret
 }
@@ -48,7 +52,24 @@ type line struct {
 	indent, column int
 	key, value     string
 	isComment      bool
-	zone           zone
+	// commentsOnSecret is true for "# the password is x", and for "a: x # the password".
+	commentsOnSecret bool
+	// precedesKey is true if the next line that says anything is an entry of a mapping.
+	precedesKey bool
+	zone        zone
+}
+
+func readLines(texts []string) []line {
+	lines := make([]line, len(texts))
+	var next line
+	for i, text := range slices.Backward(texts) {
+		lines[i] = readLine(text)
+		lines[i].precedesKey = next.key != "" && !next.isItem()
+		if !lines[i].isBlank() {
+			next = lines[i]
+		}
+	}
+	return lines
 }
 
 func readLine(text string) line {
@@ -59,7 +80,8 @@ func readLine(text string) line {
 	}
 	l.column = len(text) - len(content)
 	l.isComment = strings.HasPrefix(content, "#") && strings.Contains(content, ":")
-	content, _, _ = strings.Cut(" "+content, " #")
+	content, comment, _ := strings.Cut(" "+content, " #")
+	l.commentsOnSecret = slices.ContainsFunc(wordsOf(comment), func(word string) bool { return IsName(word) && !strings.HasPrefix(comment, " Source: ") })
 	if key, value, found := strings.Cut(content+" ", ": "); found {
 		l.key, content = strings.Trim(key, ` "'`), value
 	}
@@ -77,35 +99,23 @@ func (l line) holds(later line) bool {
 
 // inner gives the zone of the lines that this one holds. Those under a scalar continue it.
 func (l line) inner() zone {
-	if l.value != "" && IsName(l.key) {
+	if l.value != "" && !strings.HasPrefix(l.value, "&") && IsName(l.key) {
 		return closed
 	}
-	return l.zone.below(l.key)
+	return l.zone.below(l.key, l.precedesKey)
 }
 
 func isSecretKind(entry string) bool { return entry == "kind:Secret" || entry == "kind:SecretList" }
 
-// hasFlowSecret reports whether a line in flow style or JSON holds a Secret, or a variable or flag that is named like
-// a credential. A key that is named so is found by inline.
-func (l line) hasFlowSecret() bool {
-	text := l.key + " " + l.value
-	if !strings.ContainsAny(text, "{[") {
-		return false
-	}
-	words := strings.FieldsFunc(text, isNoPartOfName)
-	for i := 1; i < len(words); i++ {
-		key, word := words[i-1], words[i]
-		isVariable := l.zone.below(l.key).namesVariable(key, word) && (word == strings.ToUpper(word) || strings.Contains(text, "value"))
-		if isVariable || isSecretKind(key+":"+word) || strings.HasPrefix(key, "--") && IsName(key) || key == "auth" && strings.Contains(text, "auths") {
-			return true
-		}
-	}
-	return false
-}
-
 type document struct {
 	lines  []line
 	secret []bool
+}
+
+func (d document) close(first, end int) {
+	for i := first; i < end; i++ {
+		d.secret[i] = true
+	}
 }
 
 // mapping gives the range of lines of the mapping that has a key on a line.

@@ -28,14 +28,20 @@ func mentionsCredential(folded string) bool {
 		strings.HasSuffix(folded, "pwd") || strings.HasSuffix(folded, "pass") && !strings.HasSuffix(folded, "bypass")
 }
 
-// isReference reports whether a name says where a credential is kept, as secretName and existingSecret do,
-// or is that of a program that handles them.
+// isReference reports whether a name says where a credential is kept, as secretName and existingSecret do.
 func isReference(folded string) bool {
-	endings := [...]string{
-		"name", "names", "namespace", "ref", "refs", "path", "pullsecrets", "serviceaccounttoken",
-		"externalsecrets", "sealedsecrets", "operator", "controller", "driver", "webhook", "job",
-	}
-	return strings.HasPrefix(folded, "existing") || slices.ContainsFunc(endings[:], func(end string) bool { return strings.HasSuffix(folded, end) })
+	return strings.HasPrefix(folded, "existing") && strings.Contains(folded, "secret") ||
+		endsIn(folded, "name", "names", "namespace", "ref", "refs", "path", "pullsecrets", "automountserviceaccounttoken")
+}
+
+// isComponent reports whether a key may be that of a program that handles credentials. It is one only if its value is
+// a mapping: SECRET_WEBHOOK may as well hold the credential of a webhook.
+func isComponent(key string) bool {
+	return endsIn(suggest.Fold(key), "externalsecrets", "sealedsecrets", "serviceaccounttoken", "operator", "controller", "driver", "webhook", "job")
+}
+
+func endsIn(text string, endings ...string) bool {
+	return slices.ContainsFunc(endings, func(end string) bool { return strings.HasSuffix(text, end) })
 }
 
 // zone says what the keys around a value make of it.
@@ -47,19 +53,21 @@ const (
 	keyed
 	// closed is below a key that is named like a credential, where every value is one.
 	closed
-	// structural is inside a Kubernetes structure that only refers to secrets, such as a volume. A value there is
-	// secret by its own key alone. This keeps the tolerations of a component named sealed-secrets in sight.
+	// structural is inside a Kubernetes structure that only refers to secrets, such as a volume.
+	// The keys above it do not count. This keeps the tolerations of a component named secretStore in sight.
 	structural
 )
 
 // below gives the zone of what is nested under a key.
-func (z zone) below(key string) zone {
+func (z zone) below(key string, isMapping bool) zone {
 	switch folded := suggest.Fold(key); {
-	case z == structural, schema.IsSchedulingKey(key), strings.HasSuffix(folded, "volumes"), mentionsCredential(folded) && isReference(folded):
+	case schema.IsSchedulingKey(key), z == structural && key == "secret":
 		return structural
-	case IsName(key):
+	case strings.HasSuffix(folded, "volumes"), mentionsCredential(folded) && isReference(folded):
+		return structural
+	case IsName(key) && !(isMapping && isComponent(key)):
 		return closed
-	case z == closed:
+	case z == closed, z == structural:
 		return z
 	case folded == "auth", folded == "tls", folded == "ssl":
 		return keyed
@@ -70,7 +78,14 @@ func (z zone) below(key string) zone {
 
 // hides reports whether the scalar under a key is secret.
 func (z zone) hides(key string) bool {
-	return IsName(key) || z.below(key) == closed || key == "auth" || key == "key" && z == keyed
+	return IsName(key) || z == closed && !schema.IsSchedulingKey(key) || key == "auth" || key == "key" && z == keyed
+}
+
+// namesNext reports whether an item of a list, such as -password or DB_PASSWORD, makes the next one secret.
+// A plural is one of several things, as in "resources: [secrets, pods]".
+func (z zone) namesNext(item string) bool {
+	isPlural := strings.HasSuffix(item, "s") && !strings.HasSuffix(item, "ss")
+	return !strings.ContainsFunc(item, isNoPartOfName) && (strings.HasPrefix(item, "-") || z != structural && !isPlural) && IsName(item)
 }
 
 // namesVariable reports whether an entry such as "name: DB_PASSWORD" makes the value beside it secret.

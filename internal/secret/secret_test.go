@@ -10,36 +10,60 @@ import (
 // Each of these holds the secret hunter2, as people write it and miswrite it.
 func leaks() map[string]string {
 	return map[string]string{
-		"key":                 "auth:\n  rootPassword: hunter2\n",
-		"key in capitals":     "env:\n  DB_PASS: hunter2\n",
-		"block scalar":        "privateKey: |\n  first\n\n  hunter2\n",
-		"nested":              "secrets:\n  db:\n    - hunter2\n",
-		"level list":          "tokens:\n- hunter2\n",
-		"variable":            "env:\n  - name: DB_PASSWORD\n    value: hunter2\n",
-		"value first":         "env:\n  - value: hunter2\n    name: DB_PASSWORD\n",
-		"no dash":             "env:\n  name: DB_PASSWORD\n  value: hunter2\n",
-		"surplus dash":        "env:\n  - name: DB_PASSWORD\n  - value: hunter2\n",
-		"misspelt value":      "env:\n  - name: API_TOKEN\n    vaule: hunter2\n",
-		"value as a block":    "env:\n  - name: API_TOKEN\n    value: >\n      hunter2\n",
-		"value as a list":     "env:\n  - name: API_TOKEN\n    value:\n      - hunter2\n",
-		"lower-case variable": "params:\n  - name: db-password\n    value: hunter2\n",
-		"as in Compose":       "env:\n  - DB_PASSWORD=hunter2\n",
-		"flow":                "env: [{name: DB_PASSWORD, value: hunter2}]\n",
-		"JSON":                `{"env": [{"name": "db-password", "value": "hunter2"}]}`,
-		"indented JSON":       "{\n  \"env\": [\n    {\n      \"name\": \"DB_PASSWORD\",\n      \"value\": \"hunter2\"\n    }\n  ]\n}\n",
-		"flag":                "args:\n  - --db-password=hunter2\n",
-		"flag and value":      "args:\n  - --token\n  - hunter2\n",
-		"URL":                 "database: postgres://shop:hunter2@db/shop\n",
-		"URL with no user":    "cache: redis://:hunter2@cache:6379\n",
-		"Secret":              "kind: Secret\ndata:\n  a: hunter2\n",
-		"Secret in a list":    "extraObjects:\n  - data:\n      a: hunter2\n    kind: Secret\n",
-		"login of a registry": "imagePullSecrets:\n  - auth: hunter2\n",
-		"key of auth":         "auth:\n  key: hunter2\n",
-		"PEM":                 "data: |\n  -----BEGIN RSA PRIVATE KEY-----\n  hunter2\n  -----END RSA PRIVATE KEY-----\n",
-		"data source name":    "dsn: root:hunter2@tcp(db)/shop\n",
-		"header":              "headers: ['Authorization: Bearer hunter2']\n",
-		"braces":              "password: '{{hunter2}}'\n",
-		"in a pull secret":    "imagePullSecrets:\n  - password: hunter2\n",
+		"key":                   "auth:\n  rootPassword: hunter2\n",
+		"key in capitals":       "env:\n  DB_PASS: hunter2\n",
+		"block scalar":          "privateKey: |\n  first\n\n  hunter2\n",
+		"nested":                "secrets:\n  db:\n    - hunter2\n",
+		"level list":            "tokens:\n- hunter2\n",
+		"variable":              "env:\n  - name: DB_PASSWORD\n    value: hunter2\n",
+		"value first":           "env:\n  - value: hunter2\n    name: DB_PASSWORD\n",
+		"no dash":               "env:\n  name: DB_PASSWORD\n  value: hunter2\n",
+		"surplus dash":          "env:\n  - name: DB_PASSWORD\n  - value: hunter2\n",
+		"misspelt value":        "env:\n  - name: API_TOKEN\n    vaule: hunter2\n",
+		"value as a block":      "env:\n  - name: API_TOKEN\n    value: >\n      hunter2\n",
+		"value as a list":       "env:\n  - name: API_TOKEN\n    value:\n      - hunter2\n",
+		"lower-case variable":   "params:\n  - name: db-password\n    value: hunter2\n",
+		"as in Compose":         "env:\n  - DB_PASSWORD=hunter2\n",
+		"flow":                  "env: [{name: DB_PASSWORD, value: hunter2}]\n",
+		"JSON":                  `{"env": [{"name": "db-password", "value": "hunter2"}]}`,
+		"indented JSON":         "{\n  \"env\": [\n    {\n      \"name\": \"DB_PASSWORD\",\n      \"value\": \"hunter2\"\n    }\n  ]\n}\n",
+		"flag":                  "args:\n  - --db-password=hunter2\n",
+		"flag and value":        "args:\n  - --token\n  - hunter2\n",
+		"URL":                   "database: postgres://shop:hunter2@db/shop\n",
+		"URL with no user":      "cache: redis://:hunter2@cache:6379\n",
+		"Secret":                "kind: Secret\ndata:\n  a: hunter2\n",
+		"Secret in a list":      "extraObjects:\n  - data:\n      a: hunter2\n    kind: Secret\n",
+		"login of a registry":   "imagePullSecrets:\n  - auth: hunter2\n",
+		"key of auth":           "auth:\n  key: hunter2\n",
+		"PEM":                   "data: |\n  -----BEGIN RSA PRIVATE KEY-----\n  hunter2\n  -----END RSA PRIVATE KEY-----\n",
+		"data source name":      "dsn: root:hunter2@tcp(db)/shop\n",
+		"header":                "headers: ['Authorization: Bearer hunter2']\n",
+		"braces":                "password: '{{hunter2}}'\n",
+		"webhook's variable":    "env:\n  - name: SECRET_WEBHOOK\n    value: hunter2\n",
+		"job's variable":        "env: [{name: DB_PASSWORD_JOB, value: hunter2}]\n",
+		"operator's key":        "passwordOperator: hunter2\n",
+		"on the next line":      "tokenWebhook:\n  hunter2\n",
+		"controller's list":     "apiKeyController:\n  - a: b\n    c: hunter2\n",
+		"in a component":        "sealed-secrets:\n  credentials:\n    a: hunter2\n",
+		"in a volume":           "volumes:\n  - credentials:\n      a: hunter2\n",
+		"account's token":       "serviceAccountToken: hunter2\n",
+		"existing password":     "existingPassword: hunter2\n",
+		"reference in secrets":  "secrets:\n  tokenName: hunter2\n",
+		"one dash":              "args:\n  - -password\n  - hunter2\n",
+		"one dash in flow":      "args: [-password, hunter2]\n",
+		"one dash in a command": "command: login -password hunter2\n",
+		"flow over lines":       "db: {password:\n  hunter2}\n",
+		"flag over lines":       "args: [a, --token,\n  hunter2]\n",
+		"pair":                  "env: [[DB_PASSWORD, hunter2]]\n",
+		"pair as a block":       "env:\n  - - DB_PASSWORD\n    - hunter2\n",
+		"key of auth in flow":   "db: {auth: {key: hunter2}}\n",
+		"INI":                   "config: |\n  password = hunter2\n",
+		"joined to its key":     "env: [{name: DB_PASSWORD, value:hunter2}]\n",
+		"both joined":           "env: [{name:DB_PASSWORD, value:hunter2}]\n",
+		"joined as a block":     "env:\n  - name:DB_PASSWORD\n    value:hunter2\n",
+		"joined to its name":    "db: {password=hunter2}\n",
+		"after a comma":         "env: [{name: DB_PASSWORD, value: a,hunter2}]\n",
+		"in a pull secret":      "imagePullSecrets:\n  - password: hunter2\n",
 	}
 }
 
@@ -53,13 +77,57 @@ func TestNoLineShowsASecret(t *testing.T) {
 	texts["old value"] = "env:\n  - name: DB_PASSWORD\n    # value: hunter2\n    valueFrom: {}\n"
 	texts["comment"] = "auth: {}\n# password: hunter2\n"
 	texts["template's default"] = `password: {{ .Values.password | default "hunter2" }}`
+	texts["prose"] = "# the password is hunter2\n"
+	texts["named by its comment"] = "a: hunter2 # the password\n"
+	texts["SQL"] = "init: CREATE USER a PASSWORD 'hunter2'\n"
+	texts["XML"] = "config: |\n  <password>hunter2</password>\n"
+	texts["path of a URL"] = "hook: https://chat/token/hunter2\n"
+	texts["token as a user"] = "repo: https://hunter2@git/shop\n"
+	texts["first of two keys"] = "db: {auth: {key: hunter2}}\ndb: {}\n"
 	for name, text := range texts {
-		lines := strings.Split(text, "\n")
-		for i, isSecret := range Lines(lines) {
-			if strings.Contains(lines[i], "hunter2") && !isSecret {
-				t.Errorf("%s: %q is shown", name, lines[i])
-			}
+		assertHidden(t, name, text)
+		assertHidden(t, name+", in a broken document", text+"\n]: [")
+		assertHidden(t, name+", in a string", "values: |\n  "+strings.ReplaceAll(text, "\n", "\n  "))
+	}
+}
+
+func TestTheTreeLeadsToLinesThatSayNothingThemselves(t *testing.T) {
+	for name, text := range map[string]string{
+		"anchor":          "a: &a hunter2\nb: c\npassword: *a\n",
+		"end of a string": "db: {auth: {key: 'a\n  b\n  hunter2', c: d}}\n",
+		"far below":       "db: {auth: {\n  a: b,\n  key: hunter2}}\n",
+	} {
+		assertHidden(t, name, text)
+	}
+}
+
+func assertHidden(t *testing.T, name, text string) {
+	t.Helper()
+	lines := strings.Split(text, "\n")
+	for i, isSecret := range Lines(lines) {
+		if strings.Contains(lines[i], "hunter2") && !isSecret {
+			t.Errorf("%s: %q is shown", name, lines[i])
 		}
+	}
+}
+
+func TestHideURLPasswords(t *testing.T) {
+	for text, want := range map[string]string{
+		"postgres://shop:hunter2@db/shop":   "postgres://shop:(hidden)@db/shop",
+		`Get "https://hunter2:***@host/a"`:  `Get "https://(hidden)@host/a"`,
+		"oci://hunter2@host/shop@sha256:0":  "oci://(hidden)@host/shop@sha256:0",
+		"ssh://git@host https://host/a@1.0": "ssh://git@host https://host/a@1.0",
+	} {
+		if got := HideURLPasswords(text); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestAWordThatJoinedItsKeyIsHiddenAmongKeys(t *testing.T) {
+	filter := valuesOf(t, "{name: DB_PASSWORD, value:hunter}").Private().WithoutWords()
+	if got := filter.Hide("value:hunter"); got != Hidden {
+		t.Error(got)
 	}
 }
 
@@ -74,6 +142,9 @@ func TestLinesThatOnlyReferToASecretAreShown(t *testing.T) {
 		"auth:\n  existingSecret: db\n  usePassword: true\n  password: \"\"\n",
 		"password: {{ .Values.password | quote }}\n",
 		"matchLabels: {app: sealed-secrets, component: secrets}\ntolerations: [{key: secrets, value: x}]\n",
+		"secretsOperator:\n  # Two.\n  replicas: 2\ntokenController: {replicas: 2}\n",
+		"resources: [secrets, pods]\ncollectors:\n  - secrets\n  - pods\n",
+		"# Source: external-secrets/templates/secret.yaml\na: b\n",
 		"external-secrets:\n  replicaCount: 2\nauth:\n  username: shop\n",
 	} {
 		if Shows(text) {

@@ -14,49 +14,11 @@ import (
 // Scalars calls visit for each scalar of a tree, and says whether it is secret by its name or as the data of a Secret.
 // The path is valid only during the call.
 func Scalars(root *manifest.Node, visit func(path manifest.Path, text string, isSecret bool)) {
-	scalarVisitor(visit).walk(root, make(manifest.Path, 0, 16), open, false)
-}
-
-type scalarVisitor func(path manifest.Path, text string, isSecret bool)
-
-// walk is told whether a scalar in this place is secret.
-func (visit scalarVisitor) walk(n *manifest.Node, path manifest.Path, z zone, hidden bool) {
-	if text := manifest.Text(n); text != "" {
-		visit(path, text, hidden && !isHarmless(text) && manifest.TypeOf(n) != manifest.Bool)
-	}
-	items := manifest.Items(n)
-	for i, item := range items {
-		itemZone := z
-		// The value of a flag, or of a variable whose item a surplus dash has split.
-		if i > 0 && (isSecretFlag(items[i-1]) || len(manifest.Entries(items[i-1])) == 1 && z.variableOf(items[i-1]) != "" && manifest.Get(item, "name") == nil) {
-			itemZone = closed
-		}
-		visit.walk(item, append(path, manifest.Step{Index: i}), itemZone, hidden || itemZone == closed)
-	}
-	variable, isSecretObject := z.variableOf(n), manifest.Text(manifest.Get(n, "kind")) == "Secret"
-	for _, e := range manifest.Entries(n) {
-		below := append(path, manifest.Step{Key: e.Name, Index: -1})
-		if isSecretObject && e.Name == "data" || variable != "" && holdsValueOf(variable, e.Name) && e.Name != "valueFrom" && manifest.Text(e.Value) != variable {
-			visit.walk(e.Value, below, closed, true)
-		} else {
-			visit.walk(e.Value, below, z.below(e.Name), z.hides(e.Name))
-		}
-	}
-}
-
-// variableOf gives the secret variable that a mapping names, or "".
-func (z zone) variableOf(n *manifest.Node) string {
-	for _, key := range [...]string{"name", "key"} {
-		if text := manifest.Text(manifest.Get(n, key)); text != "" && z.namesVariable(key, text) {
-			return text
-		}
-	}
-	return ""
-}
-
-func isSecretFlag(n *manifest.Node) bool {
-	text := manifest.Text(n)
-	return strings.HasPrefix(text, "--") && !strings.ContainsAny(text, "= ") && IsName(text)
+	walker{
+		entries: manifest.Entries,
+		scalar:  func(path manifest.Path, n *manifest.Node, isSecret bool) { visit(path, manifest.Text(n), isSecret) },
+		key:     func(manifest.Entry, string) {},
+	}.start(root)
 }
 
 // Values are the secrets of some input, to be kept out of text about it. The zero value holds none.
@@ -68,16 +30,35 @@ type Values struct {
 
 // Add takes in a tree. All of it is secret if it comes from a secret source.
 func (v *Values) Add(root *manifest.Node, fromSecret bool) {
-	Scalars(root, func(path manifest.Path, text string, isSecret bool) {
-		v.public = append(v.public, path.LastKey())
-		if isSecret || fromSecret && !isHarmless(text) {
-			v.secrets = append(append(v.secrets, text), inline(text)...)
-		} else if found := inline(text); len(found) > 0 {
-			v.secrets = append(v.secrets, found...)
-		} else {
-			v.public = append(v.public, text)
-		}
-	})
+	walker{
+		entries: manifest.Entries,
+		scalar: func(path manifest.Path, n *manifest.Node, isSecret bool) {
+			text := manifest.Text(n)
+			v.addScalar(path.LastKey(), text, isSecret || fromSecret && !isHarmless(text))
+		},
+		key: v.addKey,
+	}.start(root)
+}
+
+func (v *Values) addScalar(key, text string, isSecret bool) {
+	if !strings.ContainsAny(key, separators) {
+		v.public = append(v.public, key)
+	}
+	if isSecret {
+		v.secrets = append(append(v.secrets, text), inline(text)...)
+	} else if found := inline(text); len(found) > 0 {
+		v.secrets = append(v.secrets, found...)
+	} else {
+		v.public = append(v.public, text)
+	}
+}
+
+// addKey takes in the secret in a key. A filter may let a plain or short word pass, so then all of the key goes.
+func (v *Values) addKey(e manifest.Entry, secret string) {
+	if isWord(secret) || len(secret) < shortest {
+		secret = e.Name
+	}
+	v.secrets = append(v.secrets, secret)
 }
 
 // AddPublic takes in text that anyone may read, such as a template.
@@ -105,9 +86,12 @@ func (v *Values) Private() Filter {
 // Filter hides secrets in a text. The zero value hides only the passwords of URLs.
 type Filter []string
 
+// shortest is the length of the shortest secret that a filter hides. Shorter ones occur in any message by chance.
+const shortest = 4
+
 func newFilter(secrets []string) Filter {
-	// Shorter values occur in any message by chance. A message may cut a longer one, or quote it.
-	const shortest, head = 4, 40
+	// A message may cut a long value, or quote it.
+	const head = 40
 	var forms []string
 	for _, text := range secrets {
 		if len(text) < shortest {

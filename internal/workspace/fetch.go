@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/safefile"
+	"github.com/helm-affinity/helm-affinity/internal/secret"
 )
 
 const (
@@ -58,7 +58,7 @@ func (o *opener) fetch(ctx context.Context, ref render.Reference) (*render.Chart
 	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return nil, fmt.Errorf("pull chart %s: no answer in %s", ref, fetchTimeout)
 	} else if err != nil {
-		return nil, withoutPassword(err, ref)
+		return nil, errors.New(secret.HideURLPasswords(err.Error()))
 	}
 	if err := safefile.Write(cached, archive); err != nil {
 		return nil, err
@@ -82,15 +82,4 @@ func cacheKey(ref render.Reference) string {
 func isPinned(ref render.Reference) bool {
 	_, err := semver.StrictNewVersion(strings.TrimPrefix(ref.Version, "v"))
 	return err == nil || strings.Contains(ref.Chart, "@sha256:")
-}
-
-// withoutPassword hides the login of a repository's URL, which Helm repeats in its errors.
-func withoutPassword(err error, ref render.Reference) error {
-	text := err.Error()
-	for _, address := range []string{ref.Repo, ref.Chart} {
-		if parsed, err := url.Parse(address); err == nil && parsed.User != nil {
-			text = strings.ReplaceAll(text, parsed.User.String()+"@", "")
-		}
-	}
-	return errors.New(text)
 }

@@ -59,6 +59,8 @@ func LoadArchive(archive io.Reader, name string) (*Chart, error) {
 func newChart(name string, isFolder bool, loaded *chart.Chart, err error) (*Chart, error) {
 	if err == nil {
 		err = installable(loaded)
+	} else if fault := valuesFault(loaded); fault != nil {
+		err = fault
 	}
 	if err != nil {
 		return nil, fmt.Errorf("load chart %s: %w", name, err)

@@ -88,12 +88,17 @@ func TestErrorsQuoteNoSecret(t *testing.T) {
 	)
 	splitting := func(field string) string { return strings.Replace(split, "FIELD", field, 1) }
 	for name, test := range map[string]struct{ kustomization, file string }{
-		"bytes of an env line": {"secretGenerator: [{name: a, envs: [f]}]", "KEY=hunter2\xe9\n"},
-		"a line with no key":   {"secretGenerator: [{name: a, envs: [f]}]", "hunter2\xe9\n"},
-		"an encoded literal":   {"resources: [map.yaml]\nsecretGenerator: [{name: a, literals: [key=hunter2]}]" + splitting("data"), ""},
-		"an encoded file":      {"resources: [map.yaml]\nsecretGenerator: [{name: a, files: [key=f]}]" + splitting("data"), "hunter2"},
-		"a Secret":             {"resources: [map.yaml, f]" + splitting("stringData"), secret + "hunter2"},
-		"taken for an alias":   {"resources: [f]", secret + "*hunter2"},
+		"bytes of an env line":  {"secretGenerator: [{name: a, envs: [f]}]", "KEY=hunter2\xe9\n"},
+		"a line with no key":    {"secretGenerator: [{name: a, envs: [f]}]", "hunter2\xe9\n"},
+		"an encoded literal":    {"resources: [map.yaml]\nsecretGenerator: [{name: a, literals: [key=hunter2]}]" + splitting("data"), ""},
+		"an encoded file":       {"resources: [map.yaml]\nsecretGenerator: [{name: a, files: [key=f]}]" + splitting("data"), "hunter2"},
+		"a Secret":              {"resources: [map.yaml, f]" + splitting("stringData"), secret + "hunter2"},
+		"a literal as an alias": {"secretGenerator: [{name: a, literals: [*hunter2]}]", ""},
+		"a literal as a field":  {"secretGenerator: [{name: a, password=hunter2}]", ""},
+		"a literal as a file":   {"secretGenerator: [{name: a, files: [f, password=hunter2]}]", ""},
+		"a literal as envs":     {"secretGenerator: [{name: a, envs: [password=hunter2.x]}]", ""},
+		"a value as a file":     {"secretGenerator: [{name: a, files: [hunter2]}]", ""},
+		"taken for an alias":    {"resources: [f]", secret + "*hunter2"},
 		"a JSON patch": {"resources: [map.yaml, f]\npatches: [{target: {kind: Secret}, patch: '- {op: add, path: /stringData/key, value: hunter2}'}]" +
 			splitting("stringData"), secret + "''"},
 	} {

@@ -11,7 +11,7 @@ import (
 func parse(data []byte) (*types.Kustomization, error) {
 	k := new(types.Kustomization)
 	if err := k.Unmarshal(data); err != nil {
-		return nil, err
+		return nil, withoutValues(err, data)
 	}
 	k.FixKustomization()
 	return k, nil

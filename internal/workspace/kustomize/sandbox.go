@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -105,7 +106,7 @@ func (s *sandbox) readKustomization(path string) ([]byte, error) {
 	}
 	s.mask.kustomization(name, k)
 	s.confine(k, path)
-	if err := vetPatches(k.Patches); err != nil {
+	if err := cmp.Or(vetPatches(k.Patches), s.vetSecretSources(k, path)); err != nil {
 		s.unreadable = fmt.Errorf("%s: %w", name, err)
 		return nil, err
 	}
@@ -246,16 +247,7 @@ func vet(data []byte) error {
 	if !bytes.ContainsRune(data, '&') || !bytes.ContainsRune(data, '*') {
 		return nil
 	}
-	file, err := manifest.Decode("", data)
-	if err != nil {
-		return err
-	}
-	for document := range file.Documents() {
-		if _, err := document.Parse(); err != nil {
-			return err
-		}
-	}
-	return nil
+	return manifest.FirstFault(data)
 }
 
 func vetPatches(patches []types.Patch) error {

@@ -3,6 +3,7 @@ package kustomize
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -100,6 +101,43 @@ func masked(root *manifest.Node) *manifest.Node {
 		}
 	})
 	return changed
+}
+
+// withoutValues rewords the error of a kustomization that cannot be read, and so cannot be masked.
+func withoutValues(err error, data []byte) error {
+	if fault := manifest.FirstFault(data); fault != nil {
+		return fault
+	}
+	var values secret.Values
+	for document := range manifest.NewFile("", data).Documents() {
+		root, _ := document.Parse() // It has no fault.
+		values.Add(root, false)
+	}
+	return errors.New(values.All().WithoutWords().Hide(err.Error()))
+}
+
+// vetSecretSources refuses a source of a secretGenerator that is no file, and may be a literal in the wrong list.
+// Kustomize would quote it. One that is plainly the name of a file is left for Kustomize to name.
+func (s *sandbox) vetSecretSources(k *types.Kustomization, file string) error {
+	for _, generator := range k.SecretGenerator {
+		for i, source := range slices.Concat(generator.FileSources, generator.EnvSources) {
+			field, path := "envs", source
+			if i < len(generator.FileSources) {
+				field, path = "files", source[strings.Index(source, "=")+1:]
+			}
+			if !strings.Contains(source, "=") && filepath.Ext(source) != "" {
+				continue
+			}
+			if !filepath.IsAbs(path) {
+				path = filepath.Join(filepath.Dir(file), path)
+			}
+			if _, err := s.request.Tree.Resolve(path, s.request.From); err != nil {
+				return fmt.Errorf("secretGenerator %q: an entry of %s names no file in the repository; "+
+					"it is not shown, since it may be a secret that belongs under literals", generator.Name, field)
+			}
+		}
+	}
+	return nil
 }
 
 // withoutContent cuts from an error what Kustomize quotes of its input, and the chain of folders that led there.
