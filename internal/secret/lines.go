@@ -81,11 +81,14 @@ func readLine(text string) line {
 	l.column = len(text) - len(content)
 	l.isComment = strings.HasPrefix(content, "#") && strings.Contains(content, ":")
 	content, comment, _ := strings.Cut(" "+content, " #")
-	l.commentsOnSecret = slices.ContainsFunc(wordsOf(comment), func(word string) bool { return IsName(word) && !strings.HasPrefix(comment, " Source: ") })
 	if key, value, found := strings.Cut(content+" ", ": "); found {
 		l.key, content = strings.Trim(key, ` "'`), value
 	}
 	l.value = strings.TrimSpace(content)
+	// Helm's comment names a template.
+	if comment != "" && !strings.HasPrefix(comment, " Source: ") {
+		l.commentsOnSecret = IsName(l.key) && l.value != "" || slices.ContainsFunc(wordsOf(comment), IsName)
+	}
 	return l
 }
 

@@ -5,6 +5,7 @@ package secret
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/suggest"
@@ -56,18 +57,22 @@ const (
 	// structural is inside a Kubernetes structure that only refers to secrets, such as a volume.
 	// The keys above it do not count. This keeps the tolerations of a component named secretStore in sight.
 	structural
+	// referring is structural below a name such as secretRef, where a "value" is no reference.
+	referring
 )
+
+func (z zone) isStructural() bool { return z == structural || z == referring }
 
 // below gives the zone of what is nested under a key.
 func (z zone) below(key string, isMapping bool) zone {
 	switch folded := suggest.Fold(key); {
-	case schema.IsSchedulingKey(key), z == structural && key == "secret":
+	case schema.IsSchedulingKey(key), strings.HasSuffix(folded, "volumes"):
 		return structural
-	case strings.HasSuffix(folded, "volumes"), mentionsCredential(folded) && isReference(folded):
-		return structural
+	case mentionsCredential(folded) && isReference(folded), z.isStructural() && key == "secret":
+		return referring
 	case IsName(key) && !(isMapping && isComponent(key)):
 		return closed
-	case z == closed, z == structural:
+	case z == closed, z.isStructural():
 		return z
 	case folded == "auth", folded == "tls", folded == "ssl":
 		return keyed
@@ -78,30 +83,54 @@ func (z zone) below(key string, isMapping bool) zone {
 
 // hides reports whether the scalar under a key is secret.
 func (z zone) hides(key string) bool {
-	return IsName(key) || z == closed && !schema.IsSchedulingKey(key) || key == "auth" || key == "key" && z == keyed
+	return IsName(key) || z == closed && !schema.IsSchedulingKey(key) || key == "auth" || key == "key" && z == keyed ||
+		key == "value" && z == referring
 }
 
 // namesNext reports whether an item of a list, such as -password or DB_PASSWORD, makes the next one secret.
-// A plural is one of several things, as in "resources: [secrets, pods]".
+// The plural of a kind does not, as in "resources: [secrets, pods]".
 func (z zone) namesNext(item string) bool {
-	isPlural := strings.HasSuffix(item, "s") && !strings.HasSuffix(item, "ss")
-	return !strings.ContainsFunc(item, isNoPartOfName) && (strings.HasPrefix(item, "-") || z != structural && !isPlural) && IsName(item)
+	word := item[strings.LastIndexByte(item, ' ')+1:]
+	isKind := strings.HasSuffix(word, "s") && !endsIn(word, "pass", "passwords", "tokens", "credentials", "keys")
+	return !strings.ContainsFunc(word, isNoPartOfName) && (strings.HasPrefix(word, "-") || !z.isStructural() && !isKind) && IsName(word)
 }
 
 // namesVariable reports whether an entry such as "name: DB_PASSWORD" makes the value beside it secret.
 func (z zone) namesVariable(key, text string) bool {
-	return (strings.EqualFold(key, "name") || key == "key" && z != structural) && IsName(text)
+	isLikeName := !z.isStructural() && slices.Contains([]string{"key", "id", "env", "var", "variable"}, key)
+	return (strings.EqualFold(key, "name") || isLikeName) && IsName(text)
 }
 
 // holdsValueOf reports whether a key holds the value of a variable. Beside a name in capitals, any key may.
 func holdsValueOf(variable, key string) bool {
-	return !strings.EqualFold(key, "name") && (variable == strings.ToUpper(variable) || suggest.IsNearMiss(strings.ToLower(key), "value"))
+	key = strings.ToLower(key)
+	isLikeValue := slices.Contains([]string{"val", "content", "data", "default"}, key) || suggest.IsNearMiss(key, "value")
+	return key != "name" && (variable == strings.ToUpper(variable) || isLikeValue)
 }
 
 // isHarmless reports whether a scalar gives nothing away whatever its key: it is a switch, or a template's expression.
 func isHarmless(text string) bool {
 	text = strings.Trim(text, `"', `)
-	isExpression := strings.HasPrefix(text, "{{") && strings.HasSuffix(text, "}}") && !strings.Contains(text, `default "`) &&
+	isExpression := strings.HasPrefix(text, "{{") && strings.HasSuffix(text, "}}") && !hasLiteral(text) &&
 		(strings.Contains(text, " .") || strings.Contains(text, " $") || strings.Contains(text, ".Values"))
 	return isExpression || slices.Contains([]string{"", "true", "false", "null", "{}", "[]"}, text)
 }
+
+// hasLiteral reports whether a template has words of its own between its expressions, or a string in one that is
+// neither the name of a template nor a message.
+func hasLiteral(template string) bool {
+	for _, rest := range strings.Split(template, "}}")[1:] {
+		if between, _, _ := strings.Cut(rest, "{{"); strings.ContainsFunc(between, isAlphanumeric) {
+			return true
+		}
+	}
+	pieces := strings.Split(strings.ReplaceAll(template, "`", `"`), `"`)
+	for i := 1; i < len(pieces); i += 2 {
+		if strings.ContainsFunc(pieces[i], isAlphanumeric) && !endsIn(strings.TrimRight(pieces[i-1], ` \`), "include", "template", "required") {
+			return true
+		}
+	}
+	return false
+}
+
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -77,6 +77,16 @@ func TestNoLineShowsASecret(t *testing.T) {
 	texts["old value"] = "env:\n  - name: DB_PASSWORD\n    # value: hunter2\n    valueFrom: {}\n"
 	texts["comment"] = "auth: {}\n# password: hunter2\n"
 	texts["template's default"] = `password: {{ .Values.password | default "hunter2" }}`
+	texts["plural"] = "a: [tokens, hunter2]\n"
+	texts["end of a command"] = "a: [login --password, hunter2]\n"
+	texts["folded command"] = "a: --password\n  hunter2\n"
+	texts["variable by its id"] = "a:\n  - id: DB_PASSWORD\n    value: hunter2\n"
+	texts["content"] = "a:\n  - name: db-password\n    content: hunter2\n"
+	texts["says what it is"] = "a: secret_hunter2\n"
+	texts["value of a reference"] = "tokenRef:\n  value: hunter2\n"
+	texts["between expressions"] = "password: '{{ .Values.a }}hunter2{{ .Values.b }}'\n"
+	texts["in an expression"] = "password: '{{ .Values.a | default `hunter2` }}'\n"
+	texts["comment beside a switch"] = "usePassword: true # hunter2\n"
 	texts["prose"] = "# the password is hunter2\n"
 	texts["named by its comment"] = "a: hunter2 # the password\n"
 	texts["SQL"] = "init: CREATE USER a PASSWORD 'hunter2'\n"
@@ -145,6 +155,7 @@ func TestLinesThatOnlyReferToASecretAreShown(t *testing.T) {
 		"secretsOperator:\n  # Two.\n  replicas: 2\ntokenController: {replicas: 2}\n",
 		"resources: [secrets, pods]\ncollectors:\n  - secrets\n  - pods\n",
 		"# Source: external-secrets/templates/secret.yaml\na: b\n",
+		"password: {{ include \"shop.password\" . }}\n",
 		"external-secrets:\n  replicaCount: 2\nauth:\n  username: shop\n",
 	} {
 		if Shows(text) {

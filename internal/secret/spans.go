@@ -29,7 +29,7 @@ func (d document) closeParsed(texts []string) bool {
 				n = manifest.Resolve(n)
 				first, end := s.lines(n)
 				switch {
-				case isSecret, end == first+1 && speaksOfSecret(n.Value):
+				case isSecret, !strings.Contains(strings.TrimSpace(n.Value), "\n") && speaksOfSecret(n.Value):
 					closeNode(n)
 				case end > first+1:
 					d.closeUnparsed(first, end)
@@ -96,7 +96,7 @@ func (d document) closeUnparsed(first, end int) {
 		d.secret[i] = d.secret[i] || isNamed || speaksOfSecret(text)
 		// The value of a name that ends a line is on the next one, unless the line is a plain entry such as "app: secrets".
 		words := wordsOf(text)
-		isNamed = len(words) > 0 && (l.key == "" || strings.ContainsAny(text, "{[")) && l.zone.namesNext(words[len(words)-1])
+		isNamed = len(words) > 0 && (l.key == "" || strings.HasPrefix(text, "-") || strings.ContainsAny(text, "{[")) && l.zone.namesNext(words[len(words)-1])
 	}
 }
 
@@ -117,7 +117,13 @@ func speaksOfSecret(text string) bool {
 			z = keyed
 		}
 	}
-	return false
+	return slices.ContainsFunc(words, isCredential)
+}
+
+// isCredential reports whether a word such as secret_4fJ9 says itself what it is. No object or variable is named so.
+func isCredential(word string) bool {
+	isName := word == strings.ToUpper(word) || word == strings.ToLower(word) && !strings.Contains(word, "_")
+	return !isName && strings.ContainsAny(word, "0123456789") && IsName(word)
 }
 
 // wordsOf leaves out the expressions of a template, which name secrets and hold none.
