@@ -69,7 +69,7 @@ func urlPasswords(text string) []string {
 		_, password, found := strings.Cut(address[:max(strings.LastIndexByte(address, '@'), 0)], ":")
 		// In registry:5000/shop@sha256 the colon starts a port, and in ghcr.io/shop:1@sha256 a tag.
 		port, _, hasPath := strings.Cut(password, "/")
-		if found && password != "" && !(hasPath && strings.Trim(port, "0123456789") == "") && strings.IndexByte(address+"/", '/') > strings.IndexByte(address, ':') {
+		if found && password != "" && (!hasPath || strings.Trim(port, "0123456789") != "") && strings.IndexByte(address+"/", '/') > strings.IndexByte(address, ':') {
 			passwords = append(passwords, password)
 		}
 	}

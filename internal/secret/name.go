@@ -70,7 +70,7 @@ func (z zone) below(key string, isMapping bool) zone {
 		return structural
 	case mentionsCredential(folded) && isReference(folded), z.isStructural() && key == "secret":
 		return referring
-	case IsName(key) && !(isMapping && isComponent(key)):
+	case IsName(key) && (!isMapping || !isComponent(key)):
 		return closed
 	case z == closed, z.isStructural():
 		return z

@@ -36,7 +36,7 @@ func (w walker) walk(n *manifest.Node, path manifest.Path, z zone, hidden bool) 
 		if secret := z.inKey(e, variable); !isHarmless(secret) {
 			w.key(e, secret)
 		}
-		below := append(path, manifest.Step{Key: e.Name, Index: -1})
+		below := append(path, manifest.Step{Key: e.Name, Index: -1}) //nolint:gocritic // The walk shares one buffer.
 		if isSecretObject && (e.Name == "data" || e.Name == "items") ||
 			variable != "" && holdsValueOf(variable, e.Name) && e.Name != "valueFrom" && manifest.Text(e.Value) != variable {
 			w.walk(e.Value, below, closed, true)
