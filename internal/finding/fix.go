@@ -33,7 +33,8 @@ func (l FixLevel) Allows(safety Safety) bool {
 // What the description of a fix ends in when the fix may keep pods from running.
 const (
 	SwitchesOnHardRule = " (this switches on a hard rule, so pods that cannot meet it stay Pending)"
-	LeavesPending      = " (unsafe here: pods would stay Pending on this cluster)"
+	PodsStayPending    = "pods would stay Pending on this cluster"
+	LeavesPending      = " (unsafe here: " + PodsStayPending + ")"
 )
 
 // Fix is the repair for a finding. Findings in one block share the block's repair.

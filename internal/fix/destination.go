@@ -2,8 +2,10 @@ package fix
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
@@ -41,20 +43,20 @@ type Redirection struct {
 	// IsSlip is set when the setting's own key is evidently a slip for one of them.
 	IsSlip bool
 	// Move is nil unless only one can be meant.
-	Move *Remedy
+	Move *Claim
 }
 
 // Redirect looks for the keys under which a setting would reach the pods.
 func (fixes *Finder) Redirect(s setting.Setting) (found Redirection, searched bool) {
-	if !fixes.maySearch() {
+	if fixes == nil {
 		return found, false
 	}
 	v := fixes.before
-	reached := working(v, s, destinations(v.Usage, s))
+	reached := fixes.working(s, destinations(v.Usage, s))
 	if entries := manifest.Entries(s.Node); len(reached) == 0 && len(entries) == 1 && schema.RoleOfKey(entries[0].Name) != schema.NoRole {
 		// Some charts take each kind of affinity under a key of its own.
 		s = setting.New(s.Path.Key(entries[0].Name), schema.RoleOfKey(entries[0].Name), entries[0].Value)
-		reached = working(v, s, destinations(v.Usage, s))
+		reached = fixes.working(s, destinations(v.Usage, s))
 	}
 	if len(reached) == 0 {
 		return found, true
@@ -65,38 +67,46 @@ func (fixes *Finder) Redirect(s setting.Setting) (found Redirection, searched bo
 			found.Keys = append(found.Keys, d.Path)
 		}
 	}
-	if to := found.Keys[0]; len(found.Keys) == 1 && (best <= below || len(reached) == 1 && (best == mistyped || isWithin(s.Path, to) || len(v.Workloads()) == 1)) {
-		found.Move = fixes.proveMove(s, to)
+	if to := found.Keys[0]; len(found.Keys) == 1 && (best <= below || len(reached) == 1) && namesSamePods(v, s, to, best) {
+		found.Move = claimMove(v, s, to)
 	}
 	found.IsSlip = (best == respelt || best == mistyped) && prefixOf(s) == ""
 	return found, true
 }
 
+const mostDestinations = 64
+
 // destinations lists the keys worth trying for a setting, the closest first.
 func destinations(chart *usage.Chart, s setting.Setting) []destination {
-	const most = 64
-	var found []destination
-	add := func(path manifest.Path, least closeness) {
-		fits := len(path) > 0 && setting.RoleOf(path.LastKey()) == s.Role && !slices.Equal(path, s.Path) && canHold(chart, s, path)
-		if fits && !slices.ContainsFunc(found, func(d destination) bool { return slices.Equal(d.Path, path) }) {
-			near := min(least, closenessOf(s.Path, path))
-			if near == mistyped && chart.Reads(s.Path.Parent()) {
-				near = unrelated // A component that the chart has is no slip for another.
-			}
-			found = append(found, destination{path, near})
-		}
-	}
+	var all []destination
 	for _, path := range respellings(chart, s) {
-		add(path, respelt)
+		all = append(all, destination{path, respelt})
 	}
-	for _, path := range chart.SchedulingKeys() {
-		if setting.RoleOf(path.LastKey()) == schema.Affinity && s.Role.IsKindOfAffinity() && s.IsNative() {
-			path = path.Key(s.Role.Key())
+	// A component that the chart has is no slip for another.
+	isComponent := sync.OnceValue(func() bool { return chart.Reads(s.Path.Parent()) })
+	for _, key := range chart.SchedulingKeys() {
+		if key.Role == schema.Affinity && s.Role.IsKindOfAffinity() && s.IsNative() {
+			key.Path = key.Path.Key(s.Role.Key())
+		} else if key.Role != s.Role {
+			continue
 		}
-		add(path, unrelated)
+		near := closenessOf(s.Path, key.Path)
+		if near == mistyped && isComponent() {
+			near = unrelated
+		}
+		all = append(all, destination{key.Path, near})
 	}
-	slices.SortStableFunc(found, func(a, b destination) int { return cmp.Compare(a.closeness, b.closeness) })
-	return found[:min(len(found), most)]
+	slices.SortStableFunc(all, func(a, b destination) int { return cmp.Compare(a.closeness, b.closeness) })
+	var found []destination
+	for _, d := range all {
+		isSpent := len(d.Path) == 0 || slices.Equal(d.Path, s.Path) || slices.ContainsFunc(found, func(other destination) bool { return slices.Equal(other.Path, d.Path) })
+		if !isSpent && setting.RoleOf(d.Path.LastKey()) == s.Role && canHold(chart, s, d.Path) && !chart.IsInLibrary(d.Path) {
+			if found = append(found, d); len(found) == mostDestinations {
+				break
+			}
+		}
+	}
+	return found
 }
 
 // canHold keeps a rule away from a preset, a preset from a rule, and any value from below a scalar.
@@ -158,7 +168,7 @@ func closenessOf(from, to manifest.Path) closeness {
 		return unrelated
 	}
 	distance := 0
-	for n := range from.Parent() {
+	for n := 0; n < len(from)-1 && distance <= mostSlips; n++ {
 		distance += keyDistance(suggest.Fold(from[n].Key), suggest.Fold(to[n].Key))
 	}
 	switch {
@@ -184,45 +194,60 @@ func keyDistance(given, known string) int {
 	return mostSlips + 1
 }
 
-// isWithin reports whether one path is another with levels left out, so that it names no other component.
-func isWithin(short, long manifest.Path) bool {
-	rest := short.Parent()
-	for _, step := range long {
-		if len(rest) > 0 && suggest.Fold(rest[0].Key) == suggest.Fold(step.Key) {
-			rest = rest[1:]
-		}
-	}
-	return len(rest) == 0
-}
-
 // working keeps the destinations from which a value reaches a scheduling field.
-func working(v *rendered.Result, s setting.Setting, destinations []destination) []destination {
+func (fixes *Finder) working(s setting.Setting, destinations []destination) []destination {
+	v := fixes.before
 	if s.IsWord() {
 		// A word cannot carry a marker.
 		return slices.DeleteFunc(destinations, func(d destination) bool { return v.SwitchedOff(d.Path, 0) != nil })
 	}
-	samples := func(destinations []destination, asText bool) []setting.Setting {
-		var settings []setting.Setting
+	if !s.IsNative() {
+		reached := reachedBy(v, s, destinations)
+		return slices.DeleteFunc(destinations, func(d destination) bool { return !reached[d.Path.String()] })
+	}
+	// Any valid block does for the test, so its result serves the next setting. After the first, all keys are tested at once.
+	isKnown := func(d destination) bool { _, known := fixes.reads[d.Path.String()]; return known }
+	if open := slices.DeleteFunc(slices.Clone(destinations), isKnown); len(open) > 0 {
+		if len(destinations) == mostDestinations && len(open) < len(destinations) {
+			asked := len(open)
+			for _, key := range v.Usage.SchedulingKeys() {
+				isAsked := slices.ContainsFunc(open[:asked], func(d destination) bool { return slices.Equal(d.Path, key.Path) })
+				if d := (destination{Path: key.Path}); key.Role == s.Role && canHold(v.Usage, s, key.Path) && !isKnown(d) && !isAsked {
+					open = append(open, d)
+				}
+			}
+		}
+		maps.Copy(fixes.reads, reachedBy(v, s, open))
+	}
+	return slices.DeleteFunc(destinations, func(d destination) bool { return !fixes.reads[d.Path.String()] })
+}
+
+// reachedBy tells for each destination whether a value like the setting's gets from there to a scheduling field.
+func reachedBy(v *rendered.Result, s setting.Setting, destinations []destination) map[string]bool {
+	values, reached := v.Stack.Without([]manifest.Path{s.Path}).Values, map[string]bool{}
+	// A chart that does not take a sample as YAML may take it as a string.
+	for _, asText := range []bool{false, true} {
+		var samples []setting.Setting
 		for _, d := range destinations {
+			if _, taken := reached[d.Path.String()]; taken {
+				continue
+			}
 			value := s.Node
 			if s.IsNative() || s.Shape == nil {
 				value = SampleFor(v.Renderer, d.Path, s.Role, asText)
 			}
-			settings = append(settings, setting.New(d.Path, s.Role, value))
+			samples = append(samples, setting.New(d.Path, s.Role, value))
 		}
-		return settings
+		for _, a := range origin.Follow(v.Renderer, values, samples) {
+			reached[a.Path.String()] = len(a.Arrived) > 0 && (len(a.Blocks) > 0 || !s.IsNative())
+		}
 	}
-	values := v.Stack.Without([]manifest.Path{s.Path}).Values
-	arrivals := origin.Follow(v.Renderer, values, samples(destinations, false))
-	find := func(d destination) int {
-		return slices.IndexFunc(arrivals, func(t origin.Arrival) bool { return slices.Equal(t.Path, d.Path) })
+	for _, d := range destinations {
+		if !reached[d.Path.String()] {
+			reached[d.Path.String()] = false
+		}
 	}
-	refused := slices.DeleteFunc(slices.Clone(destinations), func(d destination) bool { return find(d) >= 0 })
-	arrivals = append(arrivals, origin.Follow(v.Renderer, values, samples(refused, true))...)
-	return slices.DeleteFunc(destinations, func(d destination) bool {
-		at := find(d)
-		return at < 0 || len(arrivals[at].Arrived) == 0 || s.IsNative() && len(arrivals[at].Blocks) == 0
-	})
+	return reached
 }
 
 // SampleFor gives a valid value for a key, as a string if that is what the chart's default is.

@@ -16,8 +16,9 @@ import (
 
 var errUnstable = errors.New("the chart and the release do not settle what the {{ }} stands for")
 
-// writeOut gives a value with what its {{ }} stand for in their place.
-func writeOut(renderer *rendered.Renderer, stack *layer.Stack, path manifest.Path, value *manifest.Node) (*manifest.Node, error) {
+// writeOut gives a value with what its {{ }} stand for in their place. The caveat says why another install of the
+// same file may need something else.
+func writeOut(renderer *rendered.Renderer, stack *layer.Stack, part layer.Part, value *manifest.Node) (_ *manifest.Node, caveat string, _ error) {
 	var scalars []*manifest.Node
 	var texts []string
 	var masks []setting.Mask
@@ -33,14 +34,43 @@ func writeOut(renderer *rendered.Renderer, stack *layer.Stack, path manifest.Pat
 			collect(entry.Key)
 		}
 	})
-	results, err := evaluateStable(renderer, stack, path, texts)
+	results, err := evaluateStable(renderer, stack, part.Path, texts)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	for i, scalar := range scalars {
 		value = manifest.Replace(value, scalar, withText(scalar, masks[i].Restore(results[i])))
 	}
-	return value, nil
+	return value, caveatOf(renderer, stack, part, texts, results), nil
+}
+
+// caveatOf is empty if the results rest on nothing but the release's name and namespace, the chart's name and
+// defaults, and the file of the part.
+func caveatOf(renderer *rendered.Renderer, stack *layer.Stack, part layer.Part, texts, results []string) string {
+	all := renderer.Usage.WithHelpers(strings.Join(texts, "\n"))
+	if strings.Count(all, ".Chart") > strings.Count(all, ".Chart.Name") || strings.Contains(all, ".Files") {
+		return "that changes with the chart's version"
+	}
+	// Leaving the other sources out shows a switch that they set, and marking them a value that equals the default.
+	marked, hasOthers := stack.Values, false
+	manifest.Walk(stack.Tree, func(n *manifest.Node, path manifest.Path) {
+		if !manifest.TypeOf(n).IsScalar() {
+			return
+		}
+		if source, _ := stack.Origin(path); !source.IsBeside(part) {
+			hasOthers = true
+			if manifest.TypeOf(n) != manifest.Bool {
+				marked = layer.Override(marked, path, manifest.NewString(renderer.Markers.Next()))
+			}
+		}
+	})
+	if hasOthers && slices.ContainsFunc([]render.Values{stack.ValuesBeside(part), marked}, func(values render.Values) bool {
+		again, err := renderer.Chart.Evaluate(texts, renderer.Usage.ScopeOf(part.Path).Keys, values, renderer.Install)
+		return err != nil || !slices.Equal(again, results)
+	}) {
+		return "that rests on values from outside this file"
+	}
+	return ""
 }
 
 // evaluateStable evaluates texts whose result is the same at every install of the release, and owes nothing to a secret.

@@ -15,33 +15,30 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
-// Mend looks for the edit of the value at a path that ends all the faults that it causes.
-func (fixes *Finder) Mend(path manifest.Path, causes []origin.Cause) *Remedy {
-	v := fixes.before
+// Mend gives the claim that an edit of the value at a path ends all the faults that it causes, or nil if none could.
+func Mend(v *rendered.Result, path manifest.Path, causes []origin.Cause) *Claim {
 	var own []rendered.Fault
 	var leafByLeaf Attempt
 	evaluate := false
 	for _, cause := range causes {
-		if cause.Value != nil && cause.Value.Path.HasPrefix(path) {
-			if !slices.ContainsFunc(own, func(f rendered.Fault) bool { return slices.Equal(f.Path, cause.Path) }) {
-				leafByLeaf = leafByLeaf.Then(Retype(cause.Value.Path, finding.Safe))
-			}
-			own = append(own, cause.Fault)
-			evaluate = evaluate || strings.Contains(cause.Path.String()+string(manifest.JSON(cause.Document.At(cause.Path))), "{{")
+		if !slices.ContainsFunc(own, func(f rendered.Fault) bool { return slices.Equal(f.Path, cause.Path) }) {
+			leafByLeaf = leafByLeaf.Then(Retype(cause.Value.Path, finding.Safe))
 		}
+		own = append(own, cause.Fault)
+		evaluate = evaluate || strings.Contains(cause.Path.String()+string(manifest.JSON(cause.Document.At(cause.Path))), "{{")
 	}
 	if !evaluate && !slices.ContainsFunc(own, func(f rendered.Fault) bool { return f.Fix != nil || f.Class.IsShape() }) {
 		return nil
 	}
-	ends := func(after *rendered.Result) bool {
+	ends := func(after *Trial) bool {
 		return !after.Failed() && !slices.ContainsFunc(own, func(f rendered.Fault) bool { return f.Class.IsShape() && after.Has(f.ID()) })
 	}
 	s, inSetting := v.SettingAt(path)
 	if !inSetting {
-		return fixes.Prove(ends, Retype(path, finding.Unsafe))
+		return NewClaim(ends, Retype(path, finding.Unsafe))
 	}
 	if slices.ContainsFunc(own, func(f rendered.Fault) bool { return origin.IsStray(v.Usage, s, f) }) {
-		return fixes.moveOut(s)
+		return moveOut(v, s)
 	}
 	if clearsDefault(v.Usage, s) {
 		return nil
@@ -56,10 +53,10 @@ func (fixes *Finder) Mend(path manifest.Path, causes []origin.Cause) *Remedy {
 	if !s.IsText() && len(v.Holding(s)) == 0 {
 		attempts = append(attempts, leafByLeaf)
 	}
-	return fixes.Prove(func(after *rendered.Result) bool {
+	return NewClaim(func(after *Trial) bool {
 		// What moved out from under the key must arrive too. An alias may have changed settings elsewhere.
-		changed := slices.DeleteFunc(after.ChangedSince(v), func(other manifest.Path) bool { return !slices.Equal(other.Parent(), path.Parent()) })
-		return ends(after) && len(changed) > 0 && DeliversAll(after, changed)
+		changed := slices.DeleteFunc(slices.Clone(after.Edited), func(other manifest.Path) bool { return !slices.Equal(other.Parent(), path.Parent()) })
+		return ends(after) && len(changed) > 0 && DeliversAll(after.Result, changed)
 	}, attempts...)
 }
 
@@ -73,8 +70,9 @@ func clearsDefault(chart *usage.Chart, s setting.Setting) (clears bool) {
 	return clears
 }
 
-// MendFailure finds an edit for each setting that fails the render, which works while the others are taken out, then proves them together.
-func (fixes *Finder) MendFailure(failing []setting.Setting) *Remedy {
+// MendFailure finds an edit for each setting that fails the render, one that works while the others are taken
+// out, and claims that they work together.
+func MendFailure(v *rendered.Result, failing []setting.Setting) *Claim {
 	var all Attempt
 	var targets []manifest.Path
 	for n, s := range failing {
@@ -82,18 +80,17 @@ func (fixes *Finder) MendFailure(failing []setting.Setting) *Remedy {
 		for _, other := range slices.Delete(slices.Clone(failing), n, n+1) {
 			others = append(others, other.Path)
 		}
-		try, target := fixes.findWorking(s, others)
+		try, target := findWorking(v, s, others)
 		if try == nil {
 			return nil
 		}
 		all, targets = all.Then(try), append(targets, target)
 	}
-	return fixes.Prove(func(after *rendered.Result) bool { return DeliversAll(after, targets) }, all)
+	return NewClaim(func(after *Trial) bool { return DeliversAll(after.Result, targets) }, all)
 }
 
 // findWorking gives the first edit after which a setting arrives, and the key that it then has.
-func (fixes *Finder) findWorking(s setting.Setting, without []manifest.Path) (Attempt, manifest.Path) {
-	v := fixes.before
+func findWorking(v *rendered.Result, s setting.Setting, without []manifest.Path) (Attempt, manifest.Path) {
 	target, attempts := s.Path, []Attempt{Reshape(v.Renderer, s.Path, KeepForm, false), Reshape(v.Renderer, s.Path, asText, false)}
 	switch {
 	case s.IsNative() && v.Usage.IsPreset(s.Path):
@@ -118,9 +115,8 @@ func (fixes *Finder) findWorking(s setting.Setting, without []manifest.Path) (At
 	return nil, nil
 }
 
-// QuotingRemedy quotes every expression, and writes out those that the chart would not evaluate.
-func (fixes *Finder) QuotingRemedy() *Remedy {
-	v := fixes.before
+// QuoteExpressions claims that it is enough to quote every expression, and to write out those that the chart would not evaluate.
+func QuoteExpressions(v *rendered.Result) *Claim {
 	safety := finding.Safe
 	var literal, evaluated []manifest.Path
 	for _, place := range v.Stack.Unquoted {
@@ -147,7 +143,7 @@ func (fixes *Finder) QuotingRemedy() *Remedy {
 	for _, path := range evaluated {
 		asStrings = asStrings.Then(Reshape(v.Renderer, path, asText, false))
 	}
-	return fixes.Prove(func(after *rendered.Result) bool { return DeliversAll(after, literal) && !hasQuotedLabel(after) }, try, asStrings)
+	return NewClaim(func(after *Trial) bool { return DeliversAll(after.Result, literal) && !hasQuotedLabel(after.Result) }, try, asStrings)
 }
 
 // hasQuotedLabel reports whether quotes became part of a label, as they do around an expression that ends in "| quote".

@@ -6,10 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 	"github.com/helm-affinity/helm-affinity/internal/suggest"
 )
@@ -23,6 +26,7 @@ func Move(from, to manifest.Path) Attempt {
 		if len(parts) != 1 {
 			return p, errNoReading
 		}
+		p.isHard = isHard(setting.RoleOf(to.LastKey()), parts[0].Node)
 		p.Stack, err = stack.Move(parts[0], to)
 		return p, err
 	}
@@ -33,17 +37,16 @@ func Spell(path manifest.Path) string {
 	return strings.TrimPrefix(strings.NewReplacer(`["`, `."`, `"]`, `"`).Replace(path.String()), ".")
 }
 
-func (fixes *Finder) proveMove(s setting.Setting, to manifest.Path) *Remedy {
-	v := fixes.before
+func claimMove(v *rendered.Result, s setting.Setting, to manifest.Path) *Claim {
 	moved := Move(s.Path, to)
 	if !s.IsNative() {
-		return fixes.Prove(func(after *rendered.Result) bool { return !after.Failed() && after.Scheduling() != v.Scheduling() }, moved)
+		return NewClaim(func(after *Trial) bool { return !after.Failed() && after.Scheduling() != v.Scheduling() }, moved)
 	}
 	other := asText
 	if s.IsText() {
 		other = asStructure
 	}
-	return fixes.Prove(func(after *rendered.Result) bool { return Delivers(after, to) && !missesOwnPods(after, s, to) },
+	return NewClaim(func(after *Trial) bool { return Delivers(after.Result, to) && !missesOwnPods(after.Result, s, to) },
 		moved, moved.Then(Reshape(v.Renderer, to, KeepForm, false)), moved.Then(Reshape(v.Renderer, to, other, false)),
 		moved.Then(Reshape(v.Renderer, to, KeepForm, true)), moved.Then(Reshape(v.Renderer, to, other, true)))
 }
@@ -75,13 +78,54 @@ func prefixOf(s setting.Setting) string {
 }
 
 // moveOut moves a stray setting up to the nearest level at which the chart reads it.
-func (fixes *Finder) moveOut(s setting.Setting) *Remedy {
-	v := fixes.before
+func moveOut(v *rendered.Result, s setting.Setting) *Claim {
 	// Past a component are the keys of another workload.
 	for level := s.Path.Parent(); len(level) > 0 && !v.Usage.IsComponent(level); level = level.Parent() {
 		if to := level.Parent().Key(s.Path.LastKey()); v.Usage.Reads(to) {
-			return fixes.proveMove(s, to)
+			return claimMove(v, s, to)
 		}
 	}
 	return nil
+}
+
+// namesSamePods reports whether a setting's own key and another are evidently about the same pods. That the chart has
+// no others is no evidence: the value may be meant for a component of another version, or of another chart.
+func namesSamePods(v *rendered.Result, s setting.Setting, to manifest.Path, near closeness) bool {
+	words := []string{prefixOf(s)}
+	if near > below {
+		for _, step := range s.Path.Parent() {
+			words = append(words, suggest.Fold(step.Key))
+		}
+	}
+	workloads := v.Workloads()
+	return !slices.ContainsFunc(words, func(word string) bool {
+		isKept := slices.ContainsFunc(to, func(step manifest.Step) bool {
+			return word == suggest.Fold(step.Key) || near != unrelated && isSlipFor(v.Usage, word, step.Key)
+		})
+		// A library has no pods, and its documentation often shows values under its name.
+		isKept = isKept || word == suggest.Fold(s.Path[0].Key) && v.Usage.IsInLibrary(s.Path)
+		isOnlyWorkload := len(workloads) == 1 && (slices.Contains(wordsForAnyPod(), word) || rendered.IsNamedFor(workloads[0], word))
+		return word != "" && !isKept && !isOnlyWorkload && (word != prefixOf(s) || !slices.Contains(wordsForAnyPod(), word))
+	})
+}
+
+// wordsForAnyPod are those by which a key names no component.
+func wordsForAnyPod() []string {
+	return []string{
+		"global", "default", "defaults", "common", "custom", "extra", "additional", "values", "spec", "template",
+		"scheduling", "placement", "app", "pod", "podspec", "node", "anti", "deployment", "statefulset", "daemonset",
+	}
+}
+
+// isSlipFor reports whether a folded word is a key, mistyped or, for a subchart, in short. Names such as api and app,
+// or worker1 and worker2, are a slip apart and mean different things.
+func isSlipFor(chart *usage.Chart, word, key string) bool {
+	const digits = "0123456789"
+	folded := suggest.Fold(key)
+	if strings.TrimRight(word, digits) == strings.TrimRight(folded, digits) {
+		return false
+	}
+	isSubchart := slices.ContainsFunc(chart.Scopes[1:], func(scope render.Scope) bool { return scope.Keys[len(scope.Keys)-1] == key })
+	isPrefix := setting.RoleOf(key) != schema.NoRole && strings.HasPrefix(folded, word)
+	return isPrefix || suggest.IsNearMiss(word, folded) || suggest.IsShuffled(word, folded) || isSubchart && strings.HasSuffix(key, "-"+word)
 }

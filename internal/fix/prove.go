@@ -1,143 +1,205 @@
-// Package fix proposes edits of values, and proves each by rendering the chart with it.
+// Package fix proposes edits of values, and holds each to the gate: a render with the edit must end the fault,
+// lose nothing and change nothing else.
 package fix
 
 import (
 	"errors"
 	"slices"
-	"strings"
 
-	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
-	"github.com/helm-affinity/helm-affinity/internal/schema"
-	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
-// Proposal is the values after an edit, with what to tell the user of it.
-type Proposal struct {
-	Stack       *layer.Stack
-	Safety      finding.Safety
-	Description string
-	// Candidate is what was written, as YAML.
-	Candidate string
+// Claim says that one of some attempts ends a fault.
+type Claim struct {
+	// Attempts are tried in order.
+	Attempts []Attempt
+	// Holds tests the render after an attempt.
+	Holds func(*Trial) bool
+	// Remedy is set by Prove, unless no attempt holds. Its safety is Suggestion if the gate refuses all that do.
+	Remedy *Remedy
+	// next is the index of the attempt to try.
+	next int
 }
 
-// Attempt makes one kind of edit. It works on any state of the values, so that fixes can follow each other.
-type Attempt func(*layer.Stack) (Proposal, error)
-
-// ErrNoChange is the error of an attempt that finds the values as it would leave them.
-var ErrNoChange = errors.New("nothing to change")
-
-var errNoReading = errors.New("the value has no single repair")
-
-// Then gives the attempt that makes both edits. The first may be nil.
-func (first Attempt) Then(second Attempt) Attempt {
-	if first == nil {
-		return second
-	}
-	return func(stack *layer.Stack) (Proposal, error) {
-		a, err := first(stack)
-		if err != nil {
-			return a, err
-		}
-		b, err := second(a.Stack)
-		if a.Safety != finding.Safe {
-			b.Safety = a.Safety
-		}
-		if !strings.HasSuffix(a.Description, b.Description) {
-			a.Description += "; " + b.Description
-		}
-		b.Description, b.Candidate = a.Description, a.Candidate+b.Candidate
-		return b, err
-	}
+// NewClaim gives the claim that a test holds after one of the attempts.
+func NewClaim(holds func(*Trial) bool, attempts ...Attempt) *Claim {
+	return &Claim{Attempts: attempts, Holds: holds}
 }
 
-// Remedy is an attempt that a render has proved.
+// IsProved reports whether a render has shown that an attempt ends the fault, whatever the gate says of it. It takes nil.
+func (c *Claim) IsProved() bool { return c != nil && c.Remedy != nil && c.Remedy.trial != nil }
+
+// Trial is the render after some attempts.
+type Trial struct {
+	*rendered.Result
+	// Edited leads to the settings that they wrote or changed.
+	Edited []manifest.Path
+	size   int
+}
+
+// Remedy is an attempt that has ended its fault in a render.
 type Remedy struct {
-	Attempt Attempt
-	Proposal
+	finding.Fix
+	// Changes are its edits alone. They are left out when it is one of many.
+	Changes []manifest.FileEdits
+	attempt Attempt
+	trial   *Trial
 }
 
-// Finder finds the remedies for what is wrong with one render.
+// few is how many attempts are each written out by themselves, which costs a parse of their whole file.
+const few = 16
+
+// Finder finds the remedies for what is wrong with one render. A nil Finder finds none, and renders nothing.
 type Finder struct {
 	before *rendered.Result
-	// searches is how many more values it may spend renders on.
-	searches int
+	// reads remembers whether the chart passes on a valid block under a key.
+	reads map[string]bool
 }
 
-// NewFinder gives a finder that looks for at most some remedies.
-func NewFinder(before *rendered.Result, searches int) *Finder { return &Finder{before, searches} }
+// NewFinder gives the finder for a render.
+func NewFinder(before *rendered.Result) *Finder { return &Finder{before, map[string]bool{}} }
 
-func (fixes *Finder) maySearch() bool {
-	fixes.searches--
-	return fixes.searches >= 0
+// Prove gives each claim its remedy. All are tried in one render, and apart only where they do not pass together.
+// It passes over a claim that is nil.
+func (fixes *Finder) Prove(claims ...*Claim) {
+	if fixes == nil {
+		return
+	}
+	start := fixes.start(len(claims))
+	var tried []*Claim
+	var attempts []Attempt
+	var proposals []Proposal
+	for _, c := range claims {
+		for ; c != nil && c.next < len(c.Attempts); c.next++ {
+			if p, err := c.Attempts[c.next](start); err == nil {
+				tried, attempts, proposals = append(tried, c), append(attempts, c.Attempts[c.next]), append(proposals, p)
+				break
+			} else if reason := refusalOf(err); reason != "" && c.Remedy == nil && p.Description != "" {
+				c.Remedy = &Remedy{Fix: finding.Fix{Description: p.Description}}
+				c.Remedy.Withhold(reason)
+			}
+		}
+	}
+	if len(tried) == 0 {
+		return
+	}
+	trial := fixes.try(start, attempts, proposals)
+	if len(tried) > 1 && (trial == nil || trial.Failed()) {
+		fixes.proveHalves(tried)
+		return
+	}
+	holding := slices.DeleteFunc(slices.Clone(tried), func(c *Claim) bool { return trial == nil || !c.Holds(trial) })
+	if len(holding) < len(tried) {
+		fixes.Prove(holding...)
+		fixes.proveNext(slices.DeleteFunc(tried, func(c *Claim) bool { return slices.Contains(holding, c) })...)
+		return
+	}
+	verdict := Gate(fixes.before, trial.Result)
+	if verdict.Safety != finding.Safe && len(tried) > 1 {
+		fixes.proveHalves(tried)
+		return
+	}
+	hardens := hardRules(trial.Result) > hardRules(fixes.before)
+	for i, c := range tried {
+		if !c.IsProved() || verdict.Safety != finding.Suggestion {
+			c.Remedy = newRemedy(attempts[i], proposals[i], trial, verdict, hardens && (len(tried) == 1 || proposals[i].isHard))
+		}
+	}
+	if verdict.Safety == finding.Suggestion {
+		fixes.proveNext(tried...)
+	}
 }
 
-// Prove gives the first attempt whose render passes a test and has no error that the render before lacked.
-func (fixes *Finder) Prove(passes func(after *rendered.Result) bool, attempts ...Attempt) *Remedy {
-	before := fixes.before
-	if !fixes.maySearch() {
+func (fixes *Finder) proveHalves(claims []*Claim) {
+	fixes.Prove(claims[:len(claims)/2]...)
+	fixes.Prove(claims[len(claims)/2:]...)
+}
+
+func (fixes *Finder) proveNext(claims ...*Claim) {
+	for _, c := range claims {
+		c.next++
+	}
+	fixes.Prove(claims...)
+}
+
+// start gives the values to edit.
+func (fixes *Finder) start(edits int) *layer.Stack {
+	if edits > few {
+		return fixes.before.Stack.Draft()
+	}
+	return fixes.before.Stack
+}
+
+// try makes the attempts one after another, and renders. It gives nil if they cannot all be made.
+// The first of the proposals, if there is one, spares making the first attempt again.
+func (fixes *Finder) try(stack *layer.Stack, attempts []Attempt, proposals []Proposal) *Trial {
+	for i, attempt := range attempts {
+		if i == 0 && len(proposals) > 0 {
+			stack = proposals[0].Stack
+		} else if p, err := attempt(stack); err == nil {
+			stack = p.Stack
+		} else if !errors.Is(err, ErrNoChange) { // With no change, an alias has carried an earlier edit here.
+			return nil
+		}
+	}
+	stack, err := stack.Commit()
+	if err != nil {
 		return nil
 	}
-	for _, try := range attempts {
-		p, err := try(before.Stack)
-		if err != nil {
-			continue
-		}
-		if after, err := before.Check(p.Stack); err == nil && !after.IsWorseThan(before) && passes(after) {
-			weigh(&p, before, after)
-			return &Remedy{try, p}
-		}
+	after, err := fixes.before.Check(stack)
+	if err != nil {
+		return nil
 	}
-	return nil
+	trial := &Trial{Result: after, size: len(attempts)}
+	for _, s := range after.ChangedSince(fixes.before) {
+		trial.Edited = append(trial.Edited, s.Path)
+	}
+	return trial
 }
 
-// weigh says so when a fix switches on a hard rule, and makes it unsafe if the given cluster then has no room.
-func weigh(p *Proposal, before, after *rendered.Result) {
-	leavesPending := func(f rendered.Fault) bool { return f.Class == finding.NoRoom && !before.Has(f.ID()) }
-	switch {
-	case before.Options.Cluster != nil && slices.ContainsFunc(after.Faults, leavesPending):
-		p.Safety = finding.Unsafe
-		p.Description += finding.LeavesPending
-	case hardRules(after) > hardRules(before):
-		p.Description += finding.SwitchesOnHardRule
-	}
-}
-
-// hardRules counts the blocks that can keep a pod off a node, and that Kubernetes takes as they are.
-func hardRules(v *rendered.Result) int {
-	count := 0
-	for _, b := range v.Blocks() {
-		hard := b.Role == schema.NodeSelector || rendered.HoldsText(b.Node, "DoNotSchedule") || !manifest.IsEmpty(manifest.Get(b.Node, schema.RequiredKey))
-		if hard && !v.Failed() && !manifest.IsEmpty(b.Node) && !v.HasErrorIn(b) {
-			count++
+// refusalOf gives the reason for which an edit that has one reading cannot be written, or "" for any other error.
+func refusalOf(err error) string {
+	for _, refusal := range []error{manifest.ErrShared, manifest.ErrNotExact, layer.ErrOccupied} {
+		if errors.Is(err, refusal) {
+			return refusal.Error()
 		}
 	}
-	return count
+	return ""
 }
 
-// Delivers reports whether the value at a path arrives whole, in a block that has no error.
-func Delivers(v *rendered.Result, path manifest.Path) bool {
-	_, n := manifest.At(v.Stack.Tree, path)
-	if n == nil || v.Failed() {
-		return false
+func newRemedy(attempt Attempt, p Proposal, trial *Trial, verdict Verdict, hardens bool) *Remedy {
+	r := &Remedy{Fix: finding.Fix{Safety: p.Safety, Description: p.Description}, attempt: attempt, trial: trial}
+	if p.Candidate != "" {
+		r.Candidates = []string{p.Candidate}
 	}
-	s := setting.New(path, setting.RoleOf(path.LastKey()), n)
-	blocks := v.Holding(s)
-	if len(blocks) == 0 && s.Shape != nil && (!s.IsNative() || len(schema.Walk(s.Shape, schema.Block(s.Role))) > 0) {
-		// A chart's own format arrives in another shape.
-		arrivals := origin.Follow(v.Renderer, v.Stack.Values, []setting.Setting{s})
-		return len(arrivals) == 1 && len(arrivals[0].Lost) == 0 && !slices.ContainsFunc(v.Blocks(), func(b rendered.Block) bool {
-			return b.Role == s.Role && v.HasErrorIn(b)
-		})
+	if verdict.Lower(&r.Fix); r.Safety == finding.Suggestion {
+		return r
 	}
-	// Another block may have the same content from a faulty twin.
-	return slices.ContainsFunc(blocks, func(b rendered.Block) bool { return !v.HasErrorIn(b) && !rendered.HoldsText(b.Node, "{{") })
+	if hardens && verdict.Reason != finding.PodsStayPending {
+		r.Description += finding.SwitchesOnHardRule
+	}
+	r.Changes = p.Stack.Changes()
+	return r
 }
 
-// DeliversAll is Delivers for each of the paths.
-func DeliversAll(v *rendered.Result, paths []manifest.Path) bool {
-	return !v.Failed() && !slices.ContainsFunc(paths, func(path manifest.Path) bool { return !Delivers(v, path) })
+// Apply makes the remedies together, and gives the render after them. If together they do not pass the gate at a level,
+// it makes only the first ones. It gives nil if it makes none.
+func (fixes *Finder) Apply(remedies []*Remedy, level finding.FixLevel) (after *rendered.Result, made []*Remedy) {
+	for made = remedies; len(made) > 0; made = made[:len(made)/2] {
+		trial := made[0].trial
+		if trial.size == len(made) && !slices.ContainsFunc(made, func(r *Remedy) bool { return r.trial != trial }) {
+			return trial.Result, made
+		}
+		attempts := make([]Attempt, len(made))
+		for i, r := range made {
+			attempts[i] = r.attempt
+		}
+		if trial = fixes.try(fixes.start(len(made)), attempts, nil); trial != nil && level.Allows(Gate(fixes.before, trial.Result).Safety) {
+			return trial.Result, made
+		}
+	}
+	return nil, nil
 }

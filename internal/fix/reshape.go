@@ -43,15 +43,17 @@ func Reshape(renderer *rendered.Renderer, path manifest.Path, to Form, evaluate 
 			}
 			next, r, err := reshapePart(renderer, p.Stack, parts[n], to, evaluate)
 			// The fault may be in another part, and a part that later sources hide is best left alone. The render decides.
-			if errors.Is(err, ErrNoChange) || errors.Is(err, layer.ErrReadOnly) || err == nil && manifest.Equal(next.Tree, p.Stack.Tree) {
+			if errors.Is(err, ErrNoChange) || errors.Is(err, layer.ErrReadOnly) || err == nil && next.ReadsAs(p.Stack) {
 				continue
 			} else if err != nil {
+				p.Description = strings.Join(r.steps, "; ")
 				return p, err
 			}
 			p.Stack, steps = next, append(steps, r.steps...)
 			if len(r.entries) > 0 {
 				p.Candidate += manifest.Format(manifest.NewMapping(r.entries...))
 			}
+			p.isHard = p.isHard || isHard(setting.RoleOf(path.LastKey()), parts[n].Node)
 			if r.unsafe {
 				p.Safety = finding.Unsafe
 			}
@@ -85,6 +87,11 @@ func reshapePart(renderer *rendered.Renderer, stack *layer.Stack, part layer.Par
 			value = manifest.Resolve(part.Node)
 		}
 	}
+	if value.Anchor != "" {
+		// The anchor goes to what takes the value's place, and not with the value if that becomes an item.
+		value = new(*value)
+		value.Anchor = ""
+	}
 	isText := manifest.TypeOf(value) == manifest.String
 	switch {
 	case isText && to == asStructure:
@@ -115,8 +122,13 @@ func reshapePart(renderer *rendered.Renderer, stack *layer.Stack, part layer.Par
 func resolveExpressions(renderer *rendered.Renderer, stack *layer.Stack, part layer.Part, evaluate bool, r *rewriting) (*manifest.Node, error) {
 	value := manifest.Resolve(part.Node)
 	if evaluate {
-		r.steps = append(r.steps, "write out what the {{ }} stands for in release "+renderer.Name)
-		return writeOut(renderer, stack, part.Path, value)
+		written, caveat, err := writeOut(renderer, stack, part, value)
+		step := "write out what the {{ }} stands for in release " + renderer.Name
+		if caveat != "" {
+			step, r.unsafe = step+" (unsafe here: "+caveat+")", true
+		}
+		r.steps = append(r.steps, step)
+		return written, err
 	}
 	quoted, err := layer.QuoteExpressions(manifest.Text(value))
 	return withText(value, quoted), err

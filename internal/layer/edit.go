@@ -159,6 +159,9 @@ func lastLine(n *manifest.Node) int {
 
 // rewrite gives the stack with the inner document of a layer changed to read as root.
 func (s *Stack) rewrite(l *layer, root *manifest.Node) (*Stack, error) {
+	if s.drafted != nil {
+		return s.withTree(l, root), nil
+	}
 	edits, err := l.inner.Splice(l.inner.root, root)
 	if err != nil {
 		return nil, err

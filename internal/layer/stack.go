@@ -23,6 +23,8 @@ type Stack struct {
 	layers []*layer
 	// edited holds the documents that no longer read as they did, each in a copy of its file.
 	edited map[documentID]*manifest.Document
+	// drafted is the stack that this one is a Draft of.
+	drafted *Stack
 }
 
 type documentID struct {

@@ -62,3 +62,46 @@ func missingItem(items []*manifest.Node, want *manifest.Node, path manifest.Path
 	}
 	return least
 }
+
+// Index finds, among many trees, those that hold a given one, without comparing it with each.
+type Index struct {
+	trees  []*manifest.Node
+	all    []int
+	byText map[string][]int
+	// answers are kept because many components often have the same value.
+	answers map[string][]int
+}
+
+// NewIndex takes nil for a tree that holds nothing.
+func NewIndex(trees []*manifest.Node) *Index {
+	x := &Index{trees: trees, byText: map[string][]int{}, answers: map[string][]int{}}
+	for i, tree := range trees {
+		if tree == nil {
+			continue
+		}
+		x.all = append(x.all, i)
+		manifest.Walk(tree, func(n *manifest.Node, _ manifest.Path) {
+			if text := manifest.Text(n); text != "" && !slices.Contains(x.byText[text][max(len(x.byText[text])-1, 0):], i) {
+				x.byText[text] = append(x.byText[text], i)
+			}
+		})
+	}
+	return x
+}
+
+// Holding gives the positions of the trees that hold all of want. The slice must not be changed.
+func (x *Index) Holding(want *manifest.Node) []int {
+	key := string(manifest.JSON(want))
+	if answer, known := x.answers[key]; known {
+		return answer
+	}
+	candidates := x.all
+	manifest.Walk(want, func(n *manifest.Node, path manifest.Path) {
+		text := manifest.Text(n)
+		if manifest.TypeOf(n) == manifest.String && text != "" && len(x.byText[text]) < len(candidates) && !HasExpression(text+path.String()) {
+			candidates = x.byText[text]
+		}
+	})
+	x.answers[key] = slices.DeleteFunc(slices.Clone(candidates), func(i int) bool { return !Holds(x.trees[i], want) })
+	return x.answers[key]
+}

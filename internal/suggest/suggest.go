@@ -2,6 +2,7 @@
 package suggest
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -50,4 +51,10 @@ func DidYouMean(typed string, names []string) string {
 		return ""
 	}
 	return "; did you mean " + best + "?"
+}
+
+// IsShuffled reports whether a word has the letters of a known one in another order.
+func IsShuffled(word, known string) bool {
+	letters := func(text string) []byte { return slices.Sorted(slices.Values([]byte(text))) }
+	return slices.Equal(letters(word), letters(known))
 }

@@ -29,8 +29,8 @@ type Candidate struct {
 
 // valueTree is a tree of values to pick candidates from, in which each setting's string is replaced by its YAML.
 type valueTree struct {
-	Root     *manifest.Node
-	Settings []setting.Setting
+	root     *manifest.Node
+	settings []setting.Setting
 }
 
 func newValueTree(root *manifest.Node, settings []setting.Setting) valueTree {
@@ -43,7 +43,8 @@ func newValueTree(root *manifest.Node, settings []setting.Setting) valueTree {
 }
 
 // candidates gives the values whose content is found at a fault, the likeliest first.
-func (l valueTree) candidates(f rendered.Fault) []Candidate {
+// It looks among those that the chart with the keys of a scope is given.
+func (l valueTree) candidates(f rendered.Fault, scope manifest.Path) []Candidate {
 	const most = 8
 	at := f.Path
 	for len(at) > 0 && f.Document.At(at) == nil {
@@ -53,20 +54,37 @@ func (l valueTree) candidates(f rendered.Fault) []Candidate {
 	// Residue is the work of the template, whatever values stand around it in the string.
 	inPart := f.Class != finding.Residue
 	var found []Candidate
-	manifest.Walk(l.Root, func(n *manifest.Node, path manifest.Path) {
-		if likeness := commonSuffix(path, at); len(path) > 0 && len(at) > 0 && resembles(n, target, path, likeness, inPart) {
-			found = append(found, Candidate{Path: path, Rendered: at, likeness: likeness + 1})
+	visible := []manifest.Path{scope}
+	for depth := range scope {
+		visible = append(visible, scope[:depth].Key("global"))
+	}
+	for _, start := range visible {
+		_, values := manifest.At(l.root, start)
+		manifest.Walk(values, func(n *manifest.Node, path manifest.Path) {
+			path = start.Join(path)
+			if likeness := commonSuffix(path, at); n != nil && len(path) > 0 && len(at) > 0 && resembles(n, target, path, likeness, inPart) {
+				found = append(found, Candidate{Path: path, Rendered: at, likeness: likeness + 1})
+			}
+		})
+	}
+	for _, s := range l.settings {
+		if !slices.ContainsFunc(visible, s.Path.HasPrefix) {
+			continue
 		}
-	})
-	for _, s := range l.Settings {
-		if rendered, ok := settingBehind(s, at, target); ok {
-			found = append(found, Candidate{Path: s.Path, Rendered: rendered})
+		if block, ok := settingBehind(s, at, target); ok {
+			found = append(found, Candidate{Path: s.Path, Rendered: block})
 		}
 	}
-	slices.SortStableFunc(found, func(a, b Candidate) int {
+	order := func(a, b Candidate) int {
 		return cmp.Or(cmp.Compare(b.likeness, a.likeness), cmp.Compare(indexDistance(a.Path, at), indexDistance(b.Path, at)))
-	})
-	return found[:min(len(found), most)]
+	}
+	slices.SortStableFunc(found, order)
+	// Many components may have the same value, and only a marker tells which of them it is.
+	end := min(len(found), most)
+	for end < len(found) && found[end].likeness > 1 && order(found[0], found[end]) == 0 {
+		end++
+	}
+	return found[:end]
 }
 
 // resembles reports whether a value could have been rendered as target. Little content needs a like key too.
@@ -122,7 +140,7 @@ func indexDistance(a, b manifest.Path) int {
 func (l valueTree) markable(s *Candidate) manifest.Path {
 	for up := range max(s.likeness-1, 1) {
 		path := s.Path[:len(s.Path)-up]
-		_, n := manifest.At(l.Root, path)
+		_, n := manifest.At(l.root, path)
 		if leaves := slices.Concat(setting.Setting{Shape: n}.Labels(), setting.Leaves(n)); len(leaves) > 0 {
 			s.Rendered = s.Rendered[:len(s.Rendered)-up]
 			return path.Join(leaves[0])
@@ -133,7 +151,7 @@ func (l valueTree) markable(s *Candidate) manifest.Path {
 
 // mark gives the values with a marker in each candidate.
 func (l valueTree) mark(values render.Values, candidates []*Candidate, markers *setting.Markers) render.Values {
-	root, words := l.Root, map[string]string{}
+	root, words := l.root, map[string]string{}
 	var leaves []manifest.Path
 	for _, s := range candidates {
 		leaf := l.markable(s)
@@ -149,7 +167,7 @@ func (l valueTree) mark(values render.Values, candidates []*Candidate, markers *
 			leaf = leaf[:index]
 		}
 		_, n := manifest.At(root, leaf)
-		for _, s := range l.Settings {
+		for _, s := range l.settings {
 			if s.IsText() && !s.IsWord() && leaf.HasPrefix(s.Path) {
 				if _, n = manifest.At(root, s.Path); s.Shape == nil {
 					n = setting.Sample(s.Role, manifest.Text(n))

@@ -39,7 +39,10 @@ func NewTracer(v *rendered.Result, faults []rendered.Fault) *Tracer {
 	t := &Tracer{v, faults, newValueTree(all, setting.Find(all)), make([][]Candidate, len(faults))}
 	for i, f := range faults {
 		if f.Document != nil && f.Class != finding.RepeatedKey {
-			t.candidates[i] = t.values.candidates(f)
+			scope := manifest.Keys(v.Usage.ScopeHolding(f.Document.Template).Keys...)
+			if t.candidates[i] = t.values.candidates(f, scope); len(t.candidates[i]) == 0 && len(scope) > 0 {
+				t.candidates[i] = t.values.candidates(f, nil) // A parent's template may have set its subchart's values.
+			}
 		}
 		for j := range t.candidates[i] {
 			t.candidates[i][j].IsDefault = !isGiven(v, t.candidates[i][j].Path)

@@ -21,6 +21,11 @@ type Output struct {
 	Documents []*Document
 	// Failure is the template that failed, if one did.
 	Failure *render.TemplateError
+
+	// These are found when first needed. The index is of the blocks.
+	blocks    []Block
+	index     *setting.Index
+	workloads []*Document
 }
 
 // Document finds the document that another render has too, or gives nil.
@@ -44,16 +49,34 @@ func (r *Output) Blocks() []Block {
 
 // Holding gives the blocks in which a setting arrives whole.
 func (r *Output) Holding(s setting.Setting) []Block {
-	return slices.DeleteFunc(r.Blocks(), func(b Block) bool {
-		return s.Shape == nil || b.Role != s.Role || !setting.Holds(b.Node, s.Shape)
-	})
+	if s.Shape == nil {
+		return nil
+	}
+	if r.index == nil {
+		r.blocks = r.Blocks()
+		trees := make([]*manifest.Node, len(r.blocks))
+		for i, b := range r.blocks {
+			trees[i] = b.Node
+		}
+		r.index = setting.NewIndex(trees)
+	}
+	var holding []Block
+	for _, i := range r.index.Holding(s.Shape) {
+		if r.blocks[i].Role == s.Role {
+			holding = append(holding, r.blocks[i])
+		}
+	}
+	return holding
 }
 
 // Workloads gives the documents that describe pods which stay: no hooks and no tests.
 func (r *Output) Workloads() []*Document {
-	return slices.DeleteFunc(slices.Clone(r.Documents), func(d *Document) bool {
-		return d.isHook() || !d.mayHoldPods() || !d.MayContain(" containers:") && len(d.Blocks()) == 0
-	})
+	if r.workloads == nil {
+		r.workloads = slices.DeleteFunc(slices.Clone(r.Documents), func(d *Document) bool {
+			return d.isHook() || !d.mayHoldPods() || !d.MayContain(" containers:") && len(d.Blocks()) == 0
+		})
+	}
+	return slices.Clone(r.workloads)
 }
 
 // Scheduling gives all scheduling fields as one text. Unlike the rest, they are the same in every render of the same values.
@@ -106,6 +129,7 @@ type Document struct {
 	// undecodable is set for bytes that are not text.
 	undecodable error
 	found       []Block
+	object      *finding.Object
 }
 
 // DocumentID finds a document again in another render, where its name may differ.
@@ -165,7 +189,12 @@ func (d *Document) mayHoldPods() bool {
 }
 
 // Object names what the document holds.
-func (d *Document) Object() finding.Object { return finding.ObjectOf(d.Root()) }
+func (d *Document) Object() finding.Object {
+	if d.object == nil {
+		d.object = new(finding.ObjectOf(d.Root()))
+	}
+	return *d.object
+}
 
 // encodes reports whether the document is a Secret with a text in its data.
 func (d *Document) encodes(text string) bool {

@@ -173,6 +173,7 @@ func (r *Renderer) applyRules(v *Result) error {
 	if err != nil {
 		return err
 	}
+	v.faultIDs = map[FaultID]bool{}
 	owners := make(map[*manifest.Document]*Document, len(v.Documents))
 	for _, d := range v.Documents {
 		if owners[d.Document] = d; d.undecodable != nil {
@@ -184,7 +185,7 @@ func (r *Renderer) applyRules(v *Result) error {
 		case f.Document != nil && f.Document.SyntaxError() != nil:
 			v.Broken = cmp.Or(v.Broken, f.Document)
 		case !r.restsOnUnknown(f):
-			v.Faults = append(v.Faults, f)
+			v.Faults, v.faultIDs[f.ID()] = append(v.Faults, f), true
 		}
 	}
 	slices.SortStableFunc(v.Faults, func(a, b Fault) int {

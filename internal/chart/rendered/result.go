@@ -25,7 +25,9 @@ type Result struct {
 	// Refused holds the violations of values.schema.json that count.
 	Refused []render.Violation
 	// Broken is the first document that is not YAML.
-	Broken *Document
+	Broken       *Document
+	settingIndex *setting.Index
+	faultIDs     map[FaultID]bool
 }
 
 // Fault is a finding in a render.
@@ -54,9 +56,7 @@ func (f *Fault) ID() FaultID { return FaultID{f.Document.ID(), f.Rule, f.Path.St
 func (v *Result) Failed() bool { return v.Failure != nil || v.Broken != nil || len(v.Refused) > 0 }
 
 // Has reports whether the render has a fault.
-func (v *Result) Has(id FaultID) bool {
-	return slices.ContainsFunc(v.Faults, func(f Fault) bool { return f.ID() == id })
-}
+func (v *Result) Has(id FaultID) bool { return v.faultIDs[id] }
 
 // HasErrorIn reports whether an error keeps Kubernetes from taking a block as it is.
 func (v *Result) HasErrorIn(b Block) bool {
@@ -65,14 +65,13 @@ func (v *Result) HasErrorIn(b Block) bool {
 	})
 }
 
-// IsWorseThan reports whether the render has a failure or an error that an earlier one lacked.
-func (v *Result) IsWorseThan(before *Result) bool {
-	if v.Failed() {
-		return !before.Failed()
+// NewError gives an error that an earlier render lacked, or nil. One that gave no manifests is not compared with.
+func (v *Result) NewError(before *Result) *Fault {
+	at := slices.IndexFunc(v.Faults, func(f Fault) bool { return f.Severity == finding.Error && !before.Has(f.ID()) })
+	if at < 0 || before.Failure != nil || before.Broken != nil {
+		return nil
 	}
-	return before.Failure == nil && before.Broken == nil && slices.ContainsFunc(v.Faults, func(f Fault) bool {
-		return f.Severity == finding.Error && !before.Has(f.ID())
-	})
+	return &v.Faults[at]
 }
 
 // SettingAt gives the setting that a path of the values leads to or into.
@@ -94,14 +93,11 @@ func (v *Result) UnitOf(path manifest.Path) manifest.Path {
 }
 
 // ChangedSince gives the settings that an edit wrote or changed.
-func (v *Result) ChangedSince(before *Result) []manifest.Path {
-	var paths []manifest.Path
-	for _, s := range v.Settings {
-		if _, old := manifest.At(before.Stack.Tree, s.Path); !manifest.Equal(old, s.Node) {
-			paths = append(paths, s.Path)
-		}
-	}
-	return paths
+func (v *Result) ChangedSince(before *Result) []setting.Setting {
+	return slices.DeleteFunc(slices.Clone(v.Settings), func(s setting.Setting) bool {
+		_, old := manifest.At(before.Stack.Tree, s.Path)
+		return manifest.Equal(old, s.Node)
+	})
 }
 
 // IsSecret reports whether the value at a path is secret.
@@ -143,4 +139,21 @@ func (v *Result) ReachesOutput(path manifest.Path) bool {
 	// Quotes inside it may have been escaped on the way.
 	text, _, _ = strings.Cut(strings.ReplaceAll(text, "'", `"`), `"`)
 	return text != "" && slices.ContainsFunc(v.Documents, func(d *Document) bool { return d.MayContain(text) })
+}
+
+// Twins counts the settings that hold all of one, itself among them.
+func (v *Result) Twins(s setting.Setting) (count int) {
+	if v.settingIndex == nil {
+		trees := make([]*manifest.Node, len(v.Settings))
+		for i, other := range v.Settings {
+			trees[i] = other.Shape
+		}
+		v.settingIndex = setting.NewIndex(trees)
+	}
+	for _, i := range v.settingIndex.Holding(s.Shape) {
+		if v.Settings[i].Role == s.Role {
+			count++
+		}
+	}
+	return count
 }

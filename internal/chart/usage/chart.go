@@ -19,24 +19,35 @@ type Chart struct {
 	Scopes   []render.Scope
 	Defaults render.Values
 	Files    map[string]render.File
+	// owners holds the index in Scopes of the chart that has each template.
+	owners    map[string]int
+	subcharts map[subchart]int
 	// tree is defaults as nodes.
 	tree func() *manifest.Node
 	// Declared lists the settings among the defaults.
 	Declared func() []setting.Setting
+	// SchedulingKeys lists the keys about scheduling that the chart declares or that its templates name, without values.
+	SchedulingKeys func() []setting.Setting
 	// Written knows where each default stands.
 	Written func() *layer.Stack
 }
 
 // New parses nothing.
 func New(chart *render.Chart) *Chart {
-	c := &Chart{Scopes: chart.Scopes(), Defaults: chart.Defaults(), Files: map[string]render.File{}}
-	for _, scope := range c.Scopes {
+	c := &Chart{Scopes: chart.Scopes(), Defaults: chart.Defaults(), Files: map[string]render.File{}, owners: map[string]int{}, subcharts: map[subchart]int{}}
+	var parents []int
+	for i, scope := range c.Scopes {
+		if depth := len(scope.Keys); depth > 0 {
+			c.subcharts[subchart{parents[depth-1], scope.Keys[depth-1]}] = i
+		}
+		parents = append(parents[:len(scope.Keys)], i)
 		for _, template := range scope.Templates {
-			c.Files[template.ID] = template.File
+			c.Files[template.ID], c.owners[template.ID] = template.File, i
 		}
 	}
 	c.tree = sync.OnceValue(func() *manifest.Node { return layer.Tree(c.Defaults) })
 	c.Declared = sync.OnceValue(func() []setting.Setting { return setting.Find(c.tree()) })
+	c.SchedulingKeys = sync.OnceValue(c.findSchedulingKeys)
 	c.Written = sync.OnceValue(c.openDefaults)
 	return c
 }
@@ -95,24 +106,25 @@ func (c *Chart) IsDefault(path manifest.Path, n *manifest.Node) bool {
 
 // ScopeOf gives the innermost chart that a path of the values belongs to.
 func (c *Chart) ScopeOf(path manifest.Path) render.Scope {
-	scope := c.Scopes[0]
-	for _, s := range c.Scopes {
-		if path.HasPrefix(manifest.Keys(s.Keys...)) && len(s.Keys) > len(scope.Keys) {
-			scope = s
+	at := 0
+	for _, step := range path {
+		below, isSubchart := c.subcharts[subchart{at, step.Key}]
+		if !isSubchart {
+			break
 		}
+		at = below
 	}
-	return scope
+	return c.Scopes[at]
+}
+
+// subchart is a key of the values of a chart, which is known by its index in Scopes.
+type subchart struct {
+	parent int
+	key    string
 }
 
 // ScopeHolding gives the chart that has a template.
-func (c *Chart) ScopeHolding(template string) render.Scope {
-	for _, scope := range c.Scopes {
-		if slices.ContainsFunc(scope.Templates, func(t render.Template) bool { return t.ID == template }) {
-			return scope
-		}
-	}
-	return c.Scopes[0]
-}
+func (c *Chart) ScopeHolding(template string) render.Scope { return c.Scopes[c.owners[template]] }
 
 // IsPreset reports whether the chart wants a word at a path.
 func (c *Chart) IsPreset(path manifest.Path) bool {

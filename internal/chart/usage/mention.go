@@ -9,6 +9,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
 // A render shows that a value went nowhere, but not why. The text of the templates tells a key that the chart
@@ -144,8 +145,7 @@ func (c *Chart) IsPassedOn(path manifest.Path) bool {
 	return false
 }
 
-// SchedulingKeys lists the keys about scheduling that the chart declares or that its templates name.
-func (c *Chart) SchedulingKeys() []manifest.Path {
+func (c *Chart) findSchedulingKeys() []setting.Setting {
 	var paths []manifest.Path
 	for _, s := range c.Declared() {
 		paths = append(paths, s.Path)
@@ -167,8 +167,15 @@ func (c *Chart) SchedulingKeys() []manifest.Path {
 			}
 		}
 	}
-	// A subchart's copy of a global is no key of its own.
-	return slices.DeleteFunc(paths, func(path manifest.Path) bool { return slices.IndexFunc(path, IsGlobal) > 0 })
+	var keys []setting.Setting
+	seen := map[string]bool{}
+	for _, path := range paths {
+		// A subchart's copy of a global is no key of its own.
+		if slices.IndexFunc(path, IsGlobal) <= 0 && !seen[path.String()] {
+			seen[path.String()], keys = true, append(keys, setting.Setting{Path: path, Role: setting.RoleOf(path.LastKey())})
+		}
+	}
+	return keys
 }
 
 // IsLive reports whether the object in which a mention stands was certainly rendered.
@@ -223,4 +230,10 @@ func (c *Chart) WithHelpers(text string) string {
 		}
 	}
 	return text
+}
+
+// IsInLibrary reports whether a path leads into a library chart, whose keys are defaults for the charts that use it.
+func (c *Chart) IsInLibrary(path manifest.Path) bool {
+	scope := c.ScopeOf(path)
+	return len(scope.Keys) > 0 && isLibrary(scope)
 }

@@ -66,12 +66,7 @@ func isAboutPlacement(chart *usage.Chart, s setting.Setting) bool {
 
 // visiblyArrives reports whether a setting's content is in the render, and cannot have come from a twin under another key.
 func visiblyArrives(v *rendered.Result, s setting.Setting) bool {
-	blocks, twins := v.Holding(s), 0
-	for _, other := range v.Settings {
-		if other.Role == s.Role && other.Shape != nil && setting.Holds(other.Shape, s.Shape) {
-			twins++
-		}
-	}
+	blocks, twins := v.Holding(s), v.Twins(s)
 	if twins > 1 {
 		return len(blocks) >= twins && v.Usage.Declares(s.Path)
 	}

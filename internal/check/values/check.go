@@ -39,7 +39,7 @@ func Check(release Release, opts check.Options) (*Outcome, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	c := checker{renderer, inspect, maxSearches}
+	c := checker{renderer, inspect, fix.NewFinder}
 	first, err := c.diagnose(stack)
 	if err != nil {
 		return nil, cmp.Or(renderer.Err(), errors.New(stack.Secrets().Private().Hide(err.Error())))
@@ -52,16 +52,12 @@ func Check(release Release, opts check.Options) (*Outcome, error) {
 	return conclude(c.fix(first)), renderer.Err()
 }
 
-// maxSearches bounds the values for which one diagnosis spends renders on a fix. Past it a fault is still reported,
-// and a later round mends it.
-const maxSearches = 40
-
 // checker diagnoses one state of a release's values after another.
 type checker struct {
 	renderer *rendered.Renderer
 	// inspect finds what is wrong with a render that succeeded.
-	inspect  func(*pass) []issue
-	searches int
+	inspect   func(*pass) []issue
+	newFinder func(*rendered.Result) *fix.Finder
 }
 
 // pass is what a rule is given: a checked render, and the means to find a fix for it.
@@ -84,7 +80,7 @@ func diagnoseDefaults(renderer *rendered.Renderer) (own checker, d *diagnosis) {
 	if err != nil {
 		return own, nil
 	}
-	own = checker{renderer, func(p *pass) []issue { traced, _ := trace(p); return traced }, maxSearches}
+	own = checker{renderer, func(p *pass) []issue { traced, _ := trace(p); return traced }, fix.NewFinder}
 	d, _ = own.diagnose(stack)
 	return own, d
 }
@@ -100,7 +96,7 @@ func (c checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, p := &diagnosis{Result: v}, &pass{v, fix.NewFinder(v, c.searches)}
+	d, p := &diagnosis{Result: v}, &pass{v, c.newFinder(v)}
 	switch {
 	case v.Chart == nil:
 		d.issues, err = inspectAlone(v)
@@ -108,7 +104,8 @@ func (c checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
 		d.issues = unquoted(p)
 	case v.Failed():
 		// An empty component fails most templates, and its keys beside it say why it is empty.
-		if d.issues, _ = orphans(p); !slices.ContainsFunc(d.issues, func(i issue) bool { return i.remedy != nil }) {
+		d.issues, _ = orphans(p)
+		if p.offerFixes(d.issues); !slices.ContainsFunc(d.issues, func(i issue) bool { return i.claim.IsProved() }) {
 			d.issues, err = explainFailure(p)
 		}
 	default:
@@ -127,6 +124,9 @@ func (c checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
 		if v.Options.Policy.Judge(&i.Finding) {
 			d.issues = append(d.issues, i)
 		}
+	}
+	if v.Chart != nil {
+		p.offerFixes(d.issues)
 	}
 	return d, nil
 }
@@ -152,12 +152,12 @@ func (c checker) fix(first *diagnosis) (last *diagnosis, fixed []issue) {
 	const mostRounds = 5
 	last = first
 	for range mostRounds {
-		stack, applied := last.applyRemedies()
-		if len(applied) == 0 {
+		after, applied := last.applyRemedies()
+		if after == nil {
 			break
 		}
-		next, err := c.diagnose(stack)
-		if err != nil || next.Failed() || next.IsWorseThan(last.Result) {
+		next, err := c.diagnose(after.Stack)
+		if err != nil {
 			break
 		}
 		last, fixed = next, append(fixed, applied...)
@@ -174,29 +174,21 @@ func (c checker) fix(first *diagnosis) (last *diagnosis, fixed []issue) {
 	return last, fixed
 }
 
-func (d *diagnosis) applyRemedies() (stack *layer.Stack, applied []issue) {
-	stack = d.Stack
-	made := map[*fix.Remedy]bool{}
+// applyRemedies gives nil if the options allow none.
+func (d *diagnosis) applyRemedies() (after *rendered.Result, applied []issue) {
+	var allowed []*fix.Remedy
 	for _, i := range d.issues {
-		if i.remedy == nil || !d.Options.Fix.Allows(i.remedy.Safety) {
-			continue
+		if r := i.remedy(); r != nil && d.Options.Fix.Allows(r.Safety) && !slices.Contains(allowed, r) {
+			allowed = append(allowed, r)
 		}
-		if !made[i.remedy] {
-			p, err := i.remedy.Proposal, error(nil)
-			if len(made) > 0 {
-				p, err = i.remedy.Attempt(stack)
-			}
-			switch {
-			case err == nil:
-				stack = p.Stack
-			case !errors.Is(err, fix.ErrNoChange): // With no change, an alias has carried an earlier fix here.
-				continue
-			}
-			made[i.remedy] = true
-		}
-		i.Fix = new(*i.Fix)
-		i.Fix.Applied = true
-		applied = append(applied, i)
 	}
-	return stack, applied
+	after, made := fix.NewFinder(d.Result).Apply(allowed, d.Options.Fix)
+	for _, i := range d.issues {
+		if slices.Contains(made, i.remedy()) {
+			i.Fix = new(*i.Fix)
+			i.Fix.Applied = true
+			applied = append(applied, i)
+		}
+	}
+	return after, applied
 }

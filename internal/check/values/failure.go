@@ -12,6 +12,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/fix"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/secret"
@@ -42,11 +43,11 @@ func explainFailure(p *pass) ([]issue, error) {
 	for _, s := range failing {
 		settings = append(settings, s.Setting)
 	}
-	r := p.fixes.MendFailure(settings)
+	claim := fix.MendFailure(p.Result, settings)
 	var issues []issue
 	for _, s := range failing {
 		i := failureAt(s.Result, origin.PlaceOf(p.Stack, s.Path), &s.Setting)
-		i.offer(r)
+		i.claim = claim
 		issues = append(issues, i)
 	}
 	return issues, nil

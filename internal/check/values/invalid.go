@@ -8,6 +8,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/fix"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
@@ -72,14 +73,15 @@ func unquotedTemplateRule() finding.Rule {
 
 // unquoted reports the {{ }} that keep Helm from loading the values. The render is that of the quoted values.
 func unquoted(p *pass) []issue {
-	r := p.fixes.QuotingRemedy()
+	claim := fix.QuoteExpressions(p.Result)
+	p.fixes.Prove(claim)
 	var issues []issue
 	for _, place := range p.Stack.Unquoted {
 		i := unquotedIssue(place, finding.Error)
 		if p.ReachesOutput(place.Path) {
-			i.Advice = finding.Sentences("This chart does not evaluate {{ }} here, so quotes are not enough: write out what it stands for.", evaluationHint(p.Renderer, r))
+			i.Advice = finding.Sentences("This chart does not evaluate {{ }} here, so quotes are not enough: write out what it stands for.", evaluationHint(p.Renderer, claim))
 		}
-		i.offer(r)
+		i.claim = claim
 		issues = append(issues, i)
 	}
 	return issues

@@ -12,7 +12,8 @@ import (
 // issue is a finding with what it takes to act on it.
 type issue struct {
 	finding.Finding
-	remedy *fix.Remedy
+	// claim is the edit that may end the fault. Its remedy is known once the pass has proved it.
+	claim *fix.Claim
 	// blamed is the document at fault, when the fault is the chart's own.
 	blamed *rendered.Document
 }
@@ -40,20 +41,35 @@ func documentsOf(blocks []rendered.Block) []*rendered.Document {
 	return documents
 }
 
-// offer gives a finding its fix. None is made that the report could not tell of.
-func (i *issue) offer(r *fix.Remedy) {
-	if r == nil || i.Secret {
-		i.Fix = i.Fix.Suggested()
-		return
+// remedy is nil unless a render has shown an edit to end the fault. None is made that the report could not tell of.
+func (i *issue) remedy() *fix.Remedy {
+	if i.claim == nil || i.Secret {
+		return nil
 	}
-	i.remedy = r
-	i.Fix = &finding.Fix{Safety: r.Safety, Description: r.Description}
-	if r.Candidate != "" {
-		i.Fix.Candidates = []string{r.Candidate}
+	return i.claim.Remedy
+}
+
+// offerFixes proves the claims that are still open, all together, and gives each finding its fix.
+func (p *pass) offerFixes(issues []issue) {
+	var open []*fix.Claim
+	for _, i := range issues {
+		if i.claim != nil && i.claim.Remedy == nil && !slices.Contains(open, i.claim) {
+			open = append(open, i.claim)
+		}
 	}
-	for _, change := range r.Stack.Changes() {
-		if change.File.Name == i.File {
-			i.Fix.Edits = append(i.Fix.Edits, finding.Positioned(change.File, change.Edits)...)
+	p.fixes.Prove(open...)
+	for n := range issues {
+		i := &issues[n]
+		r := i.remedy()
+		if r == nil {
+			i.Fix = i.Fix.Suggested()
+			continue
+		}
+		i.Fix = new(r.Fix)
+		for _, change := range r.Changes {
+			if change.File.Name == i.File {
+				i.Fix.Edits = append(i.Fix.Edits, finding.Positioned(change.File, change.Edits)...)
+			}
 		}
 	}
 }

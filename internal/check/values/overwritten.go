@@ -62,7 +62,7 @@ func repeatedKeys(p *pass) []issue {
 		if lost := lostSettings(manifest.With(nil, repeat.Path, repeat.Lost), kept); len(lost) > 0 {
 			i := newIssue(overwrittenValueRule(), finding.Error, repeat.Place, fmt.Sprintf("%s is written again on line %d, which erases the scheduling rule here", repeat.Path, repeat.KeptLine))
 			i.Effect, i.Advice = "Helm keeps only the last copy of a key, with no warning.", "Write the key once, with what both copies hold."
-			i.offer(p.fixes.Prove(func(after *rendered.Result) bool { return fix.DeliversAll(after, after.ChangedSince(p.Result)) }, fix.MergeCopies(repeat.Place)))
+			i.claim = fix.NewClaim(func(after *fix.Trial) bool { return fix.DeliversAll(after.Result, after.Edited) }, fix.MergeCopies(repeat.Place))
 			issues = append(issues, i)
 		}
 	}

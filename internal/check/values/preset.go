@@ -41,9 +41,8 @@ func presetKey(word string) string {
 
 // isSlipFor reports whether a word is another but for one letter, or for the order of its letters.
 func isSlipFor(word, known string) bool {
-	letters := func(text string) []byte { return slices.Sorted(slices.Values([]byte(text))) }
 	_, near := suggest.Slips(word, known, 1)
-	return near || slices.Equal(letters(word), letters(known))
+	return near || suggest.IsShuffled(word, known)
 }
 
 // checkPreset reports a word that asks for a rule and changes nothing. A marker would only take the chart's else branch,

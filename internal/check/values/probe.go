@@ -28,7 +28,7 @@ func Probe(release Release, opts check.Options, progress func(done, total int)) 
 		return nil, err
 	}
 	// A sample needs no fix, and is not meant to replace a default.
-	c, keys := checker{renderer, inspectArrival, 0}, probeKeys(renderer.Usage)
+	c, keys := checker{renderer, inspectArrival, func(*rendered.Result) *fix.Finder { return nil }}, probeKeys(renderer.Usage)
 	for done, s := range keys {
 		if progress != nil {
 			progress(done, len(keys))

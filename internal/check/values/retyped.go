@@ -41,7 +41,7 @@ func retyped(p *pass, settings []setting.Setting) []issue {
 			i := newIssue(retypedValueRule(), finding.Warning, part.Place(), fmt.Sprintf("%s is not quoted, so Helm reads it as %s", written, manifest.Text(read)))
 			i.about(documentsOf(reached)...)
 			i.Effect, i.Advice = "The rule is valid, but it is about another label than the one you wrote.", "Put the value in quotes."
-			i.offer(p.fixes.Prove(func(after *rendered.Result) bool { return len(labelled(after, written)) > 0 }, fix.Retype(part.Path, finding.Safe)))
+			i.claim = fix.NewClaim(func(after *fix.Trial) bool { return len(labelled(after.Result, written)) > 0 }, fix.Retype(part.Path, finding.Safe))
 			issues = append(issues, i)
 		}
 	}

@@ -2,6 +2,7 @@ package values
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
@@ -23,10 +24,10 @@ func trace(p *pass) (issues []issue, faulty map[string]bool) {
 	tracer := origin.NewTracer(p.Result, p.Faults)
 	// A fix that ends a fault proves its cause too, which spares the render with markers.
 	causes := tracer.Likeliest()
-	remedies, complete := mendAll(p, causes)
+	claims, complete := mendAll(p, causes)
 	if !complete {
 		causes = tracer.Confirmed()
-		remedies, _ = mendAll(p, causes)
+		claims, _ = mendAll(p, causes)
 	}
 	for _, cause := range causes {
 		switch {
@@ -42,7 +43,7 @@ func trace(p *pass) (issues []issue, faulty map[string]bool) {
 		if s, inSetting := p.SettingAt(cause.Value.Path); inSetting && origin.IsTemplatesFault(p.Usage, s, cause.Fault) {
 			issues = append(issues, atTemplate(p.Usage, cause.Fault), damagedByTemplate(p.Result, s, cause.Fault))
 		} else {
-			issues = append(issues, atValue(p.Result, cause, remedies[unit]))
+			issues = append(issues, atValue(p.Result, cause, claims[unit]))
 		}
 	}
 	return issues, faulty
@@ -73,8 +74,10 @@ func traceObstacles(v *rendered.Result) {
 }
 
 // mendAll looks for a remedy for each of the user's values that causes a fault. It is complete if that leaves no cause in doubt.
-func mendAll(p *pass, causes []origin.Cause) (remedies map[string]*fix.Remedy, complete bool) {
-	remedies, complete = map[string]*fix.Remedy{}, causes != nil
+func mendAll(p *pass, causes []origin.Cause) (claims map[string]*fix.Claim, complete bool) {
+	complete = causes != nil
+	var units []manifest.Path
+	byUnit := map[string][]origin.Cause{}
 	for _, cause := range causes {
 		if cause.Value == nil {
 			continue
@@ -85,15 +88,22 @@ func mendAll(p *pass, causes []origin.Cause) (remedies map[string]*fix.Remedy, c
 			complete = false
 			continue
 		}
-		if _, tried := remedies[unit.String()]; !tried {
-			remedies[unit.String()] = p.fixes.Mend(unit, causes)
+		if byUnit[unit.String()] == nil {
+			units = append(units, unit)
 		}
-		complete = complete && remedies[unit.String()] != nil
+		byUnit[unit.String()] = append(byUnit[unit.String()], cause)
 	}
-	return remedies, complete
+	claims = map[string]*fix.Claim{}
+	all := make([]*fix.Claim, len(units))
+	for i, unit := range units {
+		all[i] = fix.Mend(p.Result, unit, byUnit[unit.String()])
+		claims[unit.String()] = all[i]
+	}
+	p.fixes.Prove(all...)
+	return claims, complete && !slices.ContainsFunc(all, func(c *fix.Claim) bool { return !c.IsProved() })
 }
 
-func atValue(v *rendered.Result, cause origin.Cause, r *fix.Remedy) issue {
+func atValue(v *rendered.Result, cause origin.Cause, claim *fix.Claim) issue {
 	i := issue{Finding: cause.Finding}
 	path := cause.Value.Path
 	s, inSetting := v.SettingAt(path)
@@ -117,20 +127,20 @@ func atValue(v *rendered.Result, cause origin.Cause, r *fix.Remedy) issue {
 	i.Secret = i.Secret || !i.Class.IsShape() && i.Class != finding.Residue && v.IsSecret(path)
 	i.Template = usage.ShortName(cause.Document.Template)
 	if i.Class != finding.MissingKey && setting.HasExpression(manifest.Text(cause.Document.At(cause.Path))) {
-		i.Advice = finding.Sentences("This chart does not evaluate {{ }} in "+v.UnitOf(path).String()+": write out what it stands for.", evaluationHint(v.Renderer, r))
+		i.Advice = finding.Sentences("This chart does not evaluate {{ }} in "+v.UnitOf(path).String()+": write out what it stands for.", evaluationHint(v.Renderer, claim))
 	}
-	if part, ok := v.Stack.Origin(path); ok && part.IsAssignment() && i.Class == finding.WrongType && r == nil && manifest.TypeOf(part.Node).IsScalar() && manifest.TypeOf(part.Node) != manifest.String {
+	if part, ok := v.Stack.Origin(path); ok && part.IsAssignment() && i.Class == finding.WrongType && !claim.IsProved() && manifest.TypeOf(part.Node).IsScalar() && manifest.TypeOf(part.Node) != manifest.String {
 		i.Advice = finding.Sentences(i.Advice, "--set types true, false and digits by itself; --set-string does not.")
 	}
-	if !cause.Confirmed && r == nil {
+	if !cause.Confirmed && !claim.IsProved() {
 		i.Message += " (traced here by its content; a second render did not confirm it)"
 	}
-	i.offer(r)
+	i.claim = claim
 	return i
 }
 
-func evaluationHint(renderer *rendered.Renderer, r *fix.Remedy) string {
-	if r != nil || renderer.Name != "" {
+func evaluationHint(renderer *rendered.Renderer, claim *fix.Claim) string {
+	if claim.IsProved() || renderer.Name != "" {
 		return ""
 	}
 	return "With --release NAME, `fix` can do that."

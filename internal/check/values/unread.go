@@ -70,7 +70,7 @@ func soften(v *rendered.Result, s setting.Setting, i *issue) {
 	case slices.ContainsFunc(v.Workloads(), isLeftOut):
 		i.Severity, i.Effect = finding.Warning, "Only some pods, such as those of "+reached[0].Document.Object().String()+", get the same rule from another key."
 	default:
-		i.Severity, i.Effect, i.Fix, i.remedy = finding.Note, "Every pod gets the same rule from another key.", nil, nil
+		i.Severity, i.Effect, i.Fix, i.claim = finding.Note, "Every pod gets the same rule from another key.", nil, nil
 	}
 }
 
@@ -244,7 +244,7 @@ func redirect(p *pass, s setting.Setting, i *issue) bool {
 		i.Advice = cmp.Or(i.Advice, "No key of this chart was found that takes it; a post-renderer or a Kustomize patch can add it.")
 	default:
 		i.Advice = finding.Sentences(i.Advice, "The chart reads "+finding.Enumerate(manifest.Strings(found.Keys), "and")+".")
-		i.offer(found.Move)
+		i.claim = found.Move
 	}
 	return found.IsSlip
 }

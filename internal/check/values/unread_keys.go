@@ -90,7 +90,7 @@ func orphaned(p *pass, parent manifest.Path, children []manifest.Path) issue {
 	for _, target := range targets {
 		reshaped = reshaped.Then(fix.Reshape(p.Renderer, target, fix.KeepForm, false))
 	}
-	i.offer(p.fixes.Prove(func(after *rendered.Result) bool { return fix.DeliversAll(after, targets) }, moves, reshaped))
+	i.claim = fix.NewClaim(func(after *fix.Trial) bool { return fix.DeliversAll(after.Result, targets) }, moves, reshaped)
 	return i
 }
 
@@ -113,7 +113,7 @@ func dottedKeys(p *pass) []issue {
 		i := newIssue(unreadValueRule(), finding.Error, origin.PlaceOf(p.Stack, path), message)
 		i.Effect, i.Advice = scheduledWithout, fmt.Sprintf("The chart reads %s.", block)
 		if !strings.Contains(path.LastKey(), "[") {
-			i.offer(p.fixes.Prove(func(after *rendered.Result) bool { return fix.Delivers(after, block) }, fix.Move(path, block.Join(inner))))
+			i.claim = fix.NewClaim(func(after *fix.Trial) bool { return fix.Delivers(after.Result, block) }, fix.Move(path, block.Join(inner)))
 		}
 		issues = append(issues, i)
 	})

@@ -1,0 +1,50 @@
+package fix
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+)
+
+// Proposal is the values after an edit, with what to tell the user of it.
+type Proposal struct {
+	Stack       *layer.Stack
+	Safety      finding.Safety
+	Description string
+	// Candidate is what was written, as YAML.
+	Candidate string
+	// isHard is set if what was written can keep a pod off a node.
+	isHard bool
+}
+
+// Attempt makes one kind of edit. It works on any state of the values, so that fixes can follow each other.
+type Attempt func(*layer.Stack) (Proposal, error)
+
+// Then gives the attempt that makes both edits. The first may be nil.
+func (first Attempt) Then(second Attempt) Attempt {
+	if first == nil {
+		return second
+	}
+	return func(stack *layer.Stack) (Proposal, error) {
+		a, err := first(stack)
+		if err != nil {
+			return a, err
+		}
+		b, err := second(a.Stack)
+		if a.Safety != finding.Safe {
+			b.Safety = a.Safety
+		}
+		if !strings.HasSuffix(a.Description, b.Description) {
+			a.Description += "; " + b.Description
+		}
+		b.Description, b.Candidate, b.isHard = a.Description, a.Candidate+b.Candidate, a.isHard || b.isHard
+		return b, err
+	}
+}
+
+// ErrNoChange is the error of an attempt that finds the values as it would leave them.
+var ErrNoChange = errors.New("nothing to change")
+
+var errNoReading = errors.New("the value has no single repair")

@@ -1,0 +1,141 @@
+package fix
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+)
+
+// Differences gives the outermost places at which two objects differ. It leaves out the order of a list,
+// which some charts draw at random, and checksums, which only tell of a difference elsewhere.
+func Differences(before, after *manifest.Node) []manifest.Path {
+	return appendDifferences(nil, before, after, nil)
+}
+
+func appendDifferences(found []manifest.Path, a, b *manifest.Node, path manifest.Path) []manifest.Path {
+	switch kind := manifest.TypeOf(a); {
+	case manifest.Equal(a, b), isChecksum(a, path) && isChecksum(b, path):
+	case kind != manifest.TypeOf(b), kind.IsScalar(), len(manifest.Items(a)) != len(manifest.Items(b)):
+		found = append(found, path)
+	case kind == manifest.Mapping:
+		for _, e := range manifest.Entries(a) {
+			found = appendDifferences(found, e.Value, manifest.Get(b, e.Name), path.Key(e.Name))
+		}
+		for _, e := range manifest.Entries(b) {
+			if manifest.Get(a, e.Name) == nil {
+				found = appendDifferences(found, nil, e.Value, path.Key(e.Name))
+			}
+		}
+	case !slices.Equal(sortedItems(a), sortedItems(b)):
+		for i, item := range manifest.Items(a) {
+			found = appendDifferences(found, item, manifest.Items(b)[i], path.Index(i))
+		}
+	}
+	return found
+}
+
+func sortedItems(list *manifest.Node) []string {
+	var items []string
+	for _, item := range manifest.Items(list) {
+		items = append(items, string(manifest.JSON(item)))
+	}
+	slices.Sort(items)
+	return items
+}
+
+func isChecksum(n *manifest.Node, path manifest.Path) bool {
+	const shortest = 8
+	text, holder := manifest.Text(n), path.Parent().LastKey()
+	return (holder == "annotations" || holder == "labels") && len(text) >= shortest && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+// BlockOn gives the start of a path that leads to a scheduling block, and the field of a pod that the block belongs in.
+func BlockOn(path manifest.Path) (manifest.Path, schema.Role) {
+	for i, step := range path {
+		if role := schema.RoleOfKey(step.Key); role != schema.NoRole {
+			return path[:i+1], podField(role)
+		}
+	}
+	return nil, schema.NoRole
+}
+
+func podField(role schema.Role) schema.Role {
+	if role.IsKindOfAffinity() {
+		return schema.Affinity
+	}
+	return role
+}
+
+// Scalars gives the text of each scalar in a tree that is not null, also of those in a string of YAML.
+func Scalars(root *manifest.Node) map[string]bool {
+	texts := map[string]bool{}
+	for _, leaf := range setting.Leaves(root) {
+		_, n := manifest.At(root, leaf)
+		if shape := setting.New(nil, schema.NoRole, n).Shape; shape != nil {
+			maps.Copy(texts, Scalars(shape))
+		} else {
+			texts[manifest.Text(n)] = true
+		}
+	}
+	return texts
+}
+
+// pair is the same document in two renders. One of them is nil if only the other render has it.
+type pair struct{ before, after *rendered.Document }
+
+// changedPairs matches documents by their object, and those whose name is random by their place in the template.
+func changedPairs(before, after *rendered.Output) []pair {
+	unchanged := map[string]int{}
+	for _, d := range before.Documents {
+		unchanged[string(d.Text)]++
+	}
+	var added []*rendered.Document
+	for _, d := range after.Documents {
+		if unchanged[string(d.Text)]--; unchanged[string(d.Text)] < 0 {
+			added = append(added, d)
+		}
+	}
+	byTemplate := map[string][]*rendered.Document{}
+	for _, d := range added {
+		byTemplate[d.Template] = append(byTemplate[d.Template], d)
+	}
+	var pairs []pair
+	for _, d := range before.Documents {
+		if unchanged[string(d.Text)] <= 0 {
+			continue
+		}
+		unchanged[string(d.Text)]--
+		others, p := byTemplate[d.Template], pair{before: d}
+		at := slices.IndexFunc(others, func(other *rendered.Document) bool { return other.Object() == d.Object() })
+		if at < 0 {
+			at = slices.IndexFunc(others, func(other *rendered.Document) bool { return other.Ordinal == d.Ordinal })
+		}
+		if at >= 0 {
+			p.after = others[at]
+			byTemplate[d.Template] = slices.Delete(others, at, at+1)
+		}
+		pairs = append(pairs, p)
+	}
+	for _, d := range added {
+		if slices.Contains(byTemplate[d.Template], d) {
+			pairs = append(pairs, pair{after: d})
+		}
+	}
+	return pairs
+}
+
+func (p pair) differences() []manifest.Path {
+	var before, after *manifest.Node
+	if p.before != nil {
+		before = p.before.Root()
+	}
+	if p.after != nil {
+		after = p.after.Root()
+	}
+	return Differences(before, after)
+}

@@ -1,0 +1,59 @@
+package layer
+
+import (
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// Draft gives a stack whose edits change only the trees of its sources, until Commit writes them all at once.
+// Otherwise each edit writes, parses and merges everything anew, and n of them cost n times the file.
+// The Values and Tree of a draft stay those from before its edits.
+func (s *Stack) Draft() *Stack {
+	draft := *s
+	draft.drafted = s
+	return &draft
+}
+
+func (s *Stack) withTree(edited *layer, root *manifest.Node) *Stack {
+	next := *s
+	next.layers = slices.Clone(s.layers)
+	for i, l := range s.layers {
+		if l.inner.root != edited.inner.root {
+			continue
+		}
+		l = new(*l)
+		l.inner.root, next.layers[i] = root, l
+		if _, values := manifest.At(root, l.base); l.Text == nil && !l.Form.isAssignment() {
+			l.root = manifest.With(nil, l.Under, values)
+		}
+	}
+	return &next
+}
+
+// Commit gives the stack with a draft's edits made. Any other stack comes back as it is.
+func (s *Stack) Commit() (_ *Stack, err error) {
+	if s.drafted == nil {
+		return s, nil
+	}
+	committed, written := s.drafted, map[*manifest.Node]bool{}
+	for i, l := range s.layers {
+		original := s.drafted.layers[i]
+		if l.inner.root == original.inner.root || written[l.inner.root] {
+			continue
+		}
+		if committed.layers[i] != original {
+			return nil, manifest.ErrNotExact // Another string of its document was edited, so its tree is out of date.
+		}
+		written[l.inner.root] = true
+		if committed, err = committed.rewrite(original, l.inner.root); err != nil {
+			return nil, err
+		}
+	}
+	return committed, nil
+}
+
+// ReadsAs reports whether an edit has left the merged values as they were. Of a draft that is not known.
+func (s *Stack) ReadsAs(other *Stack) bool {
+	return s.drafted == nil && manifest.Equal(s.Tree, other.Tree)
+}

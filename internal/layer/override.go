@@ -1,0 +1,63 @@
+package layer
+
+import (
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// overridden is a scalar of one source that does not count, because a later source has something else there.
+type overridden struct {
+	layer *layer
+	path  manifest.Path
+	text  string
+}
+
+func (s *Stack) overridden() []overridden {
+	var found []overridden
+	for _, l := range s.layers[:max(len(s.layers)-1, 0)] {
+		manifest.Walk(l.root, func(n *manifest.Node, path manifest.Path) {
+			if text := manifest.Text(n); text != "" {
+				if _, merged := manifest.At(s.Tree, path); !manifest.Equal(Tree(helmValue(n)), merged) {
+					found = append(found, overridden{l, path, text})
+				}
+			}
+		})
+	}
+	return found
+}
+
+// NewlyOverridden finds a scalar that counted before an edit and no longer does, and the value that replaces it.
+// An edit may have moved either, so scalars are known by their text.
+func (s *Stack) NewlyOverridden(before *Stack) (lost, by finding.Place, found bool) {
+	known := map[string]int{}
+	for _, o := range before.overridden() {
+		known[o.text]++
+	}
+	for _, o := range s.overridden() {
+		if known[o.text]--; known[o.text] >= 0 {
+			continue
+		}
+		// Lists replace each other whole.
+		path := o.path[:slices.IndexFunc(o.path.Index(0), manifest.Step.IsIndex)]
+		winner, _ := s.Origin(path)
+		return o.layer.place(winner.Path), winner.Place(), true
+	}
+	return lost, by, false
+}
+
+// ValuesBeside gives the values of a part's own file, as if no other source were given.
+func (s *Stack) ValuesBeside(part Part) render.Values {
+	own := Stack{layers: slices.DeleteFunc(slices.Clone(s.layers), func(l *layer) bool { return !l.isInFileOf(part) })}
+	if own.merge() != nil {
+		return nil
+	}
+	return own.Values
+}
+
+// IsBeside reports whether two parts are written in one file.
+func (p Part) IsBeside(other Part) bool { return p.layer != nil && p.layer.isInFileOf(other) }
+
+func (l *layer) isInFileOf(part Part) bool { return l.name() == part.layer.name() }
