@@ -176,6 +176,9 @@ func describe(findings []rules.Finding) string {
 			fmt.Fprintf(&text, " (%s)", f.Fix.Safety)
 		}
 		text.WriteString("\n")
+		if f.Fix != nil && (strings.Contains(f.Fix.Description, "(not automatic") || strings.Contains(f.Fix.Description, "(unsafe here")) {
+			text.WriteString("  " + f.Fix.Description + "\n")
+		}
 		if slices.Contains(own, f.Rule) || strings.HasSuffix(f.Rule, "-value") && f.Rule != "invalid-value" || strings.Contains(f.Message, "confirm") {
 			for line := range strings.Lines(strings.Join([]string{f.Message, f.Effect, f.Advice}, "\n")) {
 				if line != "\n" {

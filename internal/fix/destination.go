@@ -61,13 +61,17 @@ func (fixes *Finder) Redirect(s setting.Setting) (found Redirection, searched bo
 	if len(reached) == 0 {
 		return found, true
 	}
+	inLibrary := func(d destination) bool { return v.Usage.IsInLibrary(d.Path) }
+	if own := slices.DeleteFunc(slices.Clone(reached), inLibrary); len(own) > 0 {
+		reached = own
+	}
 	best := reached[0].closeness
 	for _, d := range reached {
 		if d.closeness == best {
 			found.Keys = append(found.Keys, d.Path)
 		}
 	}
-	if to := found.Keys[0]; len(found.Keys) == 1 && (best <= below || len(reached) == 1) && namesSamePods(v, s, to, best) {
+	if to := found.Keys[0]; len(found.Keys) == 1 && (best <= below || len(reached) == 1) && !inLibrary(reached[0]) && namesSamePods(v, s, to, best) {
 		found.Move = claimMove(v, s, to)
 	}
 	found.IsSlip = (best == respelt || best == mistyped) && prefixOf(s) == ""
@@ -100,7 +104,7 @@ func destinations(chart *usage.Chart, s setting.Setting) []destination {
 	var found []destination
 	for _, d := range all {
 		isSpent := len(d.Path) == 0 || slices.Equal(d.Path, s.Path) || slices.ContainsFunc(found, func(other destination) bool { return slices.Equal(other.Path, d.Path) })
-		if !isSpent && setting.RoleOf(d.Path.LastKey()) == s.Role && canHold(chart, s, d.Path) && !chart.IsInLibrary(d.Path) {
+		if !isSpent && setting.RoleOf(d.Path.LastKey()) == s.Role && canHold(chart, s, d.Path) {
 			if found = append(found, d); len(found) == mostDestinations {
 				break
 			}
