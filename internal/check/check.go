@@ -68,7 +68,7 @@ func Repaired(d *manifest.Document, opts Options) *manifest.Node {
 		return nil
 	}
 	checked := newDocument(pass.NewSource(d.File.Name, d.File), d)
-	if root := r.checkDocument(&checked); len(checked.edits) > 0 {
+	if root := r.checkDocument(&checked); slices.ContainsFunc(checked.Findings, func(f finding.Finding) bool { return f.Fixed() }) {
 		return root
 	}
 	return nil

@@ -36,10 +36,7 @@ func mergeEdits(all []manifest.FileEdits, lines secretLines) ([]Change, error) {
 	}
 	var changes []Change
 	for _, f := range files {
-		after, err := f.File.Apply(f.Edits)
-		if insertTogether(f.Edits) {
-			err = manifest.ErrOverlap
-		}
+		after, err := Edited(f)
 		if err != nil {
 			return nil, fmt.Errorf("cannot fix %s, so nothing was changed: %w; fix one target at a time", f.File.Name, err)
 		}
@@ -48,6 +45,14 @@ func mergeEdits(all []manifest.FileEdits, lines secretLines) ([]Change, error) {
 		changes = append(changes, Change{f.File.Name, f.File.Data, after, sensitive})
 	}
 	return changes, nil
+}
+
+// Edited gives the content of a file after edits that several checks have made. Equal edits count once.
+func Edited(e manifest.FileEdits) ([]byte, error) {
+	if insertTogether(e.Edits) {
+		return nil, manifest.ErrOverlap
+	}
+	return e.File.Apply(e.Edits)
 }
 
 // insertTogether reports whether different texts go to one place, where nothing says which comes first.

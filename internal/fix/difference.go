@@ -11,9 +11,9 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
-// Differences gives the outermost places at which two objects differ. It leaves out the order of a list,
+// differences gives the outermost places at which two objects differ. It leaves out the order of a list,
 // which some charts draw at random, and checksums, which only tell of a difference elsewhere.
-func Differences(before, after *manifest.Node) []manifest.Path {
+func differences(before, after *manifest.Node) []manifest.Path {
 	return appendDifferences(nil, before, after, nil)
 }
 
@@ -54,8 +54,8 @@ func isChecksum(n *manifest.Node, path manifest.Path) bool {
 	return (holder == "annotations" || holder == "labels") && len(text) >= shortest && strings.Trim(text, "0123456789abcdef") == ""
 }
 
-// BlockOn gives the start of a path that leads to a scheduling block, and the field of a pod that the block belongs in.
-func BlockOn(path manifest.Path) (manifest.Path, schema.Role) {
+// blockOn gives the start of a path that leads to a scheduling block, and the field of a pod that the block belongs in.
+func blockOn(path manifest.Path) (manifest.Path, schema.Role) {
 	for i, step := range path {
 		if role := schema.RoleOfKey(step.Key); role != schema.NoRole {
 			return path[:i+1], podField(role)
@@ -71,13 +71,13 @@ func podField(role schema.Role) schema.Role {
 	return role
 }
 
-// Scalars gives the text of each scalar in a tree that is not null, also of those in a string of YAML.
-func Scalars(root *manifest.Node) map[string]bool {
+// scalars gives the text of each scalar in a tree that is not null, also of those in a string of YAML.
+func scalars(root *manifest.Node) map[string]bool {
 	texts := map[string]bool{}
 	for _, leaf := range setting.Leaves(root) {
 		_, n := manifest.At(root, leaf)
 		if shape := setting.New(nil, schema.NoRole, n).Shape; shape != nil {
-			maps.Copy(texts, Scalars(shape))
+			maps.Copy(texts, scalars(shape))
 		} else {
 			texts[manifest.Text(n)] = true
 		}
@@ -137,5 +137,5 @@ func (p pair) differences() []manifest.Path {
 	if p.after != nil {
 		after = p.after.Root()
 	}
-	return Differences(before, after)
+	return differences(before, after)
 }

@@ -19,13 +19,13 @@ var errUnstable = errors.New("the chart and the release do not settle what the {
 // writeOut gives a value with what its {{ }} stand for in their place. The caveat says why another install of the
 // same file may need something else.
 func writeOut(renderer *rendered.Renderer, stack *layer.Stack, part layer.Part, value *manifest.Node) (_ *manifest.Node, caveat string, _ error) {
-	var scalars []*manifest.Node
+	var holders []*manifest.Node
 	var texts []string
 	var masks []setting.Mask
 	collect := func(n *manifest.Node) {
-		if n = manifest.Resolve(n); strings.Contains(manifest.Text(n), "{{") && !slices.Contains(scalars, n) {
+		if n = manifest.Resolve(n); strings.Contains(manifest.Text(n), "{{") && !slices.Contains(holders, n) {
 			mask := setting.NewMask(manifest.Text(n))
-			scalars, masks, texts = append(scalars, n), append(masks, mask), append(texts, mask.InCommentsOnly())
+			holders, masks, texts = append(holders, n), append(masks, mask), append(texts, mask.InCommentsOnly())
 		}
 	}
 	manifest.Walk(value, func(n *manifest.Node, _ manifest.Path) {
@@ -38,7 +38,7 @@ func writeOut(renderer *rendered.Renderer, stack *layer.Stack, part layer.Part, 
 	if err != nil {
 		return nil, "", err
 	}
-	for i, scalar := range scalars {
+	for i, scalar := range holders {
 		value = manifest.Replace(value, scalar, withText(scalar, masks[i].Restore(results[i])))
 	}
 	return value, caveatOf(renderer, stack, part, texts, results), nil

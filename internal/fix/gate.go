@@ -20,6 +20,25 @@ type Verdict struct {
 	Reason string
 }
 
+// Refusal gives the verdict on an edit that is never made.
+func Refusal(reason string) Verdict { return Verdict{finding.Suggestion, reason} }
+
+// And gives the lower of two verdicts, or the first if they are level.
+func (v Verdict) And(other Verdict) Verdict {
+	if v.Safety == finding.Safe || v.Safety == finding.Unsafe && other.Safety == finding.Suggestion {
+		return other
+	}
+	return v
+}
+
+// In names the deployment that the verdict is of.
+func (v Verdict) In(deployment string) Verdict {
+	if v.Reason != "" {
+		v.Reason = "in " + deployment + ", " + v.Reason
+	}
+	return v
+}
+
 // Lower gives a fix the verdict's tier if that is lower than its own, and says why.
 func (v Verdict) Lower(fix *finding.Fix) {
 	switch {
@@ -36,13 +55,13 @@ func (v Verdict) Lower(fix *finding.Fix) {
 // One that changes anything beside the blocks that it repairs is unsafe.
 func Gate(before, after *rendered.Result) Verdict {
 	if after.Failed() && !before.Failed() {
-		return Verdict{finding.Suggestion, "the chart would no longer render"}
+		return Refusal("the chart would no longer render")
 	}
 	if f := after.NewError(before); f != nil {
-		return Verdict{finding.Suggestion, "that leaves an error: " + f.Message}
+		return Refusal("that leaves an error: " + f.Message)
 	}
 	if lost, by, found := after.Stack.NewlyOverridden(before.Stack); found {
-		return Verdict{finding.Suggestion, fmt.Sprintf("%s would then replace %s of %s", by.Location(), by.Path, lost.Location())}
+		return Refusal(fmt.Sprintf("%s would then replace %s of %s", by.Location(), by.Path, lost.Location()))
 	}
 	if before.Failed() || after.Failed() {
 		return Verdict{Safety: finding.Safe}
@@ -51,7 +70,7 @@ func Gate(before, after *rendered.Result) Verdict {
 	pairs := changedPairs(before.Output, after.Output)
 	for _, p := range pairs {
 		if s, found := e.displaced(p); found {
-			return Verdict{finding.Suggestion, fmt.Sprintf("%s would lose %s of %s", p.before.Object(), s.Path, origin.PlaceOf(before.Stack, s.Path).Location())}
+			return Refusal(fmt.Sprintf("%s would lose %s of %s", p.before.Object(), s.Path, origin.PlaceOf(before.Stack, s.Path).Location()))
 		}
 	}
 	switch others := withoutChance(before, e.beside(pairs)); {
@@ -96,11 +115,11 @@ func (e *effect) displaced(p pair) (setting.Setting, bool) {
 	arrives := map[string]bool{}
 	if p.after != nil {
 		for _, b := range p.after.Blocks() {
-			maps.Copy(arrives, Scalars(b.Node))
+			maps.Copy(arrives, scalars(b.Node))
 		}
 	}
 	for _, b := range p.before.Blocks() {
-		gone := Scalars(b.Node)
+		gone := scalars(b.Node)
 		if maps.DeleteFunc(gone, func(text string, _ bool) bool { return arrives[text] }); len(gone) == 0 {
 			continue
 		}
@@ -109,7 +128,7 @@ func (e *effect) displaced(p pair) (setting.Setting, bool) {
 				continue
 			}
 			_, now := manifest.At(e.after.Stack.Tree, s.Path)
-			for text := range Scalars(now) {
+			for text := range scalars(now) {
 				if gone[text] && !setting.HasExpression(text) && !e.hasEditedTwin(s) {
 					return s, true
 				}
@@ -148,7 +167,7 @@ func (e *effect) beside(pairs []pair) []change {
 }
 
 func (e *effect) isRepair(p pair, path manifest.Path) bool {
-	block, role := BlockOn(path)
+	block, role := blockOn(path)
 	if slices.ContainsFunc(e.repaired[p.before], func(fault manifest.Path) bool {
 		return path.HasPrefix(fault) || fault.HasPrefix(path) || e.roles[role] && fault.HasPrefix(block)
 	}) {

@@ -212,26 +212,3 @@ func (s *Stack) Changes() []manifest.FileEdits {
 	}
 	return changes
 }
-
-// Readings gives what each source in a file now says, so that releases which share one can compare their fixes.
-func (s *Stack) Readings() map[ID]string {
-	readings := map[ID]string{}
-	for _, l := range s.layers {
-		if l.editable() {
-			_, n := manifest.At(l.inner.root, l.base)
-			readings[l.id()] = string(manifest.JSON(n))
-		}
-	}
-	return readings
-}
-
-// Edited lists the sources whose documents were edited.
-func (s *Stack) Edited() []ID {
-	var ids []ID
-	for _, l := range s.layers {
-		if s.current(l.Source) != l.Document {
-			ids = append(ids, l.id())
-		}
-	}
-	return ids
-}

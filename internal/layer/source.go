@@ -102,17 +102,17 @@ func (s *Source) name() string {
 	return s.Name
 }
 
-// ID is the same for sources that are the same text in the same file, whichever release uses them.
-type ID struct {
+// sourceID is the same for sources that are the same text in the same file, whichever release uses them.
+type sourceID struct {
 	file, path string
 	offset     int
 }
 
-func (s *Source) id() ID {
+func (s *Source) id() sourceID {
 	if s.Document == nil {
-		return ID{file: s.Name}
+		return sourceID{file: s.Name}
 	}
-	return ID{s.Document.File.Name, s.Path.Join(s.Inner).String(), s.Document.Offset}
+	return sourceID{s.Document.File.Name, s.Path.Join(s.Inner).String(), s.Document.Offset}
 }
 
 // SyntaxError is a source that is not valid YAML.
@@ -122,3 +122,9 @@ type SyntaxError struct {
 }
 
 func (e *SyntaxError) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Cause) }
+
+// ReadsAs reports whether two sources have the same text, in the same or in two readings of a file.
+func (s *Source) ReadsAs(other *Source) bool {
+	sameDocument := s.Document == other.Document || s.Document != nil && other.Document != nil && bytes.Equal(s.Document.Text, other.Document.Text)
+	return sameDocument && bytes.Equal(s.Text, other.Text)
+}

@@ -32,16 +32,21 @@ func checkDocuments(w *workspace.Workspace, opts check.Options) (*finding.Result
 	if w.Repo == nil {
 		return check.Run(d.inputs, opts)
 	}
-	for _, object := range w.Repo.Built {
-		input := check.Built(object.File().Name, object.Node)
-		d.built[&input.Files[0].Split()[0]], d.inputs = object, append(d.inputs, input)
+	t := newTracer(opts, d.written)
+	for _, build := range w.Repo.Builds {
+		for _, object := range build.Objects {
+			input := check.Built(object.File().Name, object.Node)
+			d.built[&input.Files[0].Split()[0]], d.inputs = object, append(d.inputs, input)
+			if err := t.addBase(object); err != nil {
+				return nil, err
+			}
+		}
 	}
 	result, err := d.checkKnown(opts)
 	if err != nil {
 		return nil, err
 	}
 
-	t := newTracer(opts)
 	findings := result.Findings
 	result.Findings = nil
 	for _, f := range findings {
@@ -57,8 +62,9 @@ func checkDocuments(w *workspace.Workspace, opts check.Options) (*finding.Result
 		result.Findings = append(result.Findings, f)
 	}
 	result.Edits = slices.DeleteFunc(result.Edits, func(e manifest.FileEdits) bool { return !d.isEditable(e.File.Name) })
-	result.Add(t.result(), &finding.Result{Findings: w.Repo.Findings})
-	return result, nil
+	traced, err := t.result()
+	result.Add(traced, &finding.Result{Findings: w.Repo.Findings})
+	return result, err
 }
 
 func (d *documents) isEditable(name string) bool {
@@ -75,7 +81,7 @@ func (d *documents) checkKnown(opts check.Options) (*finding.Result, error) {
 	var ignore []finding.Ignore
 	for _, f := range result.Findings {
 		if f.Fixed() && d.isGuess(f) {
-			ignore = append(ignore, finding.Ignore{Rule: f.Rule, File: f.File, Object: f.Object.Kind + "/" + f.Object.Name, Path: f.Path.String()})
+			ignore = append(ignore, ignoreOf(f))
 		}
 	}
 	if ignore != nil {
@@ -97,13 +103,18 @@ func (d *documents) isGuess(f finding.Finding) bool {
 	} else if file := d.written[f.File]; file != nil && file.DocumentAt(f.Line) != nil {
 		root, mayBePatched = file.DocumentAt(f.Line).Root(), d.repo.Unbuilt[file]
 	}
-	// What is written in the wrong shape is as wrong in a patch as in a whole object. What is missing is not.
-	isAsWritten := f.Class == finding.Unreadable || f.Class.IsShape() && f.Class != finding.MissingKey && f.Class != finding.UnknownKey
-	return mayBePatched && !isInBlock(f.Path) && !isAsWritten || isUnknown(root, f.Path)
+	return mayBePatched && !holdsInAPart(f) || isUnknown(root, f.Path)
 }
 
-func isInBlock(path manifest.Path) bool {
-	return slices.ContainsFunc(path, func(step manifest.Step) bool { return schema.RoleOfKey(step.Key).IsPodField() })
+// holdsInAPart reports whether a fault is one in a base or a patch too, which need not be complete:
+// it is in a scheduling block, or something is written in the wrong shape.
+func holdsInAPart(f finding.Finding) bool {
+	return f.Class == finding.Unreadable || f.Class.IsShape() && f.Class != finding.MissingKey && f.Class != finding.UnknownKey ||
+		slices.ContainsFunc(f.Path, func(step manifest.Step) bool { return schema.RoleOfKey(step.Key).IsPodField() })
+}
+
+func ignoreOf(f finding.Finding) finding.Ignore {
+	return finding.Ignore{Rule: f.Rule, File: f.File, Object: f.Object.Kind + "/" + f.Object.Name, Path: f.Path.String()}
 }
 
 // isUnknown reports whether only the cluster knows what stands at a path.

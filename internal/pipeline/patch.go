@@ -51,11 +51,16 @@ func postRenderersPath() manifest.Path { return manifest.Keys("spec", "postRende
 
 func (c *releaseCheck) offer() offer {
 	o := offer{releaseCheck: c}
-	if !c.Patchable || len(c.outcome.ChartFaults) == 0 {
+	// Flux refuses a repeated key before it comes to any patch.
+	isRepeat := func(f finding.Finding) bool { return f.Class == finding.RepeatedKey }
+	if !c.Patchable || c.otherVersion || slices.ContainsFunc(c.outcome.Findings, isRepeat) {
 		return o
 	}
 	var patches []*manifest.Node
 	for _, fault := range c.outcome.ChartFaults {
+		if manifest.Equal(fault.Before, fault.After) || fault.Hook && !c.PatchesHooks {
+			continue
+		}
 		if patch := jsonPatch(fault.Object, fault.Before, fault.After); !c.wouldLeak(patch) && repairs(patch, fault) {
 			patches, o.findings = append(patches, patch), append(o.findings, fault.Findings...)
 		}

@@ -6,16 +6,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime"
 	"slices"
-	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
+	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/check/values"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/workspace"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/release"
@@ -41,21 +39,19 @@ func Run(ctx context.Context, w *workspace.Workspace, opts Options) (*finding.Re
 	if opts.Probe && !slices.ContainsFunc(w.Releases, func(r *release.Release) bool { return r.Origin != release.Declared && r.Chart.Load != nil }) {
 		return nil, errors.New("--probe needs a chart among the targets")
 	}
-	checks, err := checkReleases(ctx, w, opts)
+	s, err := newSurvey(ctx, w, opts, func(int) *values.Outcome { return nil })
+	if err == nil && w.Repo != nil {
+		err = s.holdToGate(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
-	offerPatches(checks, opts.Options)
-	outcomes, obstacles := make([]*values.Outcome, len(checks)), missingCharts(checks, w.Fetches)
-	for i, c := range checks {
-		c.useKnownName(w.Tree)
-		outcomes[i], obstacles = c.outcome, append(obstacles, c.findings...)
+	result, documents, obstacles := &finding.Result{}, s.documents, missingCharts(s.checks, w.Fetches)
+	for _, c := range s.checks {
+		result.Add(&c.outcome.Result)
+		obstacles = append(obstacles, c.findings...)
 	}
-	result := values.Combine(outcomes...)
-	documents, err := checkDocuments(w, opts.Options)
-	if err != nil {
-		return nil, err
-	}
+	slices.SortStableFunc(result.Edits, func(a, b manifest.FileEdits) int { return strings.Compare(a.File.Name, b.File.Name) })
 	// The release that a chart was given for may stand in a file that does not parse.
 	if w.UnusedChart != nil && !slices.ContainsFunc(documents.Findings, func(f finding.Finding) bool { return f.Class == finding.Unreadable }) {
 		return nil, w.UnusedChart
@@ -78,37 +74,6 @@ func Stream(input check.Input, opts check.Options) (*finding.Result, error) {
 		return nil, err
 	}
 	return result, result.Finish(opts.Policy)
-}
-
-// checkReleases checks them on every core. What it gives does not depend on which finishes first.
-func checkReleases(ctx context.Context, w *workspace.Workspace, opts Options) ([]*releaseCheck, error) {
-	checks, errs := make([]*releaseCheck, len(w.Releases)), make([]error, len(w.Releases))
-	runaways := runaways{passed: map[*render.Chart]map[int]error{}}
-	checkOne := func(i int) {
-		checks[i] = &releaseCheck{Release: w.Releases[i], index: i, opts: opts, runaways: &runaways}
-		errs[i] = checks[i].check(ctx)
-	}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	var done atomic.Int64
-	for i := 0; i < len(checks) && ctx.Err() == nil; i++ {
-		group.Go(func() error {
-			checkOne(i)
-			opts.Progress("Checking releases", int(done.Add(1)), len(checks))
-			return nil
-		})
-	}
-	// Cancelled work fails in many ways, none of which says anything about the input.
-	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
-		return nil, err
-	}
-	for i, c := range checks {
-		// It may have begun before its chart was given up.
-		if c.shared != nil && runaways.givenUp(c.shared, i) != nil {
-			checkOne(i)
-		}
-	}
-	return checks, cmp.Or(errs...)
 }
 
 // Rules lists those about releases and repositories.

@@ -34,6 +34,8 @@ type releaseCheck struct {
 	shared *render.Chart
 	// patchFailed is set once one of the release's post-renderers has failed.
 	patchFailed bool
+	// otherVersion is set when the release does not install the version of its chart that is at hand.
+	otherVersion bool
 	// unreadable is set when the values cannot be checked even alone.
 	unreadable bool
 }
@@ -62,11 +64,17 @@ func (c *releaseCheck) runThrough(chart *render.Chart) error {
 	if err := c.runaways.givenUp(chart, c.index); err != nil {
 		return err
 	}
+	if c.otherVersion = c.Chart.Excludes(chart.Version()); c.otherVersion {
+		c.opts.Fix = finding.FixNone
+	}
 	pooled := chart.In(c.opts.Pool)
 	err := c.run(pooled)
 	if err == nil {
 		c.blamePatches(pooled)
 		err = pooled.Err()
+	}
+	if err == nil && c.otherVersion {
+		c.reportOtherVersion(chart)
 	}
 	if c.Origin == release.Declared {
 		c.shared = chart
@@ -75,26 +83,32 @@ func (c *releaseCheck) runThrough(chart *render.Chart) error {
 	return err
 }
 
-// run sets the outcome. With no chart it judges the values alone.
-func (c *releaseCheck) run(chart *render.Chart) error {
+// target gives the release as the check of values takes it. With no chart its values are judged alone.
+func (c *releaseCheck) target(chart *render.Chart) (values.Release, error) {
 	sources, err := c.sources(chart)
 	if err == nil && chart != nil && c.Chart.NoDefaults {
 		chart, err = chart.WithDefaults()
 	}
-	if err != nil {
-		return err
-	}
 	declared := c.Origin == release.Declared
 	target := values.Release{
 		Chart: chart, Name: c.Name, APIVersions: c.APIVersions, Sources: sources, SkipSchema: c.SkipSchema,
-		Unknowns: declared, OwnChart: !declared && chart != nil,
+		Unknowns: declared, RefusesRepeats: c.Patchable, OwnChart: !declared && chart != nil,
 	}
 	if len(c.PostRenderers) > 0 {
 		target.PostRender = c.postRender
 	}
+	return target, err
+}
+
+// run sets the outcome.
+func (c *releaseCheck) run(chart *render.Chart) error {
+	target, err := c.target(chart)
+	if err != nil {
+		return err
+	}
 	if c.opts.Probe && target.OwnChart {
 		c.outcome, err = values.Probe(target, c.opts.Options, func(done, total int) { c.opts.Progress("probing "+c.Chart.Name, done, total) })
-	} else if c.outcome, err = values.Check(target, c.opts.Options); err == nil && declared && chart != nil && c.Chart.Dir == "" {
+	} else if c.outcome, err = values.Check(target, c.opts.Options); err == nil && c.Origin == release.Declared && chart != nil && c.Chart.Dir == "" {
 		c.adoptFindingsIn(chart)
 	}
 	return err

@@ -13,57 +13,111 @@ import (
 // fault on its own, the finding of the file takes over, with its excerpt and its fix.
 type tracer struct {
 	opts check.Options
-	// alone holds the check of each such file, and order the files as they were met.
-	alone     map[*files.File]*finding.Result
-	order     []*files.File
+	// written holds the files that are also deployed as they are, and so have a check of their own.
+	written map[string]*files.File
+	// alone holds the findings of each file on its own, and order the files as they were met.
+	alone map[*files.File][]finding.Finding
+	order []*files.File
+	// bases holds the documents that objects are built on, unless a fault of the built object is left unexplained.
+	bases     map[*files.Document]bool
 	confirmed map[*finding.Finding]bool
 	rest      []finding.Finding
 }
 
-func newTracer(opts check.Options) *tracer {
+func newTracer(opts check.Options, written map[string]*files.File) *tracer {
 	opts.Cluster, opts.Schedule = nil, false
-	return &tracer{opts: opts, alone: map[*files.File]*finding.Result{}, confirmed: map[*finding.Finding]bool{}}
+	return &tracer{
+		opts: opts, written: written,
+		alone: map[*files.File][]finding.Finding{}, bases: map[*files.Document]bool{}, confirmed: map[*finding.Finding]bool{},
+	}
+}
+
+func (t *tracer) checkAlone(file *files.File) error {
+	if _, known := t.alone[file]; known {
+		return nil
+	}
+	opts := t.opts
+	opts.Fix = finding.FixNone
+	alone, err := check.Run([]check.Input{file.Input()}, opts)
+	if err == nil {
+		t.alone[file], t.order = alone.Findings, append(t.order, file)
+	}
+	return err
+}
+
+func (t *tracer) addBase(object *repo.Object) error {
+	if base := object.Origins[0]; base.Node != nil && t.written[object.File().Name] == nil {
+		t.bases[base.Document] = true
+		return t.checkAlone(object.File())
+	}
+	return nil
 }
 
 func (t *tracer) add(f finding.Finding, object *repo.Object) error {
 	origin := object.Written(f.Path)
 	file := origin.Document.Owner
-	if t.alone[file] == nil {
-		alone, err := check.Run([]check.Input{file.Input()}, t.opts)
-		if err != nil {
-			return err
-		}
-		t.alone[file], t.order = alone, append(t.order, file)
+	if err := t.checkAlone(file); err != nil {
+		return err
 	}
-	for i, own := range t.alone[file].Findings {
+	for i, own := range t.alone[file] {
 		if own.Rule == f.Rule && slices.Equal(own.Path, f.Path) && file.DocumentAt(own.Line) == origin.Document {
-			t.confirmed[&t.alone[file].Findings[i]] = true
+			t.confirmed[&t.alone[file][i]] = true
 			return nil
 		}
 	}
+	delete(t.bases, origin.Document)
 	f.Fix = f.Fix.Suggested()
 	t.rest = append(t.rest, origin.Place(f))
 	return nil
 }
 
-func (t *tracer) result() *finding.Result {
+func (t *tracer) result() (*finding.Result, error) {
 	result := &finding.Result{Findings: t.rest}
 	for _, file := range t.order {
-		alone, editable := t.alone[file], !file.Encrypted
-		for i, f := range alone.Findings {
-			editable = editable && (t.confirmed[&alone.Findings[i]] || !f.Fixed())
-		}
-		for i, f := range alone.Findings {
-			if !editable {
-				f.Fix = f.Fix.Suggested()
+		opts, anyConfirmed := t.opts, false
+		opts.Policy.Ignore = slices.Clip(opts.Policy.Ignore)
+		for i, f := range t.alone[file] {
+			if t.confirmed[&t.alone[file][i]] {
+				anyConfirmed = true
+				continue
 			}
-			if t.confirmed[&alone.Findings[i]] {
+			if f.Fix != nil {
+				opts.Policy.Ignore = append(opts.Policy.Ignore, ignoreOf(f))
+			}
+			if document := file.DocumentAt(f.Line); t.bases[document] && f.Severity == finding.Error && holdsInAPart(f) && !isUnknown(document.Root(), f.Path) {
+				f.Severity, f.Fix, f.Effect = finding.Note, f.Fix.Suggested(), "Each overlay that was checked replaces or completes this, but a new one may not."
 				result.Findings = append(result.Findings, f)
 			}
 		}
-		if editable {
-			result.Edits = append(result.Edits, alone.Edits...)
+		if !anyConfirmed {
+			continue
+		}
+		// Only what a build has confirmed is fixed.
+		fixed, err := check.Run([]check.Input{file.Input()}, opts)
+		if err != nil {
+			return result, err
+		}
+		result.Add(t.confirmedOf(file, fixed))
+	}
+	return result, nil
+}
+
+// confirmedOf keeps, of another check of a file, the findings that a build has confirmed and those that their fix uncovers.
+func (t *tracer) confirmedOf(file *files.File, checked *finding.Result) *finding.Result {
+	kept := &finding.Result{}
+	if !file.Encrypted && t.written[file.Name] == nil {
+		kept.Edits = checked.Edits
+	}
+	for _, f := range checked.Findings {
+		at := slices.IndexFunc(t.alone[file], func(own finding.Finding) bool {
+			return own.Rule == f.Rule && own.Line == f.Line && slices.Equal(own.Path, f.Path)
+		})
+		if file.Encrypted {
+			f.Fix = f.Fix.Suggested()
+		}
+		if at >= 0 && t.confirmed[&t.alone[file][at]] || at < 0 && f.Fixed() {
+			kept.Findings = append(kept.Findings, f)
 		}
 	}
-	return result
+	return kept
 }

@@ -31,7 +31,8 @@ spec:
 		Severity: finding.Error,
 		Summary:  "A release could not be checked",
 		Explanation: "Its values cannot be read, its chart cannot be fetched, or its post-render patch does not apply. " +
-			"A chart that does not load or render is a warning: the controller builds dependencies and sees the cluster, so it may fare better.",
+			"A chart that does not load or render is a warning: the controller builds dependencies and sees the cluster, so it may fare better. " +
+			"So is a `--chart` of a version that the release does not install.",
 		Faulty: release + "  postRenderers:\n    - kustomize:\n        patches:\n          - target: {kind: Deployment}\n" +
 			"            patch: |\n              - {op: remove, path: /spec/paused}\n",
 		Repaired: release + "  values:\n    replicas: 3\n",
@@ -171,4 +172,20 @@ func (r *runaways) givenUp(chart *render.Chart, index int) error {
 		return nil
 	}
 	return fmt.Errorf("%w for %d other releases, and was not tried for this one", r.passed[chart][indexes[0]], tries)
+}
+
+// reportOtherVersion keeps the findings, most of which hold for any version, but lets no fix rest on that one.
+func (c *releaseCheck) reportOtherVersion(chart *render.Chart) {
+	c.findings = append(c.findings, c.Object.Finding(uncheckedReleaseRule(), c.Chart.At, finding.Finding{
+		Severity: finding.Warning,
+		Message:  fmt.Sprintf("%s installs version %s of its chart, but was checked with %s", c.Object, c.Chart.Version, chart.Version()),
+		Effect:   "Its findings may not hold for that version, and none is fixed.",
+		Advice:   "Give --chart that version, or add --fetch in its place.",
+	}))
+	for i := range c.outcome.Findings {
+		if f := &c.outcome.Findings[i]; f.Fix != nil && f.Fix.Safety != finding.Suggestion {
+			f.Fix = new(*f.Fix)
+			f.Fix.Withhold("the release installs another version of the chart")
+		}
+	}
 }

@@ -13,9 +13,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
-	"github.com/helm-affinity/helm-affinity/internal/workspace/argo"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
-	"github.com/helm-affinity/helm-affinity/internal/workspace/flux"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/release"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/repo"
 )
@@ -65,6 +63,12 @@ type Workspace struct {
 	UnusedChart error
 	// Unpaired names a values file that the user put beside a chart, and probably meant for it.
 	Unpaired string
+
+	// reopen reads the declared releases and the builds again, from another tree.
+	reopen func(context.Context, *files.Tree) (*Workspace, error)
+	// declared holds each declared release by its key, and keys the key of each.
+	declared map[string]*release.Release
+	keys     map[*release.Release]string
 }
 
 // Open reads the targets, and all that they lead to. Charts are loaded by their releases.
@@ -104,8 +108,8 @@ type opener struct {
 	loaders map[string]loader
 }
 
-// addDeclared adds the releases that objects declare. One that several clusters install with the same values stands once.
-func (o *opener) addDeclared(ctx context.Context) (err error) {
+// addDeclared adds the releases that objects declare.
+func (o *opener) addDeclared(ctx context.Context) error {
 	// This parses nothing, so that plain manifests lose no time.
 	if len(o.kustomizations) == 0 && !slices.ContainsFunc(o.Manifests, func(file *files.File) bool {
 		return mayHoldRelease(files.AsUTF8(file.Data)) || !o.hasFolder && repo.NearKustomization(o.Tree, file)
@@ -118,17 +122,14 @@ func (o *opener) addDeclared(ctx context.Context) (err error) {
 	if len(o.Charts) > 0 {
 		o.WillRender()
 	}
-	if o.Repo, err = repo.Scan(ctx, o.Tree, o.Manifests, o.kustomizations); err != nil {
-		return err
-	}
+	manifests, kustomizations := o.Manifests, o.kustomizations
 	opts := release.Options{Namespace: o.Namespace, APIVersions: o.APIVersions, Whole: o.hasFolder}
-	alike := map[*files.Document][]*release.Release{}
-	for _, object := range o.Repo.Objects {
-		for _, r := range slices.Concat(flux.Releases(o.Repo, object, opts), argo.Releases(o.Repo, object, opts)) {
-			if document := object.Origins[0].Document; !slices.ContainsFunc(alike[document], r.Equals) {
-				alike[document], o.Releases = append(alike[document], r), append(o.Releases, r)
-			}
-		}
+	o.reopen = func(ctx context.Context, tree *files.Tree) (*Workspace, error) {
+		w := &Workspace{Tree: tree}
+		return w, w.scan(ctx, tree.Counterparts(manifests), tree.Counterparts(kustomizations), opts)
+	}
+	if err := o.scan(ctx, manifests, kustomizations, opts); err != nil {
+		return err
 	}
 	o.Manifests, o.values = o.Repo.Applied(), slices.DeleteFunc(o.values, o.Repo.Claimed)
 	return o.supplyCharts(ctx)

@@ -27,6 +27,9 @@ type Chart struct {
 // Name is the name in Chart.yaml.
 func (c *Chart) Name() string { return c.loaded.Name() }
 
+// Version is the version in Chart.yaml.
+func (c *Chart) Version() string { return c.loaded.Metadata.Version }
+
 // IsFolder reports whether the chart's files stand on disk, under the names that reports give them.
 func (c *Chart) IsFolder() bool { return c.folder }
 

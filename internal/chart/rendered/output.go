@@ -73,7 +73,7 @@ func (r *Output) Holding(s setting.Setting) []Block {
 func (r *Output) Workloads() []*Document {
 	if r.workloads == nil {
 		r.workloads = slices.DeleteFunc(slices.Clone(r.Documents), func(d *Document) bool {
-			return d.isHook() || !d.mayHoldPods() || !d.MayContain(" containers:") && len(d.Blocks()) == 0
+			return d.IsHook() || !d.mayHoldPods() || !d.MayContain(" containers:") && len(d.Blocks()) == 0
 		})
 	}
 	return slices.Clone(r.workloads)
@@ -166,7 +166,8 @@ func (d *Document) SyntaxError() error {
 	return cmp.Or(d.undecodable, err)
 }
 
-func (d *Document) isHook() bool {
+// IsHook reports whether Helm creates the object apart from the release.
+func (d *Document) IsHook() bool {
 	const annotation = "helm.sh/hook"
 	return d.MayContain(annotation) && manifest.Get(d.Root(), "metadata", "annotations", annotation) != nil
 }

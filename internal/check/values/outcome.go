@@ -2,22 +2,22 @@ package values
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/fix"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
-// Outcome is the result of checking one release. Its Edits hold only if Combine agrees.
+// Outcome is the result of checking one release. Its Edits are proved for this release alone.
 type Outcome struct {
 	finding.Result
 	ChartFaults []ChartFault
 
 	// stack is the values after their fixes.
-	stack *layer.Stack
+	Stack *layer.Stack
 }
 
 // ChartFault is an object with faults of the chart's own that have one repair.
@@ -25,13 +25,14 @@ type ChartFault struct {
 	// Findings are indexes into Outcome.Findings.
 	Findings []int
 	Object   finding.Object
+	Hook     bool
 	// Before and After are the whole object, as rendered and as repaired.
 	Before, After *manifest.Node
 }
 
 // conclude reports what was fixed and what is left.
 func conclude(last *diagnosis, fixed []issue) *Outcome {
-	o := &Outcome{Result: last.Totals, stack: last.Stack}
+	o := &Outcome{Result: last.Totals, Stack: last.Stack}
 	if len(fixed) > 0 {
 		o.Edits = last.Stack.Changes()
 	}
@@ -48,10 +49,10 @@ func conclude(last *diagnosis, fixed []issue) *Outcome {
 
 // attribute tells the findings and the workloads which release they are of, and which secrets are behind them.
 func (o *Outcome) attribute(renderer *rendered.Renderer) {
-	if o.stack == nil || len(o.Findings)+len(o.Workloads) == 0 {
+	if o.Stack == nil || len(o.Findings)+len(o.Workloads) == 0 {
 		return
 	}
-	values := o.stack.Secrets()
+	values := o.Stack.Secrets()
 	values.AddPublic(renderer.Name)
 	if renderer.Chart != nil {
 		values.AddPublic(renderer.Chart.Name())
@@ -79,7 +80,7 @@ func chartFaults(issues []issue, opts check.Options) []ChartFault {
 		at := slices.Index(documents, i.blamed)
 		if at < 0 {
 			at, documents = len(documents), append(documents, i.blamed)
-			faults = append(faults, ChartFault{Object: i.Object, Before: i.blamed.Root(), After: check.Repaired(i.blamed.Document, opts)})
+			faults = append(faults, ChartFault{Object: i.Object, Hook: i.blamed.IsHook(), Before: i.blamed.Root(), After: check.Repaired(i.blamed.Document, opts)})
 		}
 		faults[at].Findings = append(faults[at].Findings, n)
 	}
@@ -91,50 +92,29 @@ func chartFaults(issues []issue, opts check.Options) []ChartFault {
 	})
 }
 
-// Combine gives the outcomes as one result. A source that several releases share is edited only if they all want it
-// to read the same.
-func Combine(outcomes ...*Outcome) *finding.Result {
-	disputed, result := disputedSources(outcomes), &finding.Result{}
-	for _, o := range outcomes {
-		if o.edits(disputed) {
-			o.withdrawFixes()
-		}
-		result.Add(&o.Result)
+// Foresees judges other sources of a release, as edited files give them, beside the values that its check foresaw.
+// Those are the release's own sources if expected is nil.
+func Foresees(release Release, expected *layer.Stack, edited []layer.Source, opts check.Options) fix.Verdict {
+	after, err := layer.Open(edited)
+	if err != nil {
+		return fix.Refusal("its values could no longer be read")
 	}
-	slices.SortStableFunc(result.Edits, func(a, b manifest.FileEdits) int { return strings.Compare(a.File.Name, b.File.Name) })
-	return result
-}
-
-// disputedSources gives the sources that two releases want to read differently.
-func disputedSources(outcomes []*Outcome) map[layer.ID]bool {
-	disputed, readings := map[layer.ID]bool{}, map[layer.ID]string{}
-	if !slices.ContainsFunc(outcomes, func(o *Outcome) bool { return len(o.Edits) > 0 }) {
-		return disputed
-	}
-	for _, o := range outcomes {
-		if o.stack == nil {
-			continue
-		}
-		for id, reading := range o.stack.Readings() {
-			if other, seen := readings[id]; seen && other != reading {
-				disputed[id] = true
-			}
-			readings[id] = reading
+	if expected == nil {
+		if expected, err = layer.Open(release.Sources); err != nil {
+			return fix.Verdict{Safety: finding.Safe} // What Helm could not read cannot get worse.
 		}
 	}
-	return disputed
-}
-
-func (o *Outcome) edits(sources map[layer.ID]bool) bool {
-	return len(o.Edits) > 0 && o.stack != nil && slices.ContainsFunc(o.stack.Edited(), func(id layer.ID) bool { return sources[id] })
-}
-
-func (o *Outcome) withdrawFixes() {
-	o.Edits = nil
-	for i := range o.Findings {
-		if f := &o.Findings[i]; f.Fixed() {
-			f.Fix = f.Fix.Suggested()
-			f.Advice = finding.Sentences(f.Advice, "Another release shares these values and needs them to read otherwise, so they were left as they are.")
-		}
+	if after.ReadsAs(expected) {
+		return fix.Verdict{Safety: finding.Safe}
 	}
+	renderer, err := rendered.NewRenderer(release, opts)
+	if err != nil || release.Chart == nil {
+		return fix.Refusal("the values would change, and its chart is not at hand")
+	}
+	foreseen, err := renderer.Check(expected)
+	actual, actualErr := renderer.Check(after)
+	if err != nil || actualErr != nil {
+		return fix.Refusal("the values would change, and its chart does not render")
+	}
+	return fix.GateRender(foreseen, actual)
 }

@@ -38,7 +38,8 @@ func (r reader) read() *release.Release {
 	r.Name = cmp.Or(r.Text(spec.Key("releaseName")), shorten(strings.TrimPrefix(target+"-"+r.Object.Name, "-")))
 	r.readChart()
 	r.readValues()
-	r.Patchable = true
+	// The controllers that served the beta APIs ran Helm 3, which shows a post-renderer no hooks.
+	r.Patchable, r.PatchesHooks = true, strings.HasSuffix(r.Object.APIVersion, "/v2") && r.Text(spec.Key("postRenderStrategy")) != "nohooks"
 	for _, renderer := range r.Items(spec.Key("postRenderers")) {
 		if patches := kustomize.FluxPatches(r.Node(renderer.Key("kustomize"))); len(patches) > 0 {
 			r.PostRenderers = append(r.PostRenderers, patches)
@@ -113,7 +114,7 @@ func (r reader) chartSpec(owner *repo.Object, spec *manifest.Node) {
 	case !inHelmRepository:
 		r.chartInSource(owner, sourceRef, name)
 	case source == nil:
-		r.Chart.Unknown = describe(sourceRef) + " is not among the checked files"
+		r.Chart.Unknown, r.Chart.Version = describe(sourceRef)+" is not among the checked files", manifest.Text(manifest.Get(spec, "version"))
 	default:
 		r.Remote(source.Text("spec", "url"), name, manifest.Text(manifest.Get(spec, "version")))
 		r.allowPlainHTTP(source)

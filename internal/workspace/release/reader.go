@@ -99,6 +99,7 @@ func (r *Reader) Missing(at manifest.Path, severity finding.Severity, message, a
 
 // Remote names a chart in a Helm repository or an OCI registry.
 func (r *Reader) Remote(url, name, version string) {
+	r.Chart.Version = version
 	switch scheme, _, _ := strings.Cut(url, "://"); {
 	case setting.IsUnknown(url + name + version):
 		r.Chart.Unknown = "its address or version is set in the cluster"

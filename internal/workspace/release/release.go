@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/Masterminds/semver/v3"
+
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
@@ -27,9 +29,11 @@ type Release struct {
 	// PostRenderers run in order. Patchable is set if the object's API has them.
 	PostRenderers [][]kustomize.Patch
 	Patchable     bool
-	KubeVersion   string
-	APIVersions   []string
-	SkipSchema    bool
+	// PatchesHooks is set if the post-renderers are given the chart's hooks too.
+	PatchesHooks bool
+	KubeVersion  string
+	APIVersions  []string
+	SkipSchema   bool
 
 	// Incomplete is set when some of the values could not be seen.
 	Incomplete bool
@@ -54,6 +58,8 @@ const (
 type Chart struct {
 	// Name is what the user calls the chart: in a declared release, the last part of its name, path or URL.
 	Name string
+	// Version is the version or range that the release asks of a repository or a registry, if it is known.
+	Version string
 	// At is the path in the release's object that names the chart.
 	At manifest.Path
 	// Dir is the real path of a folder or an archive.
@@ -92,4 +98,14 @@ func (r *Release) Add(sources ...layer.Source) {
 	for _, source := range sources {
 		r.Values = append(r.Values, Values{Source: source})
 	}
+}
+
+// Excludes reports whether a release evidently does not install a version of its chart. A tag need not be a version.
+func (c *Chart) Excludes(version string) bool {
+	wanted, err := semver.NewConstraint(c.Version)
+	if err != nil || c.Version == "*" {
+		return false
+	}
+	given, err := semver.NewVersion(version)
+	return err == nil && !wanted.Check(given)
 }

@@ -38,7 +38,7 @@ func (s *scanner) build(f folder, trail []string) bool {
 	if !done {
 		objects = s.runBuild(f)
 		s.builds[key] = objects
-		s.Built = append(s.Built, objects...)
+		s.Builds = append(s.Builds, Build{key, f.owner.Document.Owner.Name, objects})
 	}
 	if s.isNew(key) {
 		for _, object := range objects {

@@ -20,7 +20,8 @@ type Object struct {
 	Partial bool
 
 	// trail names the folders through which the scan came to the object.
-	trail []string
+	trail    []string
+	deployer string
 	// inputs are the files that a generated object may have its data from.
 	inputs []input
 }
@@ -158,3 +159,6 @@ func objectsIn(f *files.File, wanted func(kind string) bool) []*Object {
 	}
 	return objects
 }
+
+// Deployer names the folder from which the scan came to the object: its overlay, or its cluster.
+func (o *Object) Deployer() string { return o.deployer }

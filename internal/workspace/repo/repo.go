@@ -20,17 +20,21 @@ type Repo struct {
 	*files.Tree
 	// Objects are the releases and what they can refer to. One that several clusters share stands once for each.
 	Objects []*Object
-	// Built are the objects of every kind that came out of Kustomize.
-	Built []*Object
+	// Builds are the runs of Kustomize.
+	Builds []Build
 	// Findings say what could not be built or followed.
 	Findings []finding.Finding
 
 	// Unbuilt holds the files that may be a base or a patch, of a build that failed or was not asked for.
 	Unbuilt map[*files.File]bool
 
+	// deployed holds the files that a kustomization or a folder deploys as they are, whatever else uses them.
+	deployed   map[*files.File]bool
 	uses       map[*files.File]use
 	byName     map[kindAndName][]*Object
 	generators []*Object
+	// builds keeps the objects of each folder and overlay, which clusters share.
+	builds map[string][]*Object
 }
 
 type kindAndName struct{ kind, name string }
@@ -48,11 +52,12 @@ const (
 
 // Scan reads manifests and kustomization files, and all that they lead to.
 func Scan(ctx context.Context, tree *files.Tree, manifests, kustomizations []*files.File) (*Repo, error) {
-	r := &Repo{Tree: tree, Unbuilt: map[*files.File]bool{}, uses: map[*files.File]use{}, byName: map[kindAndName][]*Object{}}
+	r := &Repo{Tree: tree, Unbuilt: map[*files.File]bool{}, deployed: map[*files.File]bool{}, uses: map[*files.File]use{}, byName: map[kindAndName][]*Object{}}
 	for _, file := range slices.Concat(manifests, kustomizations) {
 		file.Decode()
 	}
-	s := &scanner{Repo: r, builds: map[string][]*Object{}}
+	r.builds = map[string][]*Object{}
+	s := &scanner{Repo: r}
 	for _, start := range s.starts(manifests, kustomizations) {
 		if err := s.scan(ctx, start); err != nil {
 			return nil, err
@@ -61,9 +66,20 @@ func Scan(ctx context.Context, tree *files.Tree, manifests, kustomizations []*fi
 	return r, nil
 }
 
+// Build is a run of Kustomize.
+type Build struct {
+	// Key is the same in two scans of a repository, and Name is the file that a report names.
+	Key, Name string
+	// Objects are those of every kind that came out. They are nil if the build failed.
+	Objects []*Object
+}
+
+// Built gives the objects of the build with a key, or nil if it failed or was not run.
+func (r *Repo) Built(key string) []*Object { return r.builds[key] }
+
 // Applied gives the files whose objects reach the cluster as they are written, by name.
 func (r *Repo) Applied() []*files.File {
-	all := slices.DeleteFunc(slices.Collect(maps.Keys(r.uses)), r.Claimed)
+	all := slices.DeleteFunc(slices.Collect(maps.Keys(r.uses)), func(file *files.File) bool { return r.Claimed(file) && !r.deployed[file] })
 	slices.SortFunc(all, func(a, b *files.File) int { return strings.Compare(a.Name, b.Name) })
 	return all
 }

@@ -15,8 +15,6 @@ import (
 // scanner walks from each start to all that it deploys.
 type scanner struct {
 	*Repo
-	// builds keeps the objects of each folder and overlay, which clusters share.
-	builds map[string][]*Object
 	// visited holds the files and builds met from the current start.
 	visited map[string]bool
 	// pending are the Flux Kustomizations yet to follow.
@@ -61,7 +59,8 @@ func (s *scanner) visitFile(file *files.File, trail []string, kustomized bool) {
 	if !s.isNew(file.Path) {
 		return
 	}
-	s.uses[file], s.Unbuilt[file] = max(s.uses[file], applied), s.Unbuilt[file] || s.unbuilt
+	s.deployed[file] = s.deployed[file] || kustomized && !s.unbuilt
+	s.uses[file], s.Unbuilt[file] = max(s.uses[file], applied), !s.deployed[file] && (s.Unbuilt[file] || s.unbuilt)
 	for _, object := range objectsIn(file, isIndexed) {
 		object.Partial = s.unbuilt
 		if kustomized {
@@ -125,7 +124,7 @@ func (s *scanner) meet(object *Object, trail []string) {
 		return
 	}
 	met := *object
-	met.trail = trail
+	met.trail, met.deployer = trail, s.NameOf(trail[0])
 	s.index(&met)
 	if isFluxKustomization(&met) {
 		s.pending = append(s.pending, &met)

@@ -1,0 +1,156 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/fix"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// A release proves a fix for itself, and a manifest's check for one object. A file may also serve other releases, or
+// be a base or a patch. So the repository is read and built again as the fixes would leave it, and each deployment
+// must come out as its own check foresaw.
+
+// holdToGate lowers each fix that harms a deployment, and takes back its edits. It does so for fixes that are only
+// offered too, so that what a check calls fixable is what a fix then makes.
+func (s *survey) holdToGate(ctx context.Context) error {
+	for _, tier := range []finding.Safety{finding.Safe, finding.Unsafe} {
+		level := finding.FixUnsafe
+		if tier == finding.Safe {
+			level = finding.FixSafe
+		}
+		if level < s.opts.Fix || !slices.ContainsFunc(s.results(), func(r *finding.Result) bool { return offers(r, level) }) {
+			continue
+		}
+		plan := s
+		if level > s.opts.Fix {
+			var err error
+			if plan, err = s.again(ctx, level); err != nil {
+				return err
+			}
+		}
+		g := gate{survey: plan, refused: map[string]fix.Verdict{}}
+		if err := g.admit(ctx, plan.editSets()); err != nil {
+			return err
+		}
+		planned := plan.results()
+		for i, result := range s.results() {
+			g.lower(result, planned[i], i < len(s.checks), s.opts.Fix)
+		}
+	}
+	return nil
+}
+
+// offers reports whether a result has a fix that is made at a level.
+func offers(r *finding.Result, level finding.FixLevel) bool {
+	return slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Fix != nil && level.Allows(f.Fix.Safety) })
+}
+
+// editSet holds the edits of some files, by name, that are made all together or not at all.
+type editSet map[string]manifest.FileEdits
+
+func (e editSet) add(more manifest.FileEdits) {
+	e[more.File.Name] = manifest.FileEdits{File: more.File, Edits: slices.Concat(e[more.File.Name].Edits, more.Edits)}
+}
+
+// editSets keeps the files that one release edits in one set, since it has proved them together.
+func (s *survey) editSets() []editSet {
+	var sets []editSet
+	add := func(edits ...manifest.FileEdits) {
+		joined := editSet{}
+		sets = slices.DeleteFunc(sets, func(set editSet) bool {
+			overlaps := slices.ContainsFunc(edits, func(e manifest.FileEdits) bool { return set[e.File.Name].File != nil })
+			if overlaps {
+				maps.Copy(joined, set)
+			}
+			return overlaps
+		})
+		for _, e := range edits {
+			joined.add(e)
+		}
+		sets = append(sets, joined)
+	}
+	for _, c := range s.checks {
+		if len(c.outcome.Edits) > 0 {
+			add(c.outcome.Edits...)
+		}
+	}
+	for _, e := range s.documents.Edits {
+		add(e)
+	}
+	return sets
+}
+
+// gate judges the edits of a survey.
+type gate struct {
+	*survey
+	admitted []editSet
+	// refused holds the verdict on each file that is not admitted.
+	refused map[string]fix.Verdict
+}
+
+// admit tries all the sets at once, and apart only where they do not pass together.
+func (g *gate) admit(ctx context.Context, sets []editSet) error {
+	if len(sets) == 0 {
+		return nil
+	}
+	all := editSet{}
+	for _, set := range slices.Concat(g.admitted, sets) {
+		maps.Copy(all, set)
+	}
+	verdict, err := g.judge(ctx, all)
+	switch {
+	case err != nil:
+		return err
+	case g.opts.Fix.Allows(verdict.Safety):
+		g.admitted = append(g.admitted, sets...)
+	case len(sets) > 1:
+		return cmp.Or(g.admit(ctx, sets[:len(sets)/2]), g.admit(ctx, sets[len(sets)/2:]))
+	default:
+		for name := range sets[0] {
+			g.refused[name] = verdict
+		}
+	}
+	return nil
+}
+
+// lower applies the verdicts to a result, of which planned is the same with the fixes made.
+// The fixes of a release stand or fall together, wherever their findings point.
+func (g *gate) lower(result, planned *finding.Result, isRelease bool, level finding.FixLevel) {
+	for i := range result.Findings {
+		f := &result.Findings[i]
+		name := f.File
+		if isRelease && len(planned.Edits) > 0 {
+			name = planned.Edits[0].File.Name
+		}
+		// A safe fix that has been made does not fall with the unsafe ones that have not.
+		if verdict, refused := g.refused[name]; refused && f.Fix != nil && g.opts.Fix.Allows(f.Fix.Safety) && (level == g.opts.Fix || f.Fix.Safety != finding.Safe || g.opts.Fix == finding.FixSafe) {
+			f.Fix = new(*f.Fix)
+			f.Fix.Applied = false
+			verdict.Lower(f.Fix)
+		}
+	}
+	if level == g.opts.Fix {
+		result.Edits = slices.DeleteFunc(result.Edits, func(e manifest.FileEdits) bool { return g.refused[e.File.Name].Reason != "" })
+	}
+}
+
+// judge gives the worst verdict of any deployment on the edits.
+func (g *gate) judge(ctx context.Context, edits editSet) (fix.Verdict, error) {
+	contents := map[string][]byte{}
+	for name, e := range edits {
+		var err error
+		if contents[name], err = finding.Edited(e); err != nil {
+			return fix.Refusal("the releases that share " + name + " need different repairs of it"), nil
+		}
+	}
+	after, err := g.Workspace.With(ctx, contents)
+	if err != nil {
+		return fix.Verdict{}, err
+	}
+	return g.judgeBuilds(after).And(g.judgeReleases(ctx, after, edits)), ctx.Err()
+}
