@@ -77,6 +77,9 @@ func (x lineIndex) line(number int) []byte {
 	return bytes.TrimRight(x.text[x.start(number):x.start(number+1)], lineBreaks)
 }
 
+// end gives the offset of a line's break.
+func (x lineIndex) end(number int) int { return x.start(number) + len(x.line(number)) }
+
 // lineOf gives the number of the line that holds an offset.
 func (x lineIndex) lineOf(offset int) int {
 	line, _ := slices.BinarySearch(x.starts, offset+1)

@@ -3,8 +3,6 @@ package manifest
 import (
 	"bytes"
 	"errors"
-	"slices"
-	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 	"go.yaml.in/yaml/v3"
@@ -12,8 +10,9 @@ import (
 
 // The reasons for which Splice refuses.
 var (
-	ErrShared   = errors.New("an anchor shares this part with another place, which the edit would change too")
-	ErrNotExact = errors.New("the edit cannot be written without changing something else")
+	ErrShared      = errors.New("an anchor shares this part with another place, which the edit would change too")
+	ErrNotExact    = errors.New("the edit cannot be written without changing something else")
+	ErrCommentLost = errors.New("a comment would be lost")
 )
 
 // Note is a comment to write above the key at a path. Flow style has no room for one.
@@ -23,7 +22,7 @@ type Note struct {
 }
 
 // Splice gives the edits of the file that turn the document's tree, before, into after. What is moved keeps its
-// text and every comment stays. The edited text is parsed again, and refused unless it reads as after.
+// text. The edited text is parsed again, and refused unless it reads as after and has every comment exactly once.
 func (d Document) Splice(before, after *Node, notes ...Note) ([]Edit, error) {
 	if before == after {
 		return nil, nil
@@ -35,20 +34,51 @@ func (d Document) Splice(before, after *Node, notes ...Note) ([]Edit, error) {
 		return nil, ErrShared
 	}
 	text := rewrite(d, before, after, notes)
-	edits := lineEdits(d.Text, text)
-	edits = keepComments(edits, d.Text, text, before)
-	text, err := applyEdits(d.Text, edits)
+	written := d.reread(text, after)
+	if written == nil {
+		return nil, ErrNotExact
+	}
+	text, err := d.keepComments(text, before, after, written, notes)
 	if err != nil {
 		return nil, err
 	}
-	if again, err := parse(text, d.Line); err != nil || !Equal(again, after) || !staysOneDocument(d.Text, text) {
-		return nil, ErrNotExact
-	}
+	edits := lineEdits(d.Text, text)
 	for i := range edits {
 		edits[i].Start += d.Offset
 		edits[i].End += d.Offset
 	}
 	return edits, nil
+}
+
+// reread gives the tree of an edited text, or nil unless that reads as intended.
+func (d Document) reread(text []byte, intended *Node) *Node {
+	written, err := parse(text, d.Line)
+	if err != nil || !Equal(written, intended) || !staysOneDocument(d.Text, text) {
+		return nil
+	}
+	return written
+}
+
+// keepComments gives the edited text with each comment of the document as often as that has it.
+func (d Document) keepComments(text []byte, before, after, written *Node, notes []Note) ([]byte, error) {
+	if bytes.IndexByte(d.Text, '#') < 0 {
+		return text, nil
+	}
+	k := keeper{before: scanComments(d.Text, before, d.Line), after: scanComments(text, written, d.Line), moved: map[int]lineRange{}}
+	k.follow(after, written)
+	lost, repeated := k.compare(notes)
+	if len(lost)+len(repeated) == 0 {
+		return text, nil
+	}
+	text = k.mend(lost, repeated)
+	if written = d.reread(text, after); written == nil || isJSON(d.Text) {
+		return nil, ErrCommentLost
+	}
+	k.after = scanComments(text, written, d.Line)
+	if lost, repeated = k.compare(notes); len(lost)+len(repeated) > 0 {
+		return nil, ErrCommentLost
+	}
+	return text, nil
 }
 
 // staysOneDocument reports whether edited text neither gains a separator nor runs into the next one.
@@ -84,55 +114,6 @@ func lineEdits(before, after []byte) []Edit {
 		edits = append(edits, Edit{edit.Start, edit.End, edit.New})
 	}
 	return edits
-}
-
-// keepComments writes, above the first edit, the comments that went with a removed key.
-func keepComments(edits []Edit, before, after []byte, root *Node) []Edit {
-	if len(edits) == 0 {
-		return edits
-	}
-	var removed, added strings.Builder
-	for _, edit := range edits {
-		removed.Write(before[edit.Start:edit.End])
-		added.WriteString(edit.Text)
-	}
-	kept := commentTails(added.String())
-	var lost []string
-	for tail, count := range commentTails(removed.String()) {
-		if count > kept[tail] {
-			lost = append(lost, tail)
-		}
-	}
-	if len(lost) == 0 {
-		return edits
-	}
-	indent := strings.Repeat(" ", indentOf(after[edits[0].Start:]))
-	var comments strings.Builder
-	visit(root, func(n *Node) {
-		for comment := range strings.SplitSeq(n.HeadComment+"\n"+n.LineComment+"\n"+n.FootComment, "\n") {
-			if at := slices.Index(lost, strings.TrimSpace(comment)); at >= 0 {
-				comments.WriteString(indent + lost[at] + lineEnd(before))
-				lost = slices.Delete(lost, at, at+1)
-			}
-		}
-	})
-	edits[0].Text = comments.String() + edits[0].Text
-	return edits
-}
-
-// commentTails counts whatever may be a comment in a text: the rest of a line from a "#" after a space.
-func commentTails(text string) map[string]int {
-	const mostInALine = 4
-	tails := map[string]int{}
-	for line := range strings.Lines(text) {
-		for at, found := 0, 0; at < len(line) && found < mostInALine; at++ {
-			if line[at] == '#' && (at == 0 || line[at-1] == ' ' || line[at-1] == '\t') {
-				tails[strings.TrimSpace(line[at:])]++
-				found++
-			}
-		}
-	}
-	return tails
 }
 
 func lineEnd(text []byte) string {
