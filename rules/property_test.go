@@ -144,3 +144,6 @@ func inParallel(count int, work func(int)) {
 	}
 	_ = group.Wait()
 }
+
+// DamagedDeployment lends the trials to the tests that also import package values.
+func DamagedDeployment(seed int) *manifest.Node { return newTrial(seed).damaged }
