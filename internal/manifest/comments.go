@@ -37,23 +37,23 @@ func (k *keeper) note(from, to int) {
 func (k *keeper) compare(notes []Note) (lost, repeated []comment) {
 	k.kept = slices.Sorted(maps.Keys(k.moved))
 	distance := func(old, now comment) int {
-		expected := old.line
+		shift, to := now.line-old.line, lineRange{}
 		if i, _ := slices.BinarySearch(k.kept, old.line+1); i > 0 {
-			expected += k.moved[k.kept[i-1]].last - k.kept[i-1]
+			shift, to = shift+k.kept[i-1], k.moved[k.kept[i-1]]
 		}
-		return max(expected-now.line, now.line-expected)
+		return min(max(shift-to.first, to.first-shift), max(shift-to.last, to.last-shift))
 	}
 	var pairs [][2]comment
 	written := byText(k.after.comments)
 	for text, old := range byText(k.before.comments) {
 		now := written[text]
 		isNote := len(now) > len(old) && slices.ContainsFunc(notes, func(n Note) bool { return text == "# "+n.Text })
-		// Of equal comments, the odd one out is the one that is furthest from its place.
+		// Of equal comments, the odd one out is the one that is furthest from its place. None can be taken out of a string.
 		for len(old)+len(now) > 0 && !isNote {
 			switch {
 			case len(old) > len(now) && (len(now) == 0 || distance(old[1], now[0]) < distance(old[0], now[0])):
 				lost, old = append(lost, old[0]), old[1:]
-			case len(now) > len(old) && (len(old) == 0 || distance(old[0], now[1]) < distance(old[0], now[0])):
+			case len(now) > len(old) && (len(old) == 0 || now[0].start >= 0 && (now[1].start < 0 || distance(old[0], now[1]) < distance(old[0], now[0]))):
 				repeated, now = append(repeated, now[0]), now[1:]
 			default:
 				pairs, old, now = append(pairs, [2]comment{old[0], now[0]}), old[1:], now[1:]
