@@ -40,7 +40,10 @@ func graft(at place, values []*manifest.Node, t *schema.Type) *schema.Type {
 		return t
 	}
 	if known := recognise(at, values); known != nil {
-		return replacing(t, known)
+		known = replacing(t, known)
+		// A CRD that asks for an object rules out a string in its place.
+		known.Guessed = t == nil || t.Kind == schema.Any || !slices.ContainsFunc(values, isString)
+		return known
 	}
 	shell := t
 	if t == nil || t.Kind == schema.Any {
@@ -110,6 +113,7 @@ func graftFields(at place, values []*manifest.Node, t *schema.Type) *schema.Type
 		case emptyAffinity && schema.RoleOfKey(key).IsKindOfAffinity():
 			// The children of an affinity, printed beside it.
 			changes[key], changes[affinity] = nil, assumed(schema.Block(schema.Affinity))
+			changes[affinity].Guessed = true
 		default:
 			changes[key] = grafted
 		}

@@ -46,6 +46,18 @@ type Fault struct {
 	Meant string
 }
 
+// MayBeText reports whether the fault is YAML in a string that an operator may want as it is, as a chart's tpl does.
+func (f Fault) MayBeText() bool {
+	if !f.Guessed || manifest.TypeOf(f.Value) != manifest.String {
+		return false
+	}
+	structured := LooksLikeStructure(manifest.Text(f.Value))
+	if f.Problem != schema.WrongType {
+		return f.Problem == schema.UnknownKey && structured
+	}
+	return f.Type.Role.IsBlock() || structured && (f.Type.Kind.Takes(manifest.Mapping) || f.Type.Kind == schema.List)
+}
+
 // Reading is one tree in which the faults are gone.
 type Reading struct {
 	Root *manifest.Node

@@ -76,6 +76,9 @@ func (s *search) follow(st state, f Fault, proposals []proposal) (led bool) {
 		if s.blockOf(to) == nil && !isEmptyBlock(f) {
 			next.tier = max(next.tier, Unsafe)
 		}
+		if f.MayBeText() {
+			next.tier = Suggestion
+		}
 		led = s.explore(next) || led
 	}
 	return led

@@ -59,4 +59,7 @@ type Type struct {
 	// on a scheduling block recognised with no CRD, or inside a part that the CRD leaves unchecked.
 	// It holds for all below.
 	Assumed bool
+	// Guessed is set where only the look of a value speaks for an Assumed type: no CRD, and no known operator.
+	// It holds for all below.
+	Guessed bool
 }

@@ -31,8 +31,8 @@ type Misfit struct {
 	Type *Type
 	// Block is the path of the scheduling block that holds the misfit, or nil.
 	Block manifest.Path
-	// Assumed is set if the type, or one above it, is.
-	Assumed bool
+	// Assumed and Guessed are set if the type, or one above it, is.
+	Assumed, Guessed bool
 }
 
 // Site is a pod spec, or a scheduling block that is in no pod spec.
@@ -79,12 +79,12 @@ type walker struct {
 
 // surroundings is what the types above a node say about it.
 type surroundings struct {
-	block           int // length of the block's path, or -1
-	inSite, assumed bool
+	block                    int // length of the block's path, or -1
+	inSite, assumed, guessed bool
 }
 
 func (w *walker) report(problem Problem, key, value *manifest.Node, t *Type, s surroundings) {
-	m := Misfit{Problem: problem, Path: slices.Clone(w.path), Key: key, Value: value, Type: t, Assumed: s.assumed}
+	m := Misfit{Problem: problem, Path: slices.Clone(w.path), Key: key, Value: value, Type: t, Assumed: s.assumed, Guessed: s.guessed}
 	if s.block >= 0 {
 		m.Block = m.Path[:s.block:s.block]
 	}
@@ -92,7 +92,7 @@ func (w *walker) report(problem Problem, key, value *manifest.Node, t *Type, s s
 }
 
 func (w *walker) enter(t *Type, s surroundings) surroundings {
-	s.assumed = s.assumed || t.Assumed
+	s.assumed, s.guessed = s.assumed || t.Assumed, s.guessed || t.Guessed
 	if t.Role.IsBlock() && s.block < 0 {
 		s.block = len(w.path)
 	}

@@ -98,6 +98,9 @@ func Describe(o *pass.Object, r *repair.Repair, faults []repair.Fault) finding.F
 	switch {
 	case o.CarriesValues():
 		f.Effect = "The chart never gets these values, or the release fails."
+	case fault.MayBeText():
+		f.Severity = finding.Warning
+		f.Effect = "The operator of " + o.ID.String() + " may want a string here. If it does not, it cannot make valid pods from this."
 	case fault.Assumed && !fault.Scheduling:
 		f.Severity = finding.Warning
 	case !o.VersionKnown && o.AnyVersion(acceptsMisfit(fault.Misfit)):
