@@ -93,6 +93,9 @@ func (tr trial) run(t *testing.T) (restored bool, wrong string) {
 	if again := mustCheck(t, output, Options{Fix: FixSafe}); len(again.Changes) > 0 {
 		return false, fmt.Sprintf("a second run changes\n%s\nto\n%s", output, again.Changes[0].After)
 	}
+	if promised, made := countFixes(mustCheck(t, input, Options{})), countFixes(result); promised != made {
+		return false, fmt.Sprintf("check calls %d fixable, and fix fixes %d in\n%s", promised, made, input)
+	}
 	fixed := firstRoot(output)
 	if manifest.Equal(fixed, tr.original) {
 		return true, ""
@@ -108,6 +111,11 @@ func (tr trial) run(t *testing.T) (restored bool, wrong string) {
 		return false, fmt.Sprintf("nothing is reported in\n%s", output)
 	}
 	return false, ""
+}
+
+// countFixes counts the findings with a safe fix.
+func countFixes(result *Result) int {
+	return len(slices.DeleteFunc(slices.Clone(result.Findings), func(f Finding) bool { return f.Fix == nil || f.Fix.Safety != Safe }))
 }
 
 func TestFixRestoresOrRefuses(t *testing.T) {

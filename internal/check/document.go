@@ -40,36 +40,44 @@ func (r *run) checkDocument(d *document) *manifest.Node {
 	if root == nil {
 		return nil
 	}
-	t := &tree{document: d, original: root, root: root, level: r.fix}
-	for _, o := range r.Objects(&d.Document, root) {
-		r.checkObject(t, o)
-		o.Settle()
+	t := r.newTree(d, root, r.fix)
+	for _, o := range t.check() {
+		switch {
+		case o.Builtin && o.Shape != nil || o.Definition != nil:
+			r.checked.Add(1)
+		case o.IsIdentified() || !isKubernetes(o):
+			r.skipped.Add(1)
+		}
 		if r.Cluster != nil || r.Schedule {
 			d.pods = append(d.pods, o.Pods...)
 		}
 	}
-	t.commit()
+	_ = t.commit() // The fixes say what went wrong.
 	return t.root
 }
 
-func (r *run) checkObject(t *tree, o *pass.Object) {
-	if !o.IsIdentified() {
-		if r.PostRender || o.Document.In.NamesAPIVersion() {
-			shape.ReportUnidentified(o)
-		} else {
-			r.skipped.Add(1) // The file is not Kubernetes' at all.
-		}
-		return
-	}
-	if o.Builtin && o.Shape != nil || o.Definition != nil {
-		r.checked.Add(1)
-	} else {
-		r.skipped.Add(1)
-	}
-	if o.Inspect(); needsRepair(o) {
-		t.repair(o)
-	}
+func (r *run) newTree(d *document, root *manifest.Node, level finding.FixLevel) *tree {
+	return &tree{run: r, document: d, original: root, root: root, level: level}
 }
+
+// check inspects and repairs the objects of the document, and gives them.
+func (t *tree) check() []*pass.Object {
+	objects := t.run.Objects(&t.document.Document, t.original)
+	for _, o := range objects {
+		if o.IsIdentified() {
+			if o.Inspect(); needsRepair(o) {
+				t.repair(o)
+			}
+		} else if isKubernetes(o) {
+			shape.ReportUnidentified(o)
+		}
+		o.Settle()
+	}
+	return objects
+}
+
+// isKubernetes reports whether the object's file is meant for a cluster at all.
+func isKubernetes(o *pass.Object) bool { return o.PostRender || o.Document.In.NamesAPIVersion() }
 
 // needsRepair is false for nearly every object, which is then spared the search.
 func needsRepair(o *pass.Object) bool {
@@ -79,46 +87,4 @@ func needsRepair(o *pass.Object) bool {
 
 func hasLegacyAnnotation(o *pass.Object) bool {
 	return len(o.Path) > 0 || o.Document.MayContain(strings.TrimSuffix(repair.LegacyPrefix, "/"))
-}
-
-// maxSplices bounds how many repairs of one document are written out singly, since each try costs
-// a parse of the whole document. Further ones are only written together, at the end.
-const maxSplices = 16
-
-// tree is a parsed document and the fixes made to it so far.
-type tree struct {
-	document       *document
-	original, root *manifest.Node
-	level          finding.FixLevel
-	applied        []*finding.Fix
-	notes          []manifest.Note
-	splices        int
-}
-
-// try gives the edits that put a new object at a path, or the reason that it cannot be written.
-// It gives no edits once an earlier fix was applied, or past maxSplices.
-func (t *tree) try(path manifest.Path, repaired *manifest.Node) ([]finding.Edit, error) {
-	if t.splices++; t.splices > maxSplices || t.document.IsBuilt() {
-		return nil, nil
-	}
-	edits, err := t.document.Splice(t.original, manifest.With(t.root, path, repaired))
-	if err != nil || t.root != t.original {
-		return nil, err
-	}
-	return finding.Positioned(t.document.File, edits), nil
-}
-
-// commit turns the fixes into edits. If they cannot be written together, none counts as applied.
-func (t *tree) commit() {
-	if t.document.IsBuilt() {
-		return
-	}
-	edits, err := t.document.Splice(t.original, t.root, t.notes...)
-	t.document.edits = edits
-	for _, fix := range t.applied {
-		fix.Applied = err == nil
-		if err != nil {
-			fix.Withhold(err.Error())
-		}
-	}
 }

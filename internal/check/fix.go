@@ -118,22 +118,22 @@ func (t *tree) vet(o *pass.Object, reading repair.Reading, fix *finding.Fix) []f
 		fix.Withhold("something else may have been meant")
 		return nil
 	}
-	var err error
-	if fix.Edits, err = t.try(o.Path, reading.Root); err != nil {
-		fix.Withhold(err.Error())
-		return nil
-	}
+	effect := ""
 	for _, p := range trial.Pods {
 		if !isChangedBy(p, reading) {
 			continue
 		}
 		if fix.Safety == finding.Safe && placement.LeavesPending(p) {
-			fix.Safety = finding.Unsafe
-			fix.Description += finding.LeavesPending
+			fix.Safety, effect = finding.Unsafe, finding.LeavesPending
 		} else if hasHardRuleIn(p, reading) {
-			fix.Description += finding.SwitchesOnHardRule
+			effect = finding.SwitchesOnHardRule
 		}
 		break
+	}
+	if edits, err := t.try(o.Path, reading.Root, fix.Safety); err != nil {
+		fix.Withhold(err.Error())
+	} else {
+		fix.Edits, fix.Description = edits, fix.Description+effect
 	}
 	return nil
 }

@@ -20,6 +20,7 @@ func seedDocuments() []string {
 		"# top\na: 1 # one\nb:\n  - c: [x, 'y', {z: ~}]\n    d: |\n      text\n  -   e: \"f\"\n",
 		"a: &x\n  b: yes\nc: *x\nd:\n  <<: *x\n  e: 1.10\n",
 		"a:\r\n- b\r\n-\r\n  c: >-\r\n    folded\r\n",
+		"a: &x # c1\n  b: | # c2\n    # c3\n    c: 1\n\n  # c4\nd: [ # c5\n  *x, '# no']\n",
 		`{"a": [1, {"b": null}], "c": "d"}`,
 		"a: 0x1F\nb: !!str 1\n010: 1e3\n",
 		"---\na: 1\n--- # two\nb: |\n  ---\n---\n",

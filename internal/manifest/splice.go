@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/aymanbagabas/go-udiff"
-	"go.yaml.in/yaml/v3"
 )
 
 // The reasons for which Splice refuses.
@@ -30,16 +29,16 @@ func (d Document) Splice(before, after *Node, notes ...Note) ([]Edit, error) {
 	if before == nil || after == nil {
 		return nil, ErrNotExact
 	}
-	if breaksSharing(before, after) {
-		return nil, ErrShared
+	after, err := share(before, after)
+	if err != nil {
+		return nil, err
 	}
 	text := rewrite(d, before, after, notes)
 	written := d.reread(text, after)
 	if written == nil {
 		return nil, ErrNotExact
 	}
-	text, err := d.keepComments(text, before, after, written, notes)
-	if err != nil {
+	if text, err = d.keepComments(text, before, after, written, notes); err != nil {
 		return nil, err
 	}
 	edits := lineEdits(d.Text, text)
@@ -85,26 +84,6 @@ func (d Document) keepComments(text []byte, before, after, written *Node, notes 
 func staysOneDocument(before, after []byte) bool {
 	newline := []byte("\n")
 	return nextSeparator(after, 0) == len(after) && (bytes.HasSuffix(after, newline) || !bytes.HasSuffix(before, newline))
-}
-
-// breaksSharing reports whether after drops an alias, or holds one whose anchor was changed under it.
-func breaksSharing(before, after *Node) bool {
-	aliases, broken := 0, false
-	visit(before, func(n *Node) {
-		if n.Kind == yaml.AliasNode {
-			aliases++
-		}
-	})
-	anchors := map[string]*Node{}
-	visit(after, func(n *Node) {
-		if n.Kind == yaml.AliasNode {
-			aliases--
-			broken = broken || anchors[n.Value] == nil || !Equal(anchors[n.Value], n.Alias)
-		} else if n.Anchor != "" {
-			anchors[n.Anchor] = n
-		}
-	})
-	return broken || aliases > 0
 }
 
 // lineEdits gives the whole lines in which two texts differ.

@@ -62,6 +62,15 @@ func transform(path string, f func(*Node) *Node) change {
 	}
 }
 
+func all(changes ...change) change {
+	return func(root *Node) *Node {
+		for _, change := range changes {
+			root = change(root)
+		}
+		return root
+	}
+}
+
 func unstring(n *Node) *Node {
 	parsed, _ := ParseString(n)
 	return parsed
@@ -88,6 +97,20 @@ func TestSplice(t *testing.T) {
 		{"JSON stays JSON", "{\n\t\"a\": \"x\\/y\",\n\t\"b\": 1\n}\n", transform("b", wrap), "{\n\t\"a\": \"x\\/y\",\n\t\"b\": [\n\t\t1\n\t]\n}\n"},
 		{"mapping becomes a block string", "a:\n  b: 1\n", transform("a", func(n *Node) *Node { return NewLiteral(Format(n)) }), "a: |\n  b: 1\n"},
 		{"aliases follow Replace", "a: &x |\n  b: 1\nc: *x\n", func(root *Node) *Node { return Replace(root, Get(root, "c"), unstring(Get(root, "c"))) }, "a: &x\n  b: 1\nc: *x\n"},
+		{"comments end a block", "a:\n  b: 1\n\n  # c:\n  #   d\n    # deep\ne: 1\n", transform("a", wrap), "a:\n  - b: 1\n\n    # c:\n    #   d\n      # deep\ne: 1\n"},
+		{"comments end a string", "a: |\r\n  b: 1\r\n  # c: 2\r\nd: 1", transform("a", unstring), "a:\r\n  b: 1\r\n  # c: 2\r\nd: 1"},
+		{"comment ends the file", "a: |\n  b: 1\n  # c: 2", transform("a", unstring), "a:\n  b: 1\n  # c: 2"},
+		{"comments in a quoted string", "a: \"# x\\nb: '# no' # y\"\n", transform("a", unstring), "# x\na: # y\n  b: '# no'\n"},
+		{"string of comments only", "a: 1\nb: |\n  # x\nc: 1\n", remove("b"), "a: 1\n  # x\nc: 1\n"},
+		{"no comment in a scalar", "a: 'x # y'\nb: x#y\nc: 1\n", all(remove("a"), remove("b")), "c: 1\n"},
+		{"equal comments", "a: 1 # x\nb: 2 # x\nc: 3 # x\n", remove("b"), "a: 1 # x\n# x\nc: 3 # x\n"},
+		{"comment under a block string", "a: |\n  x\nb:\n    c: 1 # c\n", remove("b"), "a: |\n  x\n# c\n"},
+		{"comments in flow style", "a: {b: 1, # b\n  # above\n  c: 2} # c\n", transform("a", wrap), "a: # b\n  # above\n  - {b: 1, c: 2} # c\n"},
+		{"comment on a dash", "a:\n  - # dash\n    b: # key\n      1\n", transform("a", func(n *Node) *Node { return Items(n)[0] }), "a:\n  # dash\n  b: # key\n    1\n"},
+		{"copied text has its comment once", "a:\n  b: 1 # b\n", func(root *Node) *Node { return With(root, Keys("c"), Get(root, "a")) }, "a:\n  b: 1 # b\nc:\n  b: 1\n"},
+		{"comments of a mapping that becomes a string", "a: # a\n  b: 1 # b\n  # end\nc: 1\n", set("a", NewLiteral("b: 1 # b\n")), "a: | # a\n  b: 1 # b\n# end\nc: 1\n"},
+		{"one change at an anchor and its alias", "a: &x\n  b: 1\nc: *x\n", all(transform("a", wrap), transform("c", wrap)), "a: &x\n  - b: 1\nc: *x\n"},
+		{"one change at an anchor and its merges", "a: &x\n  b: 1\nc: {<<: [*x]}\nd: {<<: *x, b: 3}\n", all(set("a.b", NewPlain("2")), set("c.b", NewPlain("2"))), "a: &x\n  b: 2\nc: {<<: [*x]}\nd: {<<: *x, b: 3}\n"},
 		{"odd line breaks above", "a: \"x\u2028y\"\nb: 1\n", set("b", NewPlain("2")), "a: \"x\u2028y\"\nb: 2\n"},
 		{"byte order mark", "\ufeffa: 1\n", set("b.c", NewPlain("2")), "\ufeffa: 1\nb:\n  c: 2\n"},
 	}
@@ -118,8 +141,15 @@ func TestSpliceRefusesSharedParts(t *testing.T) {
 	}
 }
 
+func TestSpliceRefusesToLoseAComment(t *testing.T) {
+	d, root := parseFirst(t, `{"a": "b: 1 # JSON has no room for this"}`)
+	if _, err := d.Splice(root, transform("a", unstring)(root)); !errors.Is(err, ErrCommentLost) {
+		t.Errorf("got %v, want ErrCommentLost", err)
+	}
+}
+
 func TestEmbeddedEditsReachTheOuterFile(t *testing.T) {
-	const before = "data:\n  values.yaml: |\n      # keep\n      a:\n      b: 1\n  other: x\n"
+	const before = "data:\n  values.yaml: |\n      # keep\n      a:\n      b: 1 # b\n      # end\n  other: x\n"
 	d, root := parseFirst(t, before)
 	embedded, err := d.Embed(root, Get(root, "data", "values.yaml"))
 	if err != nil {

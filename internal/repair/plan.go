@@ -43,6 +43,7 @@ func Plan(root *manifest.Node, t *schema.Type, opts Options) *manifest.Node {
 		}
 		root = r.Readings[0].Root
 		faults, next = p.faults(root), -1
+		p.budget += p.size // A fix must get as far as the check that promised it, which has no need of this walk.
 		// The repair may have removed a rival reading of another, which a second run would then find.
 		for _, r := range stuck {
 			for _, f := range r.Faults {
