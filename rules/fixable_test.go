@@ -30,6 +30,8 @@ func TestCheckPromisesWhatFixDoes(t *testing.T) {
 		{"many aliases", list + "- " + pod("nodeSelector: &a 'a: b'") + "\n" + repeated(30, "- "+pod("nodeSelector: *a")+"\n"), 31},
 		{"a late alias that is right", list + "- " + pod("nodeSelector: &a 'a: b'") + "\n" + repeated(30, "- "+pod("nodeSelector: *a")+"\n- "+faulty+"\n") +
 			"- {apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {k: *a}}\n", 30},
+		{"one that frees another", pod(`"tolerations": {"key": "k"}, "operator": "Exists", "Affinity": {"podAffinity": ` +
+			`{"requiredDuringSchedulingIgnoredDuringExecution": [{"topologyKey": "k", "labelSelector": {"matchExpressions": [{"key": "k", "operator": "Exists"}]}}]}}`), 2},
 		{"many faults in a block", terms(150), 100},
 		{"too many faults", terms(201), 0},
 		{"many blocks", components(101), 101},

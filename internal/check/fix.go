@@ -16,9 +16,29 @@ import (
 // repair reports the object's faults of shape, applies the fixes that the options allow,
 // and inspects what results.
 func (t *tree) repair(o *pass.Object) {
-	var found []finding.Finding
-	var explained []manifest.Path
-	repaired := repair.Plan(o.Root, o.Shape, repair.Options{
+	rehearsal := *t
+	repaired, found, explained := t.plan(o)
+	// One fix may leave another fault with a single reading, which only making it shows.
+	if safe := countSafe(found); t.level == finding.FixNone && safe > 0 && safe < len(found) {
+		rehearsal.level = finding.FixSafe
+		if _, made, alsoExplained := rehearsal.plan(o); countSafe(made) != safe {
+			found, explained = made, append(explained, alsoExplained...)
+		}
+	}
+	if repaired != o.Root {
+		o.Root, t.root = repaired, manifest.With(t.root, o.Path, repaired)
+	}
+	o.Inspect()
+	// The server's complaint about half of a split item would only repeat the finding that explains it.
+	o.Pending = slices.DeleteFunc(o.Pending, func(f finding.Finding) bool { return o.IsWithin(f.Path, explained) })
+	for _, f := range found {
+		o.Add(f)
+	}
+}
+
+// plan gives the object with the allowed fixes made, its faults of shape, and the blocks with a split item among those.
+func (t *tree) plan(o *pass.Object) (repaired *manifest.Node, found []finding.Finding, explained []manifest.Path) {
+	repaired = repair.Plan(o.Root, o.Shape, repair.Options{
 		Pinned: o.SomeVersionHas,
 		Accept: func(r *repair.Repair) bool {
 			findings, applied := t.weigh(o, r)
@@ -29,15 +49,16 @@ func (t *tree) repair(o *pass.Object) {
 			return applied
 		},
 	})
-	if repaired != o.Root {
-		o.Root, t.root = repaired, manifest.With(t.root, o.Path, repaired)
+	return repaired, found, explained
+}
+
+func countSafe(findings []finding.Finding) (count int) {
+	for _, f := range findings {
+		if f.Fix != nil && f.Fix.Safety == finding.Safe {
+			count++
+		}
 	}
-	o.Inspect()
-	// The server's complaint about half of a split item would only repeat the finding that explains it.
-	o.Pending = slices.DeleteFunc(o.Pending, func(f finding.Finding) bool { return o.IsWithin(f.Path, explained) })
-	for _, f := range found {
-		o.Add(f)
-	}
+	return count
 }
 
 // weigh gives the findings for a repair, and applies it if it may.
