@@ -94,15 +94,16 @@ func fixedCount(result *rules.Result) int {
 // valuesCheck gives a check of values against a chart that prints each scheduling key with a pipeline.
 func valuesCheck(t *testing.T, pipeline string) func([]rules.Source, rules.Options) (*rules.Result, error) {
 	t.Helper()
-	pod := "apiVersion: v1\nkind: Pod\nmetadata: {name: web, labels: {app: web}}\nspec:\n  containers: [{name: web, image: web}]\n"
+	var pod strings.Builder
+	pod.WriteString("apiVersion: v1\nkind: Pod\nmetadata: {name: web, labels: {app: web}}\nspec:\n  containers: [{name: web, image: web}]\n")
 	for _, key := range []string{"affinity", "nodeSelector", "tolerations", "topologySpreadConstraints"} {
-		pod += fmt.Sprintf("  {{- with .Values.%s }}\n  %[1]s: {{- %s | nindent 4 }}\n  {{- end }}\n", key, pipeline)
+		fmt.Fprintf(&pod, "  {{- with .Values.%s }}\n  %[1]s: {{- %s | nindent 4 }}\n  {{- end }}\n", key, pipeline)
 	}
 	chart := t.TempDir()
 	if err := os.Mkdir(filepath.Join(chart, "templates"), 0o700); err != nil {
 		t.Fatal(err)
 	}
-	for name, text := range map[string]string{"Chart.yaml": "{apiVersion: v2, name: web, version: 1.0.0}", "templates/pod.yaml": pod} {
+	for name, text := range map[string]string{"Chart.yaml": "{apiVersion: v2, name: web, version: 1.0.0}", "templates/pod.yaml": pod.String()} {
 		if err := os.WriteFile(filepath.Join(chart, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
