@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/testblock"
 )
 
 var trials = flag.Int("trials", 1200, "how many damaged blocks TestFixRestoresOrRefuses tries")
@@ -48,37 +49,22 @@ func firstRoot(data []byte) *manifest.Node {
 // such as a toleration split into two valid ones, is another block and no damage.
 func newTrial(seed int) trial {
 	r := rand.New(rand.NewPCG(uint64(seed), 1))
-	tr := trial{original: (&blockMaker{Rand: r}).deployment()}
+	tr := trial{original: (&testblock.Maker{Rand: r}).Deployment()}
 	tr.damaged = tr.original
-	for kinds := damages(); len(tr.faults) < 1+seed%3; {
-		kind, places := kinds[r.IntN(len(kinds))], spots(tr.damaged, nil, false, r)
+	for kinds := testblock.Damages(); len(tr.faults) < 1+seed%3; {
+		kind, places := kinds[r.IntN(len(kinds))], testblock.Spots(tr.damaged, r)
 		if len(places) == 0 {
 			break
 		}
 		for range 20 {
 			at := places[r.IntN(len(places))]
-			if next := kind.apply(at); next != nil && shows(kind, at, next) {
-				tr.damaged, tr.faults = next, append(tr.faults, kind.name)
+			if next := kind.Apply(at); next != nil {
+				tr.damaged, tr.faults = next, append(tr.faults, kind.Name)
 				break
 			}
 		}
 	}
 	return tr
-}
-
-// shows reports whether a change makes an error of its own, whatever else is wrong already.
-func shows(kind damage, at spot, next *manifest.Node) bool {
-	if kind.name != "split item" || !strings.EqualFold(at.path.LastKey(), "tolerations") {
-		return true
-	}
-	_, list := manifest.At(next, at.path.Parent())
-	index := at.path[len(at.path)-1].Index
-	for _, half := range manifest.Items(list)[index : index+2] {
-		if text := strings.ToLower(string(manifest.JSON(half))); !strings.Contains(text, `"key"`) && !strings.Contains(text, `"exists"`) {
-			return true
-		}
-	}
-	return false
 }
 
 // run reports whether the fix restored the original. It may also refuse, whole blocks at a time.

@@ -1,4 +1,5 @@
-package rules
+// Package testblock makes valid scheduling blocks and damages them, for the property tests of the fixes.
+package testblock
 
 import (
 	"fmt"
@@ -9,9 +10,9 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 )
 
-// blockMaker makes valid scheduling blocks. Every label is new, so that no two rules contradict each other
+// Maker makes valid scheduling blocks. Every label is new, so that no two rules contradict each other
 // and a value that ends up in the wrong place shows.
-type blockMaker struct {
+type Maker struct {
 	*rand.Rand
 	words int
 }
@@ -20,25 +21,26 @@ func field(name string, value *manifest.Node) manifest.Entry {
 	return manifest.Entry{Name: name, Value: value}
 }
 
-func (g *blockMaker) word() string {
+// Word gives a word that it has not given before.
+func (g *Maker) Word() string {
 	g.words++
 	return "w" + strconv.Itoa(g.words)
 }
 
-func (g *blockMaker) text() *manifest.Node { return manifest.NewString(g.word()) }
+func (g *Maker) text() *manifest.Node { return manifest.NewString(g.Word()) }
 
-func (g *blockMaker) oneOf(words ...string) *manifest.Node {
+func (g *Maker) oneOf(words ...string) *manifest.Node {
 	return manifest.NewString(words[g.IntN(len(words))])
 }
 
 // mapping shuffles its entries: key order is no evidence.
-func (g *blockMaker) mapping(entries ...manifest.Entry) *manifest.Node {
+func (g *Maker) mapping(entries ...manifest.Entry) *manifest.Node {
 	g.Shuffle(len(entries), func(i, j int) { entries[i], entries[j] = entries[j], entries[i] })
 	return manifest.NewMapping(entries...)
 }
 
 // some keeps one of the entries, and each other one time in four.
-func (g *blockMaker) some(entries ...manifest.Entry) []manifest.Entry {
+func (g *Maker) some(entries ...manifest.Entry) []manifest.Entry {
 	var kept []manifest.Entry
 	sure := g.IntN(len(entries))
 	for i, e := range entries {
@@ -49,7 +51,8 @@ func (g *blockMaker) some(entries ...manifest.Entry) []manifest.Entry {
 	return kept
 }
 
-func (g *blockMaker) list(item func() *manifest.Node) *manifest.Node {
+// List makes a list of one to three items.
+func (g *Maker) List(item func() *manifest.Node) *manifest.Node {
 	items := []*manifest.Node{item()}
 	for len(items) < 3 && g.IntN(3) == 0 {
 		items = append(items, item())
@@ -57,26 +60,27 @@ func (g *blockMaker) list(item func() *manifest.Node) *manifest.Node {
 	return manifest.NewList(items...)
 }
 
-func (g *blockMaker) labels() *manifest.Node {
-	return g.mapping(g.some(field(g.word(), g.text()), field("example.com/"+g.word(), g.text()))...)
+// Labels makes one or two labels, as for a nodeSelector.
+func (g *Maker) Labels() *manifest.Node {
+	return g.mapping(g.some(field(g.Word(), g.text()), field("example.com/"+g.Word(), g.text()))...)
 }
 
-func (g *blockMaker) expression() *manifest.Node {
+func (g *Maker) expression() *manifest.Node {
 	if g.IntN(4) == 0 {
 		return g.mapping(field("key", g.text()), field("operator", g.oneOf("Exists", "DoesNotExist")))
 	}
-	return g.mapping(field("key", g.text()), field("operator", g.oneOf("In", "NotIn")), field("values", g.list(g.text)))
+	return g.mapping(field("key", g.text()), field("operator", g.oneOf("In", "NotIn")), field("values", g.List(g.text)))
 }
 
-func (g *blockMaker) selector() *manifest.Node {
-	return g.mapping(g.some(field("matchLabels", g.labels()), field("matchExpressions", g.list(g.expression)))...)
+func (g *Maker) selector() *manifest.Node {
+	return g.mapping(g.some(field("matchLabels", g.Labels()), field("matchExpressions", g.List(g.expression)))...)
 }
 
-func (g *blockMaker) nodeTerm() *manifest.Node {
-	return g.mapping(field("matchExpressions", g.list(g.expression)))
+func (g *Maker) nodeTerm() *manifest.Node {
+	return g.mapping(field("matchExpressions", g.List(g.expression)))
 }
 
-func (g *blockMaker) podTerm() *manifest.Node {
+func (g *Maker) podTerm() *manifest.Node {
 	entries := []manifest.Entry{field("labelSelector", g.selector()), field("topologyKey", g.text())}
 	switch g.IntN(8) {
 	case 0:
@@ -87,22 +91,24 @@ func (g *blockMaker) podTerm() *manifest.Node {
 	return g.mapping(entries...)
 }
 
-func (g *blockMaker) weighted(key string, term func() *manifest.Node) manifest.Entry {
-	return field(schema.PreferredKey, g.list(func() *manifest.Node {
+func (g *Maker) weighted(key string, term func() *manifest.Node) manifest.Entry {
+	return field(schema.PreferredKey, g.List(func() *manifest.Node {
 		return g.mapping(field("weight", manifest.NewPlain(fmt.Sprint(1+g.IntN(100)))), field(key, term()))
 	}))
 }
 
-func (g *blockMaker) affinity() *manifest.Node {
+// Affinity makes an affinity of one to three kinds.
+func (g *Maker) Affinity() *manifest.Node {
 	pod := func() *manifest.Node {
-		return g.mapping(g.some(field(schema.RequiredKey, g.list(g.podTerm)), g.weighted("podAffinityTerm", g.podTerm))...)
+		return g.mapping(g.some(field(schema.RequiredKey, g.List(g.podTerm)), g.weighted("podAffinityTerm", g.podTerm))...)
 	}
-	required := g.mapping(field("nodeSelectorTerms", g.list(g.nodeTerm)))
+	required := g.mapping(field("nodeSelectorTerms", g.List(g.nodeTerm)))
 	node := g.mapping(g.some(field(schema.RequiredKey, required), g.weighted("preference", g.nodeTerm))...)
 	return g.mapping(g.some(field("nodeAffinity", node), field("podAffinity", pod()), field("podAntiAffinity", pod()))...)
 }
 
-func (g *blockMaker) toleration() *manifest.Node {
+// Toleration makes one item of tolerations.
+func (g *Maker) Toleration() *manifest.Node {
 	effect := field("effect", g.oneOf("NoSchedule", "NoExecute"))
 	if g.IntN(2) == 0 {
 		return g.mapping(field("key", g.text()), field("operator", g.oneOf("Exists")), effect)
@@ -110,18 +116,19 @@ func (g *blockMaker) toleration() *manifest.Node {
 	return g.mapping(field("key", g.text()), field("operator", g.oneOf("Equal")), field("value", g.text()), effect)
 }
 
-func (g *blockMaker) spread() *manifest.Node {
+// Spread makes one item of topologySpreadConstraints.
+func (g *Maker) Spread() *manifest.Node {
 	return g.mapping(field("maxSkew", manifest.NewPlain("1")), field("topologyKey", g.text()),
 		field("whenUnsatisfiable", g.oneOf("DoNotSchedule", "ScheduleAnyway")), field("labelSelector", g.selector()))
 }
 
-// deployment makes a Deployment with an affinity, and at times the other blocks too.
-func (g *blockMaker) deployment() *manifest.Node {
+// Deployment makes a Deployment with an affinity, and at times the other blocks too.
+func (g *Maker) Deployment() *manifest.Node {
 	labels := manifest.NewMapping(field("app", manifest.NewString("web")))
 	container := manifest.NewMapping(field("name", manifest.NewString("web")), field("image", manifest.NewString("web")))
-	spec := []manifest.Entry{field("affinity", g.affinity()), field("containers", manifest.NewList(container))}
+	spec := []manifest.Entry{field("affinity", g.Affinity()), field("containers", manifest.NewList(container))}
 	for _, e := range []manifest.Entry{
-		field("nodeSelector", g.labels()), field("tolerations", g.list(g.toleration)), field("topologySpreadConstraints", g.list(g.spread)),
+		field("nodeSelector", g.Labels()), field("tolerations", g.List(g.Toleration)), field("topologySpreadConstraints", g.List(g.Spread)),
 	} {
 		if g.IntN(3) == 0 {
 			spec = append(spec, e)
