@@ -96,10 +96,9 @@ func (t *tree) caution(safety finding.Safety) *caution {
 
 // commit turns the fixes into edits. If they cannot be written together, none counts as applied.
 func (t *tree) commit() (err error) {
-	if t.document.IsBuilt() {
-		return nil
+	if !t.document.IsBuilt() {
+		t.document.edits, err = t.document.Splice(t.original, t.root, t.notes...)
 	}
-	t.document.edits, err = t.document.Splice(t.original, t.root, t.notes...)
 	for _, fix := range t.applied {
 		if fix.Applied = err == nil; err != nil {
 			fix.Withhold(err.Error())

@@ -162,7 +162,7 @@ func (fixes *Finder) try(stack *layer.Stack, attempts []Attempt, proposals []Pro
 
 // refusalOf gives the reason for which an edit that has one reading cannot be written, or "" for any other error.
 func refusalOf(err error) string {
-	for _, refusal := range []error{manifest.ErrShared, manifest.ErrNotExact, layer.ErrOccupied} {
+	for _, refusal := range []error{manifest.ErrShared, manifest.ErrNotExact, manifest.ErrCommentLost, layer.ErrOccupied} {
 		if errors.Is(err, refusal) {
 			return refusal.Error()
 		}
