@@ -61,9 +61,9 @@ func Run(inputs []Input, opts Options) (*finding.Result, error) {
 	return result, nil
 }
 
-// Repaired gives the object of a document with all its fixes made, or nil if it has none.
-func Repaired(d *manifest.Document, opts Options) *manifest.Node {
-	r, err := newRun(Options{KubeVersion: opts.KubeVersion, CRDs: opts.CRDs, Policy: opts.Policy, Fix: finding.FixUnsafe})
+// Repaired gives the object of a document with its fixes up to a level made, or nil if it has none.
+func Repaired(d *manifest.Document, opts Options, level finding.FixLevel) *manifest.Node {
+	r, err := newRun(Options{KubeVersion: opts.KubeVersion, CRDs: opts.CRDs, Policy: opts.Policy, Fix: level})
 	if err != nil {
 		return nil
 	}

@@ -30,6 +30,14 @@ func (l FixLevel) Allows(safety Safety) bool {
 	return safety == Safe && l >= FixSafe || safety == Unsafe && l >= FixUnsafe
 }
 
+// Level gives the lowest level that applies a fix of this safety, which is not Suggestion.
+func (s Safety) Level() FixLevel {
+	if s == Safe {
+		return FixSafe
+	}
+	return FixUnsafe
+}
+
 // What the description of a fix ends in when the fix may keep pods from running.
 const (
 	SwitchesOnHardRule = " (this switches on a hard rule, so pods that cannot meet it stay Pending)"

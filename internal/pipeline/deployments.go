@@ -1,12 +1,10 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
-	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/check/values"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/fix"
@@ -46,9 +44,7 @@ func (g *gate) judgeObject(object *repo.Object, after *manifest.Node) fix.Verdic
 	if isCarrier || manifest.Equal(object.Node, after) {
 		return fix.Verdict{Safety: finding.Safe}
 	}
-	input := check.Built(object.File().Name, object.Node)
-	expected := cmp.Or(check.Repaired(&input.Files[0].Split()[0], g.opts.Options), object.Node)
-	return fix.GateObject(object.Node, expected, after)
+	return fix.GateObject(object.Node, repaired(object.File().Name, object.Node, g.opts.Options, g.opts.Fix), after)
 }
 
 // judgeReleases holds each release to the values that its own check has left it with.
@@ -58,11 +54,12 @@ func (g *gate) judgeReleases(ctx context.Context, after *workspace.Workspace, ed
 		if c.Origin != release.Declared || g.repairsObjectOf(c, edits) {
 			continue
 		}
-		now := after.Counterpart(g.Workspace, c.Release)
-		if now == nil {
+		switch now := after.Counterpart(g.Workspace, c.Release); {
+		case now != nil:
+			verdict = verdict.And(c.judgeAgainst(ctx, now, edits).In(c.Object.String() + " of " + c.Object.Deployer()))
+		case !g.Repo.Unbuilt[c.Object.File()]: // Otherwise it stood in for a build that the edits have mended.
 			return fix.Refusal(c.Object.String() + " would no longer be found")
 		}
-		verdict = verdict.And(c.judgeAgainst(ctx, now, edits).In(c.Object.String() + " of " + c.Object.Deployer()))
 	}
 	return verdict
 }
@@ -86,8 +83,9 @@ func (c *releaseCheck) judgeAgainst(ctx context.Context, now *release.Release, e
 	}
 	var chart *render.Chart
 	if c.Chart.Load != nil {
-		if chart, _ = c.Chart.Load(ctx); chart != nil { // The check has reported one that does not load.
-			chart = chart.In(c.opts.Pool)
+		// The check has reported a chart that does not load, or is of another version.
+		if loaded, err := c.Chart.Load(ctx); err == nil && !c.Chart.Excludes(loaded.Version()) {
+			chart = loaded.In(c.opts.Pool)
 		}
 	}
 	target, err := c.target(chart)

@@ -18,12 +18,8 @@ import (
 // holdToGate lowers each fix that harms a deployment, and takes back its edits. It does so for fixes that are only
 // offered too, so that what a check calls fixable is what a fix then makes.
 func (s *survey) holdToGate(ctx context.Context) error {
-	for _, tier := range []finding.Safety{finding.Safe, finding.Unsafe} {
-		level := finding.FixUnsafe
-		if tier == finding.Safe {
-			level = finding.FixSafe
-		}
-		if level < s.opts.Fix || !slices.ContainsFunc(s.results(), func(r *finding.Result) bool { return offers(r, level) }) {
+	for level := max(s.opts.Fix, finding.FixSafe); level <= finding.FixUnsafe; level++ {
+		if !slices.ContainsFunc(s.results(), func(r *finding.Result) bool { return s.offers(r, level) }) {
 			continue
 		}
 		plan := s
@@ -37,17 +33,40 @@ func (s *survey) holdToGate(ctx context.Context) error {
 		if err := g.admit(ctx, plan.editSets()); err != nil {
 			return err
 		}
-		planned := plan.results()
-		for i, result := range s.results() {
-			g.lower(result, planned[i], i < len(s.checks), s.opts.Fix)
+		for i, c := range s.checks {
+			// The fixes of a release stand or fall together, wherever their findings point.
+			if edits := plan.checks[i].outcome.Edits; len(edits) > 0 {
+				s.lower(&c.outcome.Result, level, func(string) fix.Verdict { return g.verdictOn(edits[0].File.Name) })
+			}
 		}
+		s.lower(s.documents, level, g.verdictOn)
 	}
 	return nil
 }
 
-// offers reports whether a result has a fix that is made at a level.
-func offers(r *finding.Result, level finding.FixLevel) bool {
-	return slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Fix != nil && level.Allows(f.Fix.Safety) })
+// isJudgedAt reports whether the gate at a level decides on a fix. A fix that the run makes is judged with all that it
+// makes, and one that it only offers at the lowest level that would make it.
+func (s *survey) isJudgedAt(f *finding.Fix, level finding.FixLevel) bool {
+	return f != nil && f.Safety != finding.Suggestion && max(f.Safety.Level(), s.opts.Fix) == level
+}
+
+func (s *survey) offers(r *finding.Result, level finding.FixLevel) bool {
+	return slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return s.isJudgedAt(f.Fix, level) })
+}
+
+// lower applies the verdicts of the gate at a level to the fixes and the edits of a result.
+func (s *survey) lower(r *finding.Result, level finding.FixLevel, verdictOn func(file string) fix.Verdict) {
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		if verdict := verdictOn(f.File); verdict.Safety != finding.Safe && s.isJudgedAt(f.Fix, level) {
+			f.Fix = new(*f.Fix)
+			f.Fix.Applied = false
+			verdict.Lower(f.Fix)
+		}
+	}
+	if level == s.opts.Fix {
+		r.Edits = slices.DeleteFunc(r.Edits, func(e manifest.FileEdits) bool { return verdictOn(e.File.Name).Safety != finding.Safe })
+	}
 }
 
 // editSet holds the edits of some files, by name, that are made all together or not at all.
@@ -118,25 +137,8 @@ func (g *gate) admit(ctx context.Context, sets []editSet) error {
 	return nil
 }
 
-// lower applies the verdicts to a result, of which planned is the same with the fixes made.
-// The fixes of a release stand or fall together, wherever their findings point.
-func (g *gate) lower(result, planned *finding.Result, isRelease bool, level finding.FixLevel) {
-	for i := range result.Findings {
-		f := &result.Findings[i]
-		name := f.File
-		if isRelease && len(planned.Edits) > 0 {
-			name = planned.Edits[0].File.Name
-		}
-		// A safe fix that has been made does not fall with the unsafe ones that have not.
-		if verdict, refused := g.refused[name]; refused && f.Fix != nil && g.opts.Fix.Allows(f.Fix.Safety) && (level == g.opts.Fix || f.Fix.Safety != finding.Safe || g.opts.Fix == finding.FixSafe) {
-			f.Fix = new(*f.Fix)
-			f.Fix.Applied = false
-			verdict.Lower(f.Fix)
-		}
-	}
-	if level == g.opts.Fix {
-		result.Edits = slices.DeleteFunc(result.Edits, func(e manifest.FileEdits) bool { return g.refused[e.File.Name].Reason != "" })
-	}
+func (g *gate) verdictOn(file string) fix.Verdict {
+	return cmp.Or(g.refused[file], fix.Verdict{Safety: finding.Safe})
 }
 
 // judge gives the worst verdict of any deployment on the edits.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"runtime"
+	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -41,7 +42,7 @@ func (s *survey) again(ctx context.Context, level finding.FixLevel) (*survey, er
 	opts := s.opts
 	opts.Fix, opts.Probe = level, false
 	return newSurvey(ctx, s.Workspace, opts, func(i int) *values.Outcome {
-		if offers(&s.checks[i].outcome.Result, level) {
+		if slices.ContainsFunc(s.checks[i].outcome.Findings, func(f finding.Finding) bool { return f.Fix != nil && level.Allows(f.Fix.Safety) }) {
 			return nil
 		}
 		return &values.Outcome{}

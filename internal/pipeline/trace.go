@@ -21,6 +21,7 @@ type tracer struct {
 	// bases holds the documents that objects are built on, unless a fault of the built object is left unexplained.
 	bases     map[*files.Document]bool
 	confirmed map[*finding.Finding]bool
+	patches   []*faultyPatch
 	rest      []finding.Finding
 }
 
@@ -59,20 +60,41 @@ func (t *tracer) add(f finding.Finding, object *repo.Object) error {
 	if err := t.checkAlone(file); err != nil {
 		return err
 	}
+	path := origin.Path.Join(f.Path[len(origin.Under):])
 	for i, own := range t.alone[file] {
-		if own.Rule == f.Rule && slices.Equal(own.Path, f.Path) && file.DocumentAt(own.Line) == origin.Document {
+		if own.Rule == f.Rule && slices.Equal(own.Path, path) && file.DocumentAt(own.Line) == origin.Document {
 			t.confirmed[&t.alone[file][i]] = true
 			return nil
 		}
 	}
 	delete(t.bases, origin.Document)
+	if patch, inPatch := object.PatchOf(origin); inPatch && !file.Encrypted {
+		t.faultyPatch(object, patch).add(f)
+		return nil
+	}
 	f.Fix = f.Fix.Suggested()
 	t.rest = append(t.rest, origin.Place(f))
 	return nil
 }
 
+func (t *tracer) faultyPatch(object *repo.Object, patch repo.Origin) *faultyPatch {
+	// The findings of one object come together.
+	for _, p := range slices.Backward(t.patches) {
+		if p.object != object {
+			break
+		} else if p.Node == patch.Node {
+			return p
+		}
+	}
+	t.patches = append(t.patches, &faultyPatch{Origin: patch, object: object})
+	return t.patches[len(t.patches)-1]
+}
+
 func (t *tracer) result() (*finding.Result, error) {
 	result := &finding.Result{Findings: t.rest}
+	for _, p := range t.patches {
+		result.Add(p.mend(t.opts))
+	}
 	for _, file := range t.order {
 		opts, anyConfirmed := t.opts, false
 		opts.Policy.Ignore = slices.Clip(opts.Policy.Ignore)

@@ -80,7 +80,7 @@ func chartFaults(issues []issue, opts check.Options) []ChartFault {
 		at := slices.Index(documents, i.blamed)
 		if at < 0 {
 			at, documents = len(documents), append(documents, i.blamed)
-			faults = append(faults, ChartFault{Object: i.Object, Hook: i.blamed.IsHook(), Before: i.blamed.Root(), After: check.Repaired(i.blamed.Document, opts)})
+			faults = append(faults, ChartFault{Object: i.Object, Hook: i.blamed.IsHook(), Before: i.blamed.Root(), After: check.Repaired(i.blamed.Document, opts, finding.FixUnsafe)})
 		}
 		faults[at].Findings = append(faults[at].Findings, n)
 	}

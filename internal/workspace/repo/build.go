@@ -119,10 +119,29 @@ func (p *parts) trace(node *manifest.Node, file *files.File, fallback Origin) *O
 	}
 	for _, patch := range p.patches[file] {
 		if patch.appliesTo(object, writtenName) {
-			object.Origins = append(object.Origins, patch.origins...)
+			for _, origin := range patch.origins {
+				origin.Under = landing(origin, node)
+				object.Origins = append(object.Origins, origin)
+			}
 		}
 	}
 	return object
+}
+
+// landing gives the path at which a patch's value stands in the built object. An item may have been appended, with "-", or moved on.
+func landing(origin Origin, built *manifest.Node) manifest.Path {
+	if len(origin.Under) == 0 {
+		return nil
+	}
+	_, list := manifest.At(built, origin.Under.Parent())
+	if manifest.IsEmpty(list) || manifest.TypeOf(list) != manifest.List {
+		return origin.Under
+	}
+	likely := len(manifest.Items(list)) - 1
+	if last := origin.Under[len(origin.Under)-1]; last.IsIndex() {
+		likely = last.Index
+	}
+	return origin.Under.Parent().Index(indexOf(origin.Node, list, likely))
 }
 
 // writtenAs picks the object of a file that a built one comes from. Its name may have gained a prefix or a suffix.

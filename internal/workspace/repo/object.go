@@ -26,19 +26,6 @@ type Object struct {
 	inputs []input
 }
 
-// Origin is a part of an object as somebody wrote it.
-type Origin struct {
-	Document *files.Document
-	// Path leads from the document's root to Node, or to the string that holds it as YAML.
-	Path manifest.Path
-	// Embedded is set for such a string, and Inner leads to Node from the root of its YAML.
-	Embedded bool
-	Inner    manifest.Path
-	// Under is where Node lands in the object.
-	Under manifest.Path
-	Node  *manifest.Node
-}
-
 func newObject(node *manifest.Node, origins ...Origin) *Object {
 	return &Object{Object: finding.ObjectOf(node), Node: node, Origins: origins}
 }
@@ -64,32 +51,14 @@ func (o *Object) Input(key, content string) *files.File {
 	return nil
 }
 
-// Narrow gives the part of the origin that lands at or below a path of the object.
-func (o Origin) Narrow(path manifest.Path) (Origin, bool) {
-	if o.Under.HasPrefix(path) {
-		return o, o.Node != nil
-	}
-	if !path.HasPrefix(o.Under) {
-		return o, false
-	}
-	rest := path[len(o.Under):]
-	if o.Embedded {
-		o.Inner = o.Inner.Join(rest)
-	} else {
-		o.Path = o.Path.Join(rest)
-	}
-	_, o.Node = manifest.At(o.Node, rest)
-	o.Under = path
-	return o, o.Node != nil
-}
-
 // Written gives the place where a path of the object, or else its nearest parent, got its value.
 func (o *Object) Written(path manifest.Path) Origin {
 	for ; len(path) > 0; path = path.Parent() {
 		_, value := manifest.At(o.Node, path)
 		var written []Origin
 		for _, origin := range slices.Backward(o.Origins) {
-			if part, ok := origin.Narrow(path); ok && len(part.Under) == len(path) {
+			if part, ok := origin.Narrow(o.pathIn(origin, path)); ok && len(part.Under) == len(path) {
+				part.Under = path
 				written = append(written, part)
 			}
 		}
@@ -100,35 +69,36 @@ func (o *Object) Written(path manifest.Path) Origin {
 	return o.Origins[0]
 }
 
-// Place puts a finding at the origin. It shows no source.
-func (o Origin) Place(f finding.Finding) finding.Finding {
-	root := o.Document.Root()
-	key, value := manifest.At(root, o.Path)
-	f.Place = finding.Place{File: o.Document.Owner.Name, Path: o.Path}
-	f.Line, f.Column = position(key, value)
-	if !o.Embedded {
-		return f
-	}
-	if embedded, err := o.Document.Embed(root, value); err == nil {
-		for document := range embedded.File.Documents() {
-			if inner, _ := document.Parse(); inner != nil {
-				f.Line, f.Column = embedded.Position(position(manifest.At(inner, o.Inner)))
-				break
-			}
+// pathIn gives a path of the object with the indexes that its items have in an origin: a patch may have added or reordered some.
+func (o *Object) pathIn(origin Origin, path manifest.Path) manifest.Path {
+	own := slices.Clone(path)
+	for i := len(origin.Under); i < len(path); i++ {
+		if list, ok := origin.Narrow(own[:i]); ok && path[i].IsIndex() {
+			_, item := manifest.At(o.Node, path[:i+1])
+			own[i].Index = indexOf(item, list.Node, path[i].Index)
 		}
 	}
-	return f
+	return own
 }
 
-func position(key, value *manifest.Node) (line, column int) {
-	switch {
-	case key != nil:
-		return key.Line, key.Column
-	case value != nil:
-		return value.Line, value.Column
-	default:
-		return 1, 1
+// indexOf gives the place of an item in a list: the likely one, unless only another holds it.
+func indexOf(item, list *manifest.Node, likely int) int {
+	items := manifest.Items(list)
+	isItem := func(other *manifest.Node) bool { return manifest.Equal(other, item) }
+	if at := slices.IndexFunc(items, isItem); at >= 0 && (likely >= len(items) || !isItem(items[likely])) {
+		return at
 	}
+	return likely
+}
+
+// PatchOf gives the patch, or the operation of a JSON patch, that holds a part. It is false for the object's own document.
+func (o *Object) PatchOf(part Origin) (Origin, bool) {
+	for _, patch := range o.Origins[1:] {
+		if patch.Document == part.Document && part.Path.HasPrefix(patch.Path) && part.Inner.HasPrefix(patch.Inner) {
+			return patch, true
+		}
+	}
+	return Origin{}, false
 }
 
 // Finding makes a finding about a path of the object.
