@@ -26,10 +26,23 @@ func Move(from, to manifest.Path) Attempt {
 		if len(parts) != 1 {
 			return p, errNoReading
 		}
+		if isSlipOfShape(from, to) {
+			p.Safety = finding.Safe
+		}
 		p.isHard = isHard(setting.RoleOf(to.LastKey()), parts[0].Node)
 		p.Stack, err = stack.Move(parts[0], to)
 		return p, err
 	}
+}
+
+// isSlipOfShape reports whether a move only mends the letter case of a key, or gives a kind of affinity its wrapper.
+// Any other move takes a value to be about pods that its key does not name.
+func isSlipOfShape(from, to manifest.Path) bool {
+	key := from.LastKey()
+	if schema.RoleOfKey(key).IsKindOfAffinity() && slices.Equal(to, from.Parent().Key(schema.Affinity.Key(), key)) {
+		return true
+	}
+	return slices.Equal(from.Parent(), to.Parent()) && strings.EqualFold(key, to.LastKey())
 }
 
 // Spell writes a path for a message. A key with dots in it is quoted, which is how a values file could have it.

@@ -27,8 +27,10 @@ const (
 type rewriting struct {
 	// entries holds the value under its key, and any part of it that belongs beside it.
 	entries []manifest.Entry
-	steps   []string
-	unsafe  bool
+	// strays stand beside the value, and may belong in it.
+	strays []manifest.Entry
+	steps  []string
+	unsafe bool
 }
 
 // Reshape gives the attempt that makes each part of a setting fit its schema.
@@ -118,6 +120,29 @@ func reshapePart(renderer *rendered.Renderer, stack *layer.Stack, part layer.Par
 	return stack, r, err
 }
 
+// TakeIn gives the attempt that moves keys from beside a list into the one item of it that can take them.
+func TakeIn(path manifest.Path, keys []string, safety finding.Safety) Attempt {
+	return func(stack *layer.Stack) (p Proposal, err error) {
+		part, _ := stack.Origin(path)
+		r := rewriting{strays: slices.DeleteFunc(slices.Clone(part.Following()), func(e manifest.Entry) bool { return !slices.Contains(keys, e.Name) })}
+		role, list := setting.RoleOf(path.LastKey()), manifest.Resolve(part.Node)
+		if manifest.TypeOf(list) == manifest.String {
+			err = r.fitInside(list, role)
+		} else {
+			r.fit(list, role)
+		}
+		if err != nil || len(r.entries) != 1 || len(r.steps) == 0 {
+			return p, errNoReading
+		}
+		p = Proposal{Safety: safety, Description: strings.Join(r.steps, "; "), isHard: isHard(role, r.entries[0].Value)}
+		if r.unsafe {
+			p.Safety = finding.Unsafe
+		}
+		p.Stack, err = stack.Gather(part, r.entries[0].Value, r.strays)
+		return p, err
+	}
+}
+
 // resolveExpressions writes out the {{ }} in a part, or quotes those in its string for the chart to evaluate.
 func resolveExpressions(renderer *rendered.Renderer, stack *layer.Stack, part layer.Part, evaluate bool, r *rewriting) (*manifest.Node, error) {
 	value := manifest.Resolve(part.Node)
@@ -142,6 +167,9 @@ func (r *rewriting) fit(value *manifest.Node, role schema.Role) {
 			fields[other.Key()] = schema.Block(other)
 		}
 	}
+	for _, stray := range r.strays {
+		fields[stray.Name] = nil // It cannot stay where it is.
+	}
 	accept := func(found *repair.Repair) bool {
 		if found.Tier == repair.Suggestion || len(found.Readings) != 1 {
 			return false // It may be a variable or the chart's own format: the render decides.
@@ -149,7 +177,7 @@ func (r *rewriting) fit(value *manifest.Node, role schema.Role) {
 		r.steps, r.unsafe = append(r.steps, found.Readings[0].Steps...), r.unsafe || found.Tier == repair.Unsafe
 		return true
 	}
-	holder := manifest.NewMapping(manifest.Entry{Name: role.Key(), Value: value})
+	holder := manifest.NewMapping(append([]manifest.Entry{{Name: role.Key(), Value: value}}, r.strays...)...)
 	holder = repair.Plan(holder, schema.Corridor(fields), repair.Options{Values: true, Accept: accept})
 	for _, entry := range manifest.Entries(holder) {
 		// A key that the repair emptied would be null, and remove the chart's default.

@@ -54,6 +54,20 @@ func (s *Stack) Spread(part Part, entries []manifest.Entry) (*Stack, error) {
 	return s.rewrite(l, root)
 }
 
+// Gather gives the stack with another value in place of a part, and without the entries beside it that the value has taken in.
+func (s *Stack) Gather(part Part, value *manifest.Node, taken []manifest.Entry) (*Stack, error) {
+	l := part.layer
+	path, ok := l.written(part.Path)
+	if !ok || !l.editable() || len(path) == len(l.base) {
+		return nil, ErrReadOnly
+	}
+	root := manifest.Replace(l.inner.root, part.Node, value)
+	for _, entry := range taken {
+		root = manifest.Without(root, path.Parent().Key(entry.Name))
+	}
+	return s.rewrite(l, root)
+}
+
 // quoteAssignment makes the one edit that an assignment allows: it has Flux read the text as a string.
 func (s *Stack) quoteAssignment(part Part, value *manifest.Node) (*Stack, error) {
 	l := part.layer

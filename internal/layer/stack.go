@@ -222,14 +222,22 @@ func eachWritten(n *manifest.Node, visit func(*manifest.Node)) {
 	}
 }
 
+// Following gives the entries that are written after the part's key, in the same mapping.
+func (p Part) Following() []manifest.Entry {
+	_, parent := manifest.At(p.layer.root, p.Path.Parent())
+	entries := manifest.WrittenEntries(parent)
+	if at := manifest.Find(entries, p.Path.LastKey()); at >= 0 {
+		return entries[at+1:]
+	}
+	return nil
+}
+
 // FollowingEmpty gives the entries from the part's key to the next blank line, if nothing at all is written as its value.
 func (p Part) FollowingEmpty() []manifest.Entry {
 	if p.layer.Text != nil || p.IsAssignment() || manifest.TypeOf(p.Node) != manifest.Null || p.Node.Value != "" {
 		return nil
 	}
-	_, parent := manifest.At(p.layer.root, p.Path.Parent())
-	entries := manifest.WrittenEntries(parent)
-	following := entries[manifest.Find(entries, p.Path.LastKey())+1:]
+	following := p.Following()
 	if end := slices.IndexFunc(following, func(e manifest.Entry) bool { return strings.TrimSpace(p.layer.inner.File.Line(e.Key.Line-1)) == "" }); end >= 0 {
 		return following[:end]
 	}

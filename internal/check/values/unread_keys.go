@@ -39,8 +39,7 @@ func orphansOf(v *rendered.Result, parent manifest.Path) []manifest.Path {
 	var children []manifest.Path
 	for _, entry := range part.FollowingEmpty() {
 		at := parent.Parent().Key(entry.Name)
-		// Another value may name it, for the chart to evaluate.
-		if v.Usage.Reads(at) || !belongsUnder(v, parent, role, entry) || rendered.HoldsText(v.Stack.Tree, "Values."+at.String()) {
+		if !belongsUnder(v, parent, role, entry) || isRead(v, at) {
 			break
 		}
 		children, isScheduling = append(children, at), isScheduling || setting.RoleOf(entry.Name) != schema.NoRole
@@ -49,6 +48,11 @@ func orphansOf(v *rendered.Result, parent manifest.Path) []manifest.Path {
 		return nil
 	}
 	return children
+}
+
+// isRead counts a key that another value names, for the chart to evaluate.
+func isRead(v *rendered.Result, path manifest.Path) bool {
+	return v.Usage.Reads(path) || rendered.HoldsText(v.Stack.Tree, "Values."+path.String())
 }
 
 func belongsUnder(v *rendered.Result, parent manifest.Path, role schema.Role, entry manifest.Entry) bool {
@@ -92,6 +96,38 @@ func orphaned(p *pass, parent manifest.Path, children []manifest.Path) issue {
 	}
 	i.claim = fix.NewClaim(func(after *fix.Trial) bool { return fix.DeliversAll(after.Result, targets) }, moves, reshaped)
 	return i
+}
+
+// fallenOut reports the keys of a toleration or a spread constraint that stand beside their list, as an unindented effect does.
+func fallenOut(p *pass) (issues []issue) {
+	for _, s := range p.Settings {
+		if s.Role != schema.Tolerations && s.Role != schema.Spread || len(manifest.Items(s.Shape)) == 0 || !p.Usage.Reads(s.Path) {
+			continue
+		}
+		part, _ := p.Stack.Origin(s.Path)
+		var keys []string
+		safety := finding.Safe
+		for at, entry := range part.Following() {
+			field := schema.Block(s.Role).Elem.Fields[entry.Name]
+			if field == nil || len(schema.Walk(entry.Value, field)) > 0 || isRead(p.Result, s.Path.Parent().Key(entry.Name)) {
+				continue
+			}
+			// Away from the list, so common a word may be about anything.
+			if at > len(keys) && slices.Contains([]string{"key", "value", "operator"}, entry.Name) {
+				safety = finding.Unsafe
+			}
+			keys = append(keys, entry.Name)
+		}
+		if len(keys) == 0 {
+			continue
+		}
+		names := finding.Enumerate(keys, "and")
+		i := newIssue(unreadValueRule(), finding.Warning, origin.PlaceOf(p.Stack, s.Path.Parent().Key(keys[0])), fmt.Sprintf("the chart never reads %s beside %s", names, s.Path))
+		i.Effect, i.Advice = scheduledWithout, fmt.Sprintf("Indent %s under an item of %s.", names, s.Path.LastKey())
+		i.claim = fix.NewClaim(func(after *fix.Trial) bool { return fix.Delivers(after.Result, s.Path) }, fix.TakeIn(s.Path, keys, safety))
+		issues = append(issues, i)
+	}
+	return issues
 }
 
 // dottedKeys reports the keys that lead into a block as --set would, such as nodeSelector.disk.
