@@ -153,6 +153,21 @@ func (s *Stack) Parts(path manifest.Path) []Part {
 	return parts
 }
 
+// Unmerged gives what an earlier source says at a path where later ones have a mapping, if it is no mapping itself.
+// Helm then drops it whole, where it would have merged the two.
+func (s *Stack) Unmerged(path manifest.Path) (Part, bool) {
+	parts := s.Parts(path)
+	if len(parts) == 0 || !isMerged(path, parts[len(parts)-1].Node) {
+		return Part{}, false
+	}
+	for _, l := range slices.Backward(s.layers[:slices.Index(s.layers, parts[len(parts)-1].layer)]) {
+		if _, n := manifest.At(l.root, path); n != nil {
+			return Part{n, path, l}, !isMerged(path, n)
+		}
+	}
+	return Part{}, false
+}
+
 // isMerged reports whether a value is merged with those of earlier sources, rather than replacing them.
 func isMerged(path manifest.Path, n *manifest.Node) bool {
 	return manifest.TypeOf(n) == manifest.Mapping && !slices.ContainsFunc(path, manifest.Step.IsIndex)

@@ -144,7 +144,7 @@ func inspectArrival(p *pass) []issue {
 	lost, overwritten := followSettings(p, sound)
 	// The duplicate key is the same fault, seen from the chart's side.
 	traced = slices.DeleteFunc(traced, func(i issue) bool { return i.Class == finding.RepeatedKey && overwritten[i.blamed.ID()] })
-	return slices.Concat(traced, strays, fallenOut(p), lost, dottedKeys(p), retyped(p, sound), repeatedKeys(p), laterDocuments(p.Stack))
+	return slices.Concat(traced, strays, fallenOut(p), lost, dottedKeys(p), retyped(p, sound), repeatedKeys(p), unmerged(p.Result), laterDocuments(p.Stack))
 }
 
 // fix applies the fixes that the options allow. One may uncover the next, so it goes in rounds.

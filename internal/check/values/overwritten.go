@@ -21,7 +21,7 @@ func overwrittenValueRule() finding.Rule {
 		Severity: finding.Error,
 		Summary:  "A scheduling value is overwritten",
 		Explanation: "The chart prints a rule of its own, usually a preset, over yours; or a key is written twice in the values, " +
-			"and Helm keeps only the last.",
+			"and Helm keeps only the last. It is a note when a later source's mapping erases a rule that was written as a string.",
 		Faulty:   "controller:\n  nodeSelector:\n    pool: blue\ncontroller:\n  replicas: 2\n",
 		Repaired: "controller:\n  nodeSelector:\n    pool: blue\n  replicas: 2\n",
 	}
@@ -63,6 +63,28 @@ func repeatedKeys(p *pass) []issue {
 			i := newIssue(overwrittenValueRule(), finding.Error, repeat.Place, fmt.Sprintf("%s is written again on line %d, which erases the scheduling rule here", repeat.Path, repeat.KeptLine))
 			i.Effect, i.Advice = "Helm keeps only the last copy of a key, with no warning.", "Write the key once, with what both copies hold."
 			i.claim = fix.NewClaim(func(after *fix.Trial) bool { return fix.DeliversAll(after.Result, after.Edited) }, fix.MergeCopies(repeat.Place))
+			issues = append(issues, i)
+		}
+	}
+	return issues
+}
+
+// unmerged reports the rules that a later source erases only because they are written as a string or a list.
+// The later source may be there to do just that.
+func unmerged(v *rendered.Result) (issues []issue) {
+	for _, s := range v.Settings {
+		paths := []manifest.Path{s.Path}
+		for _, entry := range manifest.Entries(s.Node) {
+			paths = append(paths, s.Path.Key(entry.Name))
+		}
+		for _, path := range paths {
+			lost, found := v.Stack.Unmerged(path)
+			if !found || !s.IsNative() || manifest.IsEmpty(setting.New(path, s.Role, lost.Node).Shape) {
+				continue
+			}
+			later, _ := v.Stack.Origin(path)
+			i := newIssue(overwrittenValueRule(), finding.Note, lost.Place(), fmt.Sprintf("%s is %s here, so the mapping at %s erases it", path, manifest.TypeOf(lost.Node), later.Place().Location()))
+			i.Effect, i.Advice = "Helm merges only a mapping with a mapping. "+scheduledWithout, "Write it as a mapping to keep both, or remove it."
 			issues = append(issues, i)
 		}
 	}

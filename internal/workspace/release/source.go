@@ -85,13 +85,13 @@ func (r *Reader) Mapping(path manifest.Path) []layer.Source {
 		if kept == nil {
 			continue
 		} else if kept != part.Node {
-			source.Text = []byte(manifest.Format(kept))
+			source.Text, source.Inner = []byte(manifest.Format(kept)), nil
 		}
 		sources, written = append(sources, source), append(written, manifest.With(nil, source.Under, kept))
 	}
 	if rest := unexplained(built, written); rest != nil {
 		source := sourceAt(r.Object.Written(path))
-		source.Text = []byte(manifest.Format(rest))
+		source.Text, source.Inner = []byte(manifest.Format(rest)), nil
 		sources = append(sources, source)
 	}
 	return sources
@@ -128,6 +128,8 @@ func unexplained(built *manifest.Node, written []*manifest.Node) *manifest.Node 
 		return built
 	case written[len(written)-1] == built || manifest.Equal(written[len(written)-1], built):
 		return nil
+	case manifest.TypeOf(built) == manifest.String && manifest.Text(built)+"\n" == manifest.Text(written[len(written)-1]):
+		return nil // Kustomize trims an inline patch, and with it a string on its last line.
 	case manifest.TypeOf(built) != manifest.Mapping:
 		return built
 	}
