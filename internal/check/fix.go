@@ -172,11 +172,6 @@ func isChangedBy(p *pass.Pod, reading repair.Reading) bool {
 // hasHardRuleIn reports whether a block that the reading changed can keep a pod off a node.
 func hasHardRuleIn(p *pass.Pod, reading repair.Reading) bool {
 	return slices.ContainsFunc(p.Blocks, func(block schema.Site) bool {
-		if !slices.ContainsFunc(reading.Changed, block.Path.HasPrefix) {
-			return false
-		}
-		text := string(manifest.JSON(block.Value))
-		return block.Role == schema.NodeSelector || strings.Contains(text, `"DoNotSchedule"`) ||
-			strings.Contains(text, schema.RequiredKey+`":[{`) || strings.Contains(text, schema.RequiredKey+`":{`)
+		return slices.ContainsFunc(reading.Changed, block.Path.HasPrefix) && block.Role.IsHard(block.Value)
 	})
 }

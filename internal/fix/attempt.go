@@ -2,6 +2,7 @@ package fix
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/finding"
@@ -10,13 +11,18 @@ import (
 
 // Proposal is the values after an edit, with what to tell the user of it.
 type Proposal struct {
-	Stack       *layer.Stack
-	Safety      finding.Safety
-	Description string
+	Stack  *layer.Stack
+	Safety finding.Safety
+	// Steps say what the edit does.
+	Steps []string
 	// Candidate is what was written, as YAML.
 	Candidate string
 	// isHard is set if what was written can keep a pod off a node.
 	isHard bool
+}
+
+func (p Proposal) description() string {
+	return strings.Join(slices.Compact(slices.Clone(p.Steps)), "; ")
 }
 
 // Attempt makes one kind of edit. It works on any state of the values, so that fixes can follow each other.
@@ -36,10 +42,7 @@ func (first Attempt) Then(second Attempt) Attempt {
 		if a.Safety != finding.Safe {
 			b.Safety = a.Safety
 		}
-		if !strings.HasSuffix(a.Description, b.Description) {
-			a.Description += "; " + b.Description
-		}
-		b.Description, b.Candidate, b.isHard = a.Description, a.Candidate+b.Candidate, a.isHard || b.isHard
+		b.Steps, b.Candidate, b.isHard = slices.Concat(a.Steps, b.Steps), a.Candidate+b.Candidate, a.isHard || b.isHard
 		return b, err
 	}
 }

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
@@ -14,8 +15,8 @@ import (
 func hardRules(v *rendered.Result) int {
 	count := 0
 	for _, b := range v.Blocks() {
-		hard := isHard(b.Role, b.Node) && (b.Role == schema.NodeSelector || b.Role == schema.Spread || !manifest.IsEmpty(manifest.Get(b.Node, schema.RequiredKey)))
-		if hard && !v.Failed() && !manifest.IsEmpty(b.Node) && !v.HasErrorIn(b) {
+		// An affinity is counted by its kinds, which are blocks too.
+		if b.Role != schema.Affinity && b.Role.IsHard(b.Node) && !v.Failed() && !v.HasErrorIn(b) {
 			count++
 		}
 	}
@@ -46,6 +47,7 @@ func DeliversAll(v *rendered.Result, paths []manifest.Path) bool {
 	return !v.Failed() && !slices.ContainsFunc(paths, func(path manifest.Path) bool { return !Delivers(v, path) })
 }
 
+// isHard takes a value as it is written, which may be YAML in a string.
 func isHard(role schema.Role, n *manifest.Node) bool {
-	return role == schema.NodeSelector || rendered.HoldsText(n, "DoNotSchedule") || rendered.HoldsText(n, schema.RequiredKey)
+	return role.IsHard(cmp.Or(setting.New(nil, role, n).Shape, n))
 }

@@ -134,7 +134,7 @@ func QuoteExpressions(v *rendered.Result) *Claim {
 	}
 	try := Attempt(func(stack *layer.Stack) (Proposal, error) {
 		quoted, err := stack.Quoted()
-		return Proposal{Stack: quoted, Safety: safety, Description: "put each {{ }} in quotes"}, err
+		return Proposal{Stack: quoted, Safety: safety, Steps: []string{"put each {{ }} in quotes"}}, err
 	})
 	for _, path := range literal {
 		try = try.Then(Reshape(v.Renderer, path, KeepForm, true))
@@ -159,12 +159,12 @@ func Retype(path manifest.Path, safety finding.Safety) Attempt {
 			return p, errNoReading
 		}
 		value := manifest.NewString(manifest.Text(part.Node))
-		p.Safety, p.Description = safety, "put the value in quotes"
+		p.Safety, p.Steps = safety, []string{"put the value in quotes"}
 		if manifest.TypeOf(part.Node) == manifest.String {
 			if value, _ = manifest.ParseString(part.Node); value == nil || manifest.TypeOf(value) == manifest.String {
 				return p, errNoReading
 			}
-			p.Description = "write the string as " + manifest.TypeOf(value).String()
+			p.Steps = []string{"write the string as " + manifest.TypeOf(value).String()}
 		}
 		p.Stack, err = stack.Replace(part, value)
 		return p, err
@@ -188,7 +188,7 @@ func MergeCopies(at finding.Place) Attempt {
 		if merged == parent.Node {
 			return p, errNoReading
 		}
-		p = Proposal{Safety: finding.Unsafe, Description: "write " + at.Path.LastKey() + " once, with what both copies hold"}
+		p = Proposal{Safety: finding.Unsafe, Steps: []string{"write " + at.Path.LastKey() + " once, with what both copies hold"}}
 		p.Stack, err = stack.Replace(parent, merged)
 		return p, err
 	}

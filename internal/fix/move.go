@@ -20,7 +20,7 @@ import (
 // Move gives the attempt that puts a value under another key of the same source.
 func Move(from, to manifest.Path) Attempt {
 	return func(stack *layer.Stack) (p Proposal, err error) {
-		p = Proposal{Safety: finding.Unsafe, Description: fmt.Sprintf("move %s to %s", Spell(from), Spell(to))}
+		p = Proposal{Safety: finding.Unsafe, Steps: []string{fmt.Sprintf("move %s to %s", Spell(from), Spell(to))}}
 		// With several sources, the first move would leave the others to fill the old key and clash at the new.
 		parts := stack.Parts(from)
 		if len(parts) != 1 {

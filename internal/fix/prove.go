@@ -77,8 +77,8 @@ func (fixes *Finder) Prove(claims ...*Claim) {
 			if p, err := c.Attempts[c.next](start); err == nil {
 				tried, attempts, proposals = append(tried, c), append(attempts, c.Attempts[c.next]), append(proposals, p)
 				break
-			} else if reason := refusalOf(err); reason != "" && c.Remedy == nil && p.Description != "" {
-				c.Remedy = &Remedy{Fix: finding.Fix{Description: p.Description}}
+			} else if reason := refusalOf(err); reason != "" && c.Remedy == nil && len(p.Steps) > 0 {
+				c.Remedy = &Remedy{Fix: finding.Fix{Description: p.description()}}
 				c.Remedy.Withhold(reason)
 			}
 		}
@@ -171,7 +171,7 @@ func refusalOf(err error) string {
 }
 
 func newRemedy(attempt Attempt, p Proposal, trial *Trial, verdict Verdict, hardens bool) *Remedy {
-	r := &Remedy{Fix: finding.Fix{Safety: p.Safety, Description: p.Description}, attempt: attempt, trial: trial}
+	r := &Remedy{Fix: finding.Fix{Safety: p.Safety, Description: p.description()}, attempt: attempt, trial: trial}
 	if p.Candidate != "" {
 		r.Candidates = []string{p.Candidate}
 	}

@@ -48,14 +48,14 @@ func Reshape(renderer *rendered.Renderer, path manifest.Path, to Form, evaluate 
 			if errors.Is(err, ErrNoChange) || errors.Is(err, layer.ErrReadOnly) || err == nil && next.ReadsAs(p.Stack) {
 				continue
 			} else if err != nil {
-				p.Description = strings.Join(r.steps, "; ")
+				p.Steps = r.steps
 				return p, err
 			}
 			p.Stack, steps = next, append(steps, r.steps...)
 			if len(r.entries) > 0 {
 				p.Candidate += manifest.Format(manifest.NewMapping(r.entries...))
 			}
-			p.isHard = p.isHard || isHard(setting.RoleOf(path.LastKey()), parts[n].Node)
+			p.isHard = p.isHard || slices.ContainsFunc(r.entries, func(e manifest.Entry) bool { return isHard(setting.RoleOf(e.Name), e.Value) })
 			if r.unsafe {
 				p.Safety = finding.Unsafe
 			}
@@ -63,7 +63,7 @@ func Reshape(renderer *rendered.Renderer, path manifest.Path, to Form, evaluate 
 		if len(steps) == 0 {
 			return p, ErrNoChange
 		}
-		p.Description = strings.Join(slices.Compact(steps), "; ")
+		p.Steps = steps
 		return p, nil
 	}
 }
@@ -134,7 +134,7 @@ func TakeIn(path manifest.Path, keys []string, safety finding.Safety) Attempt {
 		if err != nil || len(r.entries) != 1 || len(r.steps) == 0 {
 			return p, errNoReading
 		}
-		p = Proposal{Safety: safety, Description: strings.Join(r.steps, "; "), isHard: isHard(role, r.entries[0].Value)}
+		p = Proposal{Safety: safety, Steps: r.steps, isHard: isHard(role, r.entries[0].Value)}
 		if r.unsafe {
 			p.Safety = finding.Unsafe
 		}

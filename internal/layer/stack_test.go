@@ -2,7 +2,6 @@ package layer
 
 import (
 	"encoding/json"
-	"fmt"
 	"strings"
 	"testing"
 
@@ -54,7 +53,11 @@ func TestOrigin(t *testing.T) {
 		"kept": "base:1", "map": "site:1", "map.low": "base:3", "map.both": "site:2", "map.set": "--set", "map.absent": "site:1",
 		"list": "base:5", "list[0]": "base:5", "list[1]": "--set", "reset.a": "site:3",
 	} {
-		path, _ := manifest.ParsePath(text)
+		keys, index, indexed := strings.Cut(text, "[")
+		path := manifest.Keys(strings.Split(keys, ".")...)
+		if indexed {
+			path = path.Index(int(index[0] - '0'))
+		}
 		if part, ok := stack.Origin(path); !ok || part.Place().Location() != want {
 			t.Errorf("%s comes from %v, want %s", text, part.Place(), want)
 		}
@@ -72,8 +75,8 @@ func TestEditsKeepEncoding(t *testing.T) {
 		},
 	} {
 		stack := open(t, File("values.yaml", []byte(encode(before))))
-		if got := fmt.Sprint(stack.Unquoted); got != "[values.yaml:2]" {
-			t.Errorf("%s: unquoted are %s", name, got)
+		if got := stack.Unquoted; len(got) != 1 || got[0].Location() != "values.yaml:2" {
+			t.Errorf("%s: unquoted are %v", name, got)
 		}
 		part, _ := stack.Origin(manifest.Keys("spot"))
 		moved, err := stack.Move(part, manifest.Keys("web", "spot"))

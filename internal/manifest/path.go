@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -86,32 +85,3 @@ func Strings(paths []Path) []string {
 }
 
 func needsBrackets(r rune) bool { return strings.ContainsRune(`.[]" `, r) || !strconv.IsPrint(r) }
-
-// ParsePath reads what Path.String writes.
-func ParsePath(text string) (Path, error) {
-	var path Path
-	for rest := text; rest != ""; {
-		step, after, ok := cutStep(rest)
-		if !ok {
-			return nil, fmt.Errorf("%q is not a path such as spec.tolerations[0].key", text)
-		}
-		path, rest = append(path, step), strings.TrimPrefix(after, ".")
-	}
-	return path, nil
-}
-
-func cutStep(text string) (step Step, rest string, ok bool) {
-	inner, bracketed := strings.CutPrefix(text, "[")
-	if !bracketed {
-		end := strings.IndexAny(text+".", ".[")
-		return Step{text[:end], -1}, text[end:], end > 0
-	}
-	if quoted, err := strconv.QuotedPrefix(inner); err == nil {
-		key, _ := strconv.Unquote(quoted)
-		rest, ok = strings.CutPrefix(inner[len(quoted):], "]")
-		return Step{key, -1}, rest, ok
-	}
-	digits, rest, closed := strings.Cut(inner, "]")
-	index, err := strconv.Atoi(digits)
-	return Step{Index: index}, rest, closed && err == nil && index >= 0
-}

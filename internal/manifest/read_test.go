@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -105,19 +104,11 @@ func TestEditKeepsUTF16(t *testing.T) {
 	}
 }
 
-func TestPathRoundTrip(t *testing.T) {
+func TestPathQuotesOddKeys(t *testing.T) {
 	path := Keys("spec", "tolerations").Index(2).Key("kubernetes.io/os", "", `a"]`, "key")
 	const want = `spec.tolerations[2]["kubernetes.io/os"][""]["a\"]"].key`
 	if got := path.String(); got != want {
 		t.Errorf("got %s, want %s", got, want)
-	}
-	if diff := cmp.Diff(path, mustPath(want)); diff != "" {
-		t.Error(diff)
-	}
-	for _, bad := range []string{"a[", "a[-1]", "a..b", `a["b`} {
-		if _, err := ParsePath(bad); err == nil {
-			t.Errorf("%q parsed", bad)
-		}
 	}
 }
 

@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"errors"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -29,10 +30,14 @@ func parseFirst(t *testing.T, text string) (Document, *Node) {
 
 type change func(root *Node) *Node
 
-func mustPath(text string) Path {
-	path, err := ParsePath(text)
-	if err != nil {
-		panic(err)
+// mustPath reads a path such as spec.tolerations[0].key.
+func mustPath(text string) (path Path) {
+	for step := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(".[]", r) }) {
+		if index, err := strconv.Atoi(step); err == nil {
+			path = path.Index(index)
+		} else {
+			path = path.Key(step)
+		}
 	}
 	return path
 }

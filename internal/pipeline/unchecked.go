@@ -74,8 +74,9 @@ func (c *releaseCheck) chartFailed(err error, loaded bool) error {
 		c.outcome, c.findings = &values.Outcome{Result: finding.Result{Skipped: 1}}, []finding.Finding{values.RenderFailureRule().Finding(f)}
 		return nil
 	}
+	_ = c.checkAlone() // For a declared release it makes a finding of every error.
 	rule, at, f, reason := uncheckedReleaseRule(), c.Chart.At, finding.Finding{Severity: finding.Warning}, "its chart does not render"
-	switch _ = c.checkAlone(); {
+	switch {
 	case passedLimit:
 		rule, f, reason = values.RenderFailureRule(), finding.Finding{Advice: limitAdvice(limit)}, "its chart was stopped"
 	case !loaded && c.Chart.Dir != "":

@@ -92,6 +92,15 @@ func MayNameBlock(text []byte, endings ...string) bool {
 	}) != NoRole
 }
 
+// IsHard reports whether a block in this role can keep a pod off a node.
+func (r Role) IsHard(block *manifest.Node) bool {
+	hard := r == NodeSelector && !manifest.IsEmpty(block)
+	manifest.Walk(block, func(n *manifest.Node, path manifest.Path) {
+		hard = hard || manifest.Text(n) == "DoNotSchedule" || path.LastKey() == RequiredKey && !manifest.IsEmpty(n)
+	})
+	return hard
+}
+
 // Corridor gives an object of which only scheduling is known: it has the given fields, no other
 // scheduling key belongs in it, and the rest is unchecked.
 func Corridor(fields map[string]*Type) *Type {

@@ -87,7 +87,8 @@ func (l valueTree) candidates(f rendered.Fault, scope manifest.Path) []Candidate
 	return found[:end]
 }
 
-// resembles reports whether a value could have been rendered as target. Little content needs a like key too.
+// resembles reports whether a value could have been rendered as target. A value as common as "" or true
+// matches too much, so its key must resemble the target's too.
 func resembles(value, target *manifest.Node, path manifest.Path, likeness int, inPart bool) bool {
 	const telling = 3
 	text := manifest.Text(value)

@@ -14,7 +14,7 @@ import (
 // Arrival is what became of a setting in a render with markers.
 type Arrival struct {
 	setting.Setting
-	// Arrived and lost are paths to leaves, inside the setting.
+	// Arrived and Lost are paths to leaves, inside the setting.
 	Arrived, Lost []manifest.Path
 	// Overwritten holds the documents that print a lost leaf, under a key that they then write again.
 	Overwritten []*rendered.Document

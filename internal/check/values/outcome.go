@@ -16,7 +16,7 @@ type Outcome struct {
 	finding.Result
 	ChartFaults []ChartFault
 
-	// stack is the values after their fixes.
+	// Stack is the values after their fixes.
 	Stack *layer.Stack
 }
 
