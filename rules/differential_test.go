@@ -63,6 +63,27 @@ func TestAgreesWithTheAPIServer(t *testing.T) {
 	}
 }
 
+func TestAgreesWithTheAPIServerOnContainers(t *testing.T) {
+	cluster := testcluster.Start(t, testcluster.Options{})
+	amounts := []string{`0`, `1`, `0.5`, `"500m"`, `"1Gi"`, `"1G"`, `"1e3"`, `"1Ei"`, `" 1Gi "`, `"1 Gi"`, `"1GB"`, `"1gi"`, `"1K"`, `"1k"`, `".5"`, `"1,5"`, `""`}
+	var containers []string
+	for _, request := range amounts {
+		for _, limit := range amounts {
+			containers = append(containers, `"resources": {"requests": {"memory": `+request+`}, "limits": {"memory": `+limit+`}}`)
+		}
+	}
+	containers = append(containers, `"volumeMounts": [{"name": "cache", "mountPath": "/a"}]`, `"volumeMounts": [{"name": "other", "mountPath": "/a"}]`)
+	for _, container := range containers {
+		body := []byte(`{"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}, "spec": {"selector": {"matchLabels": {"app": "web"}},
+			"template": {"metadata": {"labels": {"app": "web"}}, "spec": {"volumes": [{"name": "cache", "emptyDir": {}}],
+			"containers": [{"name": "web", "image": "web", ` + container + `}]}}}}`)
+		answer := cluster.Do(t, http.MethodPost, "/apis/apps/v1/namespaces/default/deployments?dryRun=All", body)
+		if claims := claimedRejections(t, body, ""); answer.OK() != (len(claims) == 0) {
+			t.Errorf("%s\nthe server answers %d: %.300s\nwe claim %q", container, answer.Status, answer.Body, claims)
+		}
+	}
+}
+
 func asPodAndDeployment(template jsonObject) map[string]jsonObject {
 	return map[string]jsonObject{
 		"/api/v1/namespaces/default/pods": {

@@ -12,7 +12,8 @@ import (
 // faults lists what is wrong with a tree, in the order in which to take it on.
 func (p *planner) faults(root *manifest.Node) []Fault {
 	p.budget -= p.size
-	misfits, sites := schema.Survey(root, p.shape)
+	surveyed := schema.Survey(root, p.shape)
+	misfits, sites := surveyed.Misfits, surveyed.Sites
 	faults := make([]Fault, 0, len(misfits))
 	for _, m := range misfits {
 		scheduling := m.Block != nil

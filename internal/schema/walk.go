@@ -58,20 +58,26 @@ func (s Site) Blocks() []Site {
 
 // Walk lists where a node does not fit a type. A null fits any type that does not reject it.
 func Walk(n *manifest.Node, t *Type) []Misfit {
-	misfits, _ := Survey(n, t)
-	return misfits
+	return Survey(n, t).Misfits
 }
 
-// Survey is Walk, and lists the node's sites too.
-func Survey(n *manifest.Node, t *Type) ([]Misfit, []Site) {
+// Surveyed is all that one walk finds.
+type Surveyed struct {
+	Misfits []Misfit
+	Sites   []Site
+	// BadQuantities lead to the strings that stand for a quantity and are none.
+	BadQuantities []manifest.Path
+}
+
+// Survey is Walk, and finds what the rules need too.
+func Survey(n *manifest.Node, t *Type) Surveyed {
 	w := walker{path: make(manifest.Path, 0, 16), entries: make([]manifest.Entry, 0, 48)}
 	w.walk(nil, n, t, surroundings{block: -1})
-	return w.misfits, w.sites
+	return w.Surveyed
 }
 
 type walker struct {
-	misfits []Misfit
-	sites   []Site
+	Surveyed
 	// path and entries are stacks, so that a document that fits costs no further allocation.
 	path    manifest.Path
 	entries []manifest.Entry
@@ -88,7 +94,7 @@ func (w *walker) report(problem Problem, key, value *manifest.Node, t *Type, s s
 	if s.block >= 0 {
 		m.Block = m.Path[:s.block:s.block]
 	}
-	w.misfits = append(w.misfits, m)
+	w.Misfits = append(w.Misfits, m)
 }
 
 func (w *walker) enter(t *Type, s surroundings) surroundings {
@@ -106,7 +112,7 @@ func (w *walker) walk(key, n *manifest.Node, t *Type, outer surroundings) {
 	s := w.enter(t, outer)
 	if t.Role != NoRole && !s.inSite {
 		s.inSite = true
-		w.sites = append(w.sites, Site{slices.Clone(w.path), n, t.Role})
+		w.Sites = append(w.Sites, Site{slices.Clone(w.path), n, t.Role})
 	}
 	switch found := manifest.TypeOf(n); {
 	case found == manifest.Null && t.RejectsNull:
@@ -128,6 +134,10 @@ func (w *walker) walk(key, n *manifest.Node, t *Type, outer surroundings) {
 		}
 	case found == manifest.String && len(t.Enum) > 0 && !slices.Contains(t.Enum, manifest.Text(n)):
 		w.report(NotInEnum, key, n, t, s)
+	case found == manifest.String && t.Kind == Quantity:
+		if _, ok := QuantityOf(n); !ok {
+			w.BadQuantities = append(w.BadQuantities, slices.Clone(w.path))
+		}
 	}
 }
 

@@ -28,9 +28,9 @@ type Object struct {
 	Definition    *crd.Schema
 	DefinitionErr error
 
-	// Misfits, Pods and Pending are what the last inspection found.
-	Misfits []schema.Misfit
-	Pods    []*Pod
+	// Surveyed, Pods and Pending are what the last inspection found.
+	schema.Surveyed
+	Pods []*Pod
 	// Pending holds findings until the repairs are settled. After that, Report adds to the document's.
 	Pending []finding.Finding
 	settled bool
@@ -71,9 +71,8 @@ func (o *Object) CarriesValues() bool { return crd.CarriesValues(o.ID.APIVersion
 
 // Inspect walks Root and runs the rules on it, in place of any earlier inspection.
 func (o *Object) Inspect() {
-	var sites []schema.Site
-	o.Misfits, sites = schema.Survey(o.Root, o.Shape)
-	o.Pods, o.Pending = o.readPods(sites), nil
+	o.Surveyed = schema.Survey(o.Root, o.Shape)
+	o.Pods, o.Pending = o.readPods(o.Sites), nil
 	for i := range o.Rules {
 		o.running = &o.Rules[i]
 		o.running.check(o)
