@@ -12,6 +12,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"testing/fstest"
 
@@ -32,7 +33,7 @@ func TestPull(t *testing.T) {
 }
 
 // chartServer serves two versions of a chart: the first reads nodeSelector, the second web.nodeSelector.
-// Below /private it wants a login.
+// Below /private it wants a login. Each address below /once gives values, but only one time.
 func chartServer(t *testing.T) http.Handler {
 	mux := http.NewServeMux()
 	serve := func(path, mediaType string, data []byte) string {
@@ -59,6 +60,14 @@ func chartServer(t *testing.T) http.Handler {
 		serve("/v2/charts/shop/manifests/"+version, manifestType, manifest)
 		serve("/v2/charts/shop/manifests/DIGEST", manifestType, manifest)
 	}
+	var asked sync.Map
+	mux.HandleFunc("/once/", func(w http.ResponseWriter, r *http.Request) {
+		if _, again := asked.LoadOrStore(r.URL.String(), true); again {
+			http.NotFound(w, r)
+			return
+		}
+		_, _ = w.Write([]byte("# a comment\nnodeSelector: {pool: blue}\nweb: {nodeSelector: {pool: green}}\n"))
+	})
 	serve("/index.yaml", "text/yaml", index)
 	serve("/v2/charts/shop/tags/list", "application/json", []byte(`{"name": "charts/shop", "tags": ["1.0.0", "2.0.0"]}`))
 	mux.HandleFunc("/private/", func(w http.ResponseWriter, r *http.Request) {

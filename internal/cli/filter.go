@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -80,7 +81,14 @@ func (j *job) postRender(source check.Input) error {
 	if err != nil {
 		return err
 	}
-	if err := j.announce(j.newReport(result)); err != nil {
+	r := j.newReport(result)
+	if preview, err := takePreview(os.Getenv(relayVariable)); err != nil {
+		return err
+	} else if preview != nil {
+		preview.AddTo(result)
+		r = j.previewReport(preview, result)
+	}
+	if err := j.announce(r); err != nil {
 		return err
 	}
 	return j.print(check.Answer(result.Content(source.Name, source.Data)))
@@ -113,12 +121,12 @@ func (j *job) runFunction(ctx context.Context, source check.Input, list krm.Reso
 	return j.announce(r)
 }
 
-// announce is conclude for a filter, which keeps quiet when it has nothing to say.
+// announce is conclude for a filter, which keeps quiet when it has nothing to say and the user did not run it.
 func (j *job) announce(r report.Report) error {
 	if err := j.saveReport(r); err != nil {
 		return err
 	}
-	if len(r.Findings) > 0 || j.shownFormat() != report.Text {
+	if len(r.Findings) > 0 || r.Values != nil || j.shownFormat() != report.Text {
 		audience, done := j.audience(r.Failed())
 		defer done()
 		// A log that has gone away is no reason to stop a release.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -17,6 +18,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/helm-affinity/helm-affinity/internal/config"
+	"github.com/helm-affinity/helm-affinity/internal/helmcli"
 	"github.com/helm-affinity/helm-affinity/internal/plugin"
 )
 
@@ -28,8 +31,9 @@ func (j *job) helmCommand(verb string) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   verb + " RELEASE CHART [flags] [Helm's flags]",
 		Short: fmt.Sprintf("Run `helm %s` with the post-renderer in place and its findings in sight", verb),
-		Long: fmt.Sprintf("Run `helm %s` with this post-renderer, and show its findings on stderr. An error stops Helm before it\n", verb) +
-			"changes anything. The flags below are ours; all others go to Helm, and its exit code comes back.\n" +
+		Long: fmt.Sprintf("Check the values, run `helm %s` with this post-renderer, and show the findings on stderr. An error stops\n", verb) +
+			"Helm before it changes anything. What only the values show is a warning, which stops it under --strict.\n" +
+			"The flags below are ours; all others go to Helm, and its exit code comes back.\n" +
 			"A --post-renderer of your own is kept and runs first.",
 		Example: "%[1]s " + verb + " shop ./chart -f values.yaml\n" +
 			"%[1]s " + verb + " shop ./chart -f values.yaml --fix --report-file findings.json",
@@ -50,14 +54,14 @@ func (j *job) wrapHelm(cmd *cobra.Command, args []string, ours *pflag.FlagSet) e
 		return cmd.Help()
 	}
 	// The post-renderer would find these mistakes too, but Helm would turn its exit code into 1.
-	_, err = j.loadSettings()
+	settings, err := j.loadSettings()
 	if err := cmp.Or(j.flags.validate(), j.refuseReportOutside(), err); err != nil {
 		return err
 	}
-	return j.runHelm(cmd.Context(), cmd.Name(), split)
+	return j.runHelm(cmd.Context(), cmd.Name(), split, settings)
 }
 
-func (j *job) runHelm(ctx context.Context, verb string, split helmArguments) error {
+func (j *job) runHelm(ctx context.Context, verb string, split helmArguments, settings config.Config) error {
 	helm3, err := isHelm3(ctx)
 	if err != nil {
 		return err
@@ -80,6 +84,19 @@ func (j *job) runHelm(ctx context.Context, verb string, split helmArguments) err
 	if err != nil {
 		return err
 	}
+	env = slices.Concat(os.Environ(), env, []string{relayVariable + "=" + relay.Name()})
+
+	command := &helmcli.Command{Helm: helmBinary(), IsHelm3: helm3, Verb: verb, Args: split.helms}
+	preview, err := j.preview(ctx, command, settings, scratch)
+	if err != nil {
+		return err
+	}
+	if preview.Stops(j.flags.strict) {
+		return j.announce(j.previewReport(preview, preview.Alone()))
+	}
+	if err := leavePreview(preview, scratch); err != nil {
+		return err
+	}
 
 	helmArgs := []string{verb, "--post-renderer=" + renderer}
 	if j.flags.color.allows(j.stderr) {
@@ -88,10 +105,17 @@ func (j *job) runHelm(ctx context.Context, verb string, split helmArguments) err
 	for _, arg := range split.ours {
 		helmArgs = append(helmArgs, "--post-renderer-args="+arg)
 	}
-	helm := exec.CommandContext(ctx, helmBinary(), append(helmArgs, split.helms...)...)
-	helm.Env = slices.Concat(os.Environ(), env, []string{relayVariable + "=" + relay.Name()})
-	helm.Stdin, helm.Stdout, helm.Stderr = j.stdin, j.stdout, j.stderr
-	return j.supervise(helm, relay)
+	helm := exec.CommandContext(ctx, helmBinary(), append(helmArgs, command.Args...)...)
+	helm.Env, helm.Stdin, helm.Stdout, helm.Stderr = env, j.stdin, j.stdout, j.stderr
+	if command.Stdin != nil {
+		helm.Stdin = bytes.NewReader(command.Stdin)
+	}
+	err = j.supervise(helm, relay)
+	// If Helm never got as far as the post-renderer, the values may tell why.
+	if left, _ := takePreview(relay.Name()); left != nil && len(left.Findings) > 0 {
+		return cmp.Or(err, j.announce(j.previewReport(left, left.Alone())))
+	}
+	return err
 }
 
 // offerRenderer gives the value of --post-renderer that makes Helm run this program, and the variables it needs.

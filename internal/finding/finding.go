@@ -81,7 +81,9 @@ type Origin struct {
 	Path     manifest.Path
 	// Basis holds the other parts of that object on which the finding rests.
 	Basis []*manifest.Node
-	Cause Cause
+	// Others are the findings in rendered objects that this one is reported for, beside its own.
+	Others []Finding
+	Cause  Cause
 	// Ordinal counts the documents that the same template rendered before Document.
 	Ordinal int
 	// Release is the result of the release that has the finding, which tells it from those of another.

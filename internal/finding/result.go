@@ -18,6 +18,8 @@ type Result struct {
 	Workloads []Workload
 	// Checked counts the objects validated against a schema, Skipped those that had none.
 	Checked, Skipped int
+	// Rendered counts the releases whose chart gave manifests.
+	Rendered int `json:"-"`
 }
 
 // Add takes in other results that are not finished yet.
@@ -28,6 +30,7 @@ func (r *Result) Add(others ...*Result) {
 		r.Workloads = append(r.Workloads, other.Workloads...)
 		r.Checked += other.Checked
 		r.Skipped += other.Skipped
+		r.Rendered += other.Rendered
 	}
 }
 
@@ -87,6 +90,9 @@ func distinct(findings []Finding) []Finding {
 			continue
 		}
 		first, name := &kept[at], f.Object.String()
+		if f.Origin.Release != nil && f.Origin.Release == first.Origin.Release {
+			first.Origin.Others = append(append(first.Origin.Others, f), f.Origin.Others...)
+		}
 		if f.Origin.Cause == InValues && f.Origin.Release == first.Origin.Release && f.Object != first.Object && !slices.Contains(others[at], name) {
 			others[at] = append(others[at], name)
 		}

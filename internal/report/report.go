@@ -67,6 +67,14 @@ type Report struct {
 	Color bool
 	// HowToFix and HowToFixUnsafely tell how to apply each tier of fixes, such as "run `helm affinity fix`".
 	HowToFix, HowToFixUnsafely string
+	// Values, if set, has the summary say which values were checked.
+	Values *Values
+}
+
+// Values are those of a run of Helm.
+type Values struct {
+	Sources   []string
+	Unchecked bool
 }
 
 // Failed reports whether a finding remains that must stop a release.

@@ -41,7 +41,7 @@ func (r Report) tally() tally {
 // Summary says on one line what was found, and how to fix what can be fixed.
 func (r Report) Summary() string {
 	t := r.tally()
-	sentences := []string{t.found() + " (" + t.coverage() + ")."}
+	sentences := []string{t.found() + " (" + t.coverage() + r.Values.coverage() + ")."}
 	if t.Fixable > 0 && r.HowToFix != "" {
 		sentences = append(sentences, fmt.Sprintf("%d fixable: %s.", t.Fixable, r.HowToFix))
 	}
@@ -66,6 +66,19 @@ func (t tally) found() string {
 		return "No findings"
 	}
 	return strings.Join(parts, ", ")
+}
+
+func (v *Values) coverage() string {
+	switch {
+	case v == nil:
+		return ""
+	case v.Unchecked:
+		return "; values not checked"
+	case len(v.Sources) == 0:
+		return "; no values given"
+	default:
+		return "; values checked: " + strings.Join(v.Sources, ", ")
+	}
 }
 
 func (t tally) coverage() string {

@@ -29,6 +29,25 @@ func (o *opener) chart(name, dir string) release.Chart {
 	}}
 }
 
+// addChart adds Request.Chart.
+func (o *opener) addChart() {
+	var dir string
+	if o.Tree.Exists(o.Tree.Real(o.Chart)) {
+		dir = o.Tree.Real(o.Chart)
+	}
+	chart := o.chart(o.Chart, dir)
+	if load := chart.Load; o.Defaults != nil {
+		chart.Load = func(ctx context.Context) (*render.Chart, error) {
+			loaded, err := load(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return loaded.WithDefaults(o.Defaults)
+		}
+	}
+	o.namedCharts = append(o.namedCharts, chart)
+}
+
 func (o *opener) local(name string) loader {
 	return func(context.Context) (*render.Chart, error) { return o.Tree.LoadChart(name) }
 }

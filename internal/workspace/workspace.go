@@ -23,6 +23,10 @@ type Request struct {
 	// Targets are files, folders, charts, and "-" for Stdin.
 	Targets []string
 	Stdin   fs.File
+	// Chart is a target that Helm takes for a chart: a path if it exists, and else a reference.
+	// Defaults, if set, replace its values.yaml.
+	Chart    string
+	Defaults []byte
 	// Snapshot holds the pods of a cluster. It is no target, even where it lies in a folder that is one.
 	Snapshot string
 
@@ -79,6 +83,9 @@ func Open(ctx context.Context, tree *files.Tree, request Request) (*Workspace, e
 	}
 	w := &Workspace{Tree: tree, Fetches: request.CacheDir != ""}
 	o := &opener{Workspace: w, Request: request, seen: map[string]bool{tree.Real(request.Snapshot): true}, loaders: map[string]loader{}}
+	if request.Chart != "" {
+		o.addChart()
+	}
 	for _, target := range o.withoutChartLinks(request.Targets) {
 		if err := o.addTarget(target); err != nil {
 			return nil, err
@@ -138,12 +145,8 @@ func (o *opener) addDeclared(ctx context.Context) error {
 // addUndeclared adds a release for each chart and values file among the targets that no other release has used.
 func (o *opener) addUndeclared() error {
 	given := o.Values
-	given.ReadFile = func(name string) ([]byte, error) {
-		file, err := o.Tree.Named(name)
-		if err != nil {
-			return nil, err
-		}
-		return file.Data, nil
+	if given.ReadFile == nil {
+		given.ReadFile = o.Tree.ReadFile
 	}
 	for _, name := range o.ValuesFiles {
 		file, err := o.readValues(name)

@@ -68,6 +68,9 @@ func newChart(name string, isFolder bool, loaded *chart.Chart, err error) (*Char
 	return &Chart{loaded: loaded, display: filepath.ToSlash(filepath.Clean(name)), folder: isFolder, schemas: &schemas{}}, nil
 }
 
+// ErrMissingDependency is worded as Helm words it.
+var ErrMissingDependency = errors.New("found in Chart.yaml, but missing in charts/ directory")
+
 func installable(c *chart.Chart) error {
 	if kind := c.Metadata.Type; kind != "" && kind != "application" {
 		return fmt.Errorf("%s charts are not installable: check a chart that uses this one", kind)
@@ -79,7 +82,7 @@ func installable(c *chart.Chart) error {
 		}
 	}
 	if len(missing) > 0 {
-		return fmt.Errorf("found in Chart.yaml, but missing in charts/ directory: %s: run `helm dependency build`", strings.Join(missing, ", "))
+		return fmt.Errorf("%w: %s: run `helm dependency build`", ErrMissingDependency, strings.Join(missing, ", "))
 	}
 	return nil
 }

@@ -53,6 +53,7 @@ func misdirected(v *rendered.Result, s setting.Setting, blocks []rendered.Block)
 func damagedByTemplate(v *rendered.Result, s setting.Setting, f rendered.Fault) issue {
 	i := newIssue(misdirectedValueRule(), finding.Warning, origin.PlaceOf(v.Stack, s.Path), fmt.Sprintf("%s is valid, but the chart does not render it as it is written", s.Path))
 	i.about(f.Document)
+	i.Origin.Others = []finding.Finding{atTemplate(v.Usage, f).Finding}
 	i.Advice = "The fault is the template's. Until it is mended, a post-renderer can repair the manifests."
 	return i
 }

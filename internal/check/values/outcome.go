@@ -33,6 +33,9 @@ type ChartFault struct {
 // conclude reports what was fixed and what is left.
 func conclude(last *diagnosis, fixed []issue) *Outcome {
 	o := &Outcome{Result: last.Totals, Stack: last.Stack}
+	if last.Stack != nil && last.Chart != nil && !last.Failed() {
+		o.Rendered = 1
+	}
 	if len(fixed) > 0 {
 		o.Edits = last.Stack.Changes()
 	}

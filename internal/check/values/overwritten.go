@@ -34,6 +34,11 @@ func overwrittenByChart(v *rendered.Result, t *origin.Arrival) issue {
 	}
 	i := newIssue(overwrittenValueRule(), finding.Error, origin.PlaceInside(v.Stack, t.Setting, path), fmt.Sprintf("the chart overwrites %s with a rule of its own", path))
 	i.about(t.Overwritten...)
+	for _, f := range v.Faults {
+		if f.Class == finding.RepeatedKey && slices.ContainsFunc(t.Overwritten, func(d *rendered.Document) bool { return d.ID() == f.Document.ID() }) {
+			i.Origin.Others = append(i.Origin.Others, atTemplate(v.Usage, f).Finding)
+		}
+	}
 	i.Effect = "The template prints the key twice, and Kubernetes keeps only the last, with no warning."
 	i.Advice = presetAdvice(v, t.Setting)
 	return i

@@ -37,6 +37,15 @@ type File struct {
 // Named reads a file that the user named, which may be a pipe.
 func (t *Tree) Named(name string) (*File, error) { return t.Read(name, t.Real(name)) }
 
+// ReadFile gives the content of a file that the user named.
+func (t *Tree) ReadFile(name string) ([]byte, error) {
+	file, err := t.Named(name)
+	if err != nil {
+		return nil, err
+	}
+	return file.Data, nil
+}
+
 // Read gives the file at a real path that Walk has given.
 func (t *Tree) Read(name, path string) (*File, error) {
 	if file := t.files[path]; file != nil {

@@ -134,7 +134,7 @@ func (t *Tree) FollowsFor(flag, path string) bool {
 // leaves reports whether a real path is outside the work tree that holds a file. So is .git, where CI keeps its token.
 func (t *Tree) leaves(file, path string) bool {
 	root := t.GitRoot(filepath.Dir(file))
-	if root == "" {
+	if root == "" || t.FollowsAll {
 		return false
 	}
 	for outer := t.superproject(root); outer != ""; outer = t.superproject(root) {

@@ -27,6 +27,8 @@ type Tree struct {
 	WorkDir string
 	// AbsoluteNames makes reports call a file that a reference leads to by its real path.
 	AbsoluteNames bool
+	// FollowsAll lets links and references lead anywhere.
+	FollowsAll bool
 
 	fsys fs.FS
 	// files holds what has been read, by real path.
@@ -101,6 +103,11 @@ func (t *Tree) IsDir(path string) bool {
 func (t *Tree) IsFile(path string) bool {
 	info, err := t.Stat(path)
 	return err == nil && info.Mode().IsRegular()
+}
+
+// CanReadAgain reports whether a name gives a later reader the same. Under /dev, even a file may share its offset.
+func (t *Tree) CanReadAgain(name string) bool {
+	return t.IsDir(name) || t.IsFile(name) && !strings.HasPrefix(name, "/dev/fd/") && name != "/dev/stdin"
 }
 
 // ChartFile makes a folder a Helm chart.

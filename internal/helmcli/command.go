@@ -1,0 +1,143 @@
+// Package helmcli reads the arguments of `helm install`, `upgrade` or `template` as a request for a check, and asks
+// the user's Helm for what only it can get: values at a URL, the values of the running release, and dependencies.
+package helmcli
+
+import (
+	"encoding/csv"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Command is a run of Helm that is about to start.
+type Command struct {
+	// Helm is the program, and IsHelm3 tells it from later versions.
+	Helm    string
+	IsHelm3 bool
+	Verb    string
+	// Args are those to run Helm with. Request changes the ones whose content it has used up.
+	Args []string
+	// Stdin is nil unless Request has read stdin, which Helm must then be given from here.
+	Stdin []byte
+
+	operands []string
+	options  []option
+}
+
+// option is one use of a flag, under its long name. Its value is the end of Args[at].
+type option struct {
+	name, value string
+	at          int
+}
+
+// Flags of Helm 3 and Helm 4 that are passed on to other commands.
+const (
+	repositoryFlags = "registry-config repository-cache repository-config keyring " +
+		"username password ca-file cert-file key-file insecure-skip-tls-verify plain-http"
+	pullFlags    = repositoryFlags + " pass-credentials devel verify content-cache"
+	clusterFlags = "namespace kubeconfig kube-context kube-apiserver kube-token kube-as-user kube-as-group " +
+		"kube-ca-file kube-tls-server-name kube-insecure-skip-tls-verify"
+)
+
+// takesValue lists the flags that take the next argument. Any other is read as a switch.
+func (c *Command) takesValue(name string) bool {
+	const flags = "values set set-string set-json set-file set-literal api-versions kube-version name-template repo version " +
+		"registry-config repository-cache repository-config content-cache keyring username password ca-file cert-file key-file " +
+		"namespace kubeconfig kube-context kube-apiserver kube-token kube-as-user kube-as-group kube-ca-file kube-tls-server-name " +
+		"burst-limit qps color colour description history-max labels output output-dir show-only timeout"
+	return slices.Contains(strings.Fields(flags), name) || name == "server-side" && c.Verb == "upgrade"
+}
+
+// parse does what pflag does, but keeps the place of each value and takes flags that it does not know.
+func (c *Command) parse() {
+	for at := 0; at < len(c.Args); at++ {
+		arg := c.Args[at]
+		if arg == "--" {
+			c.operands = append(c.operands, c.Args[at+1:]...)
+			return
+		}
+		if len(arg) < 2 || arg[0] != '-' {
+			c.operands = append(c.operands, arg)
+			continue
+		}
+		if strings.HasPrefix(arg, "-g") {
+			c.options = append(c.options, option{"generate-name", "true", at})
+		}
+		name, value, hasValue := splitFlag(arg)
+		switch {
+		case hasValue:
+		case !c.takesValue(name):
+			value = "true"
+		case at+1 < len(c.Args):
+			at++
+			value = c.Args[at]
+		}
+		c.options = append(c.options, option{name, value, at})
+	}
+}
+
+// splitFlag reads --name=value, or letters such as -if=FILE. It passes over the switches -g and -i.
+func splitFlag(arg string) (name, value string, hasValue bool) {
+	if long, ok := strings.CutPrefix(arg, "--"); ok {
+		return strings.Cut(long, "=")
+	}
+	letters := strings.TrimLeft(arg[1:], "gi")
+	if letters == "" {
+		return "", "", false
+	}
+	names := map[byte]string{'f': "values", 'n': "namespace", 'a': "api-versions", 'l': "labels", 'o': "output", 's': "show-only"}
+	return names[letters[0]], strings.TrimPrefix(letters[1:], "="), len(letters) > 1
+}
+
+// all gives each value of a flag.
+func (c *Command) all(name string) (values []string) {
+	for _, o := range c.options {
+		if o.name == name {
+			values = append(values, o.value)
+		}
+	}
+	return values
+}
+
+// last gives the value of a flag that counts, or "".
+func (c *Command) last(name string) string {
+	values := c.all(name)
+	if len(values) == 0 {
+		return ""
+	}
+	return values[len(values)-1]
+}
+
+func (c *Command) isOn(name string) bool {
+	on, _ := strconv.ParseBool(c.last(name)) // Helm refuses anything else.
+	return on
+}
+
+// passOn gives the uses of some flags, for another command.
+func (c *Command) passOn(names string) (args []string) {
+	for _, o := range c.options {
+		if slices.Contains(strings.Fields(names), o.name) {
+			args = append(args, "--"+o.name+"="+o.value)
+		}
+	}
+	return args
+}
+
+// replace gives Helm another value for one use of a flag.
+func (c *Command) replace(o option, value string) {
+	c.Args[o.at] = strings.TrimSuffix(c.Args[o.at], o.value) + value
+}
+
+// splitList reads the value of a flag such as -f, which is a line of CSV.
+func splitList(value string) ([]string, error) {
+	if value == "" {
+		return nil, nil
+	}
+	return csv.NewReader(strings.NewReader(value)).Read()
+}
+
+func joinList(items []string) string {
+	var line strings.Builder
+	_ = csv.NewWriter(&line).WriteAll([][]string{items}) // A Builder does not fail.
+	return strings.TrimSuffix(line.String(), "\n")
+}

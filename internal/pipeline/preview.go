@@ -1,0 +1,221 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/secret"
+	"github.com/helm-affinity/helm-affinity/internal/workspace"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
+)
+
+// Preview is what a check of the values says before Helm runs. It travels to the post-renderer as JSON.
+//
+// Our render only foretells Helm's: it sees no cluster, and no other post-renderer. So the manifests that Helm hands
+// over decide whether an object has a fault, and the preview says where that fault was written.
+type Preview struct {
+	// Sources name the values that were checked.
+	Sources []string
+	// Findings are finished, and no graver than a warning unless the settings say so.
+	Findings []Foreseen
+	// Unchecked is set if the values could not be checked. Findings then say only why Helm may fail too.
+	Unchecked bool
+	// Excuse says why, unless the user ignores such notes.
+	Excuse []Foreseen
+}
+
+// Foreseen is a finding of a Preview.
+type Foreseen struct {
+	finding.Finding
+	// Steps stand in JSON for the finding's path, whose text cannot be read back.
+	Steps []manifest.Step `json:"path"`
+	// Faults are those that the post-renderer is expected to find for the same cause.
+	Faults []fault
+	// Stands is set if the finding holds whatever the post-renderer finds.
+	Stands bool
+	// Aside is set if it only accompanies the finding of those faults.
+	Aside bool
+}
+
+func (f *Foreseen) finding() finding.Finding {
+	whole := f.Finding
+	whole.Path = f.Steps
+	return whole
+}
+
+func findingsOf(foreseen []Foreseen) (findings []finding.Finding) {
+	for _, f := range foreseen {
+		findings = append(findings, f.finding())
+	}
+	return findings
+}
+
+// fault identifies a finding in a rendered object, in whichever process rendered it.
+type fault struct{ Rule, Kind, Path, Name, Template string }
+
+// NewPreview checks the one release of a workspace. seesHooks tells whether the post-renderer will be given hooks.
+func NewPreview(ctx context.Context, w *workspace.Workspace, opts Options, seesHooks bool) (*Preview, error) {
+	opts.Fix = finding.FixNone
+	result, err := Run(ctx, w, opts)
+	if err != nil {
+		return nil, err
+	}
+	p := &Preview{}
+	if result.Rendered == 0 {
+		reason := "the chart does not render outside Helm"
+		if len(result.Findings) > 0 {
+			reason = result.Findings[0].Location() + ": " + result.Findings[0].Message
+		}
+		p = NoPreview(errors.New(reason), opts.Policy)
+	}
+	for _, f := range result.Findings {
+		if _, chosen := opts.Policy.Severity[f.Rule]; !chosen && f.Severity == finding.Error {
+			f.Severity = finding.Warning
+		}
+		f.Fix = f.Fix.Suggested() // --fix repairs manifests, and no file.
+		p.Findings = append(p.Findings, foresee(f, seesHooks))
+	}
+	return p, nil
+}
+
+// NoPreview is the preview of values that could not be checked.
+func NoPreview(reason error, policy finding.Policy) *Preview {
+	result := finding.Result{Findings: []finding.Finding{files.PartialCheckRule().Finding(finding.Finding{
+		Message: "only the manifests were checked, and not the values: " + secret.HideURLPasswords(finding.OneLine(reason)),
+	})}}
+	_ = result.Finish(policy) // It has no edits to fail on.
+	p := &Preview{Unchecked: true}
+	for _, f := range result.Findings {
+		p.Excuse = append(p.Excuse, Foreseen{Finding: f})
+	}
+	return p
+}
+
+func foresee(f finding.Finding, seesHooks bool) Foreseen {
+	foreseen := Foreseen{Finding: f, Steps: f.Path, Aside: f.Class == finding.Misdirected}
+	for _, each := range append([]finding.Finding{f}, f.Origin.Others...) {
+		if each.Origin.Document == nil {
+			continue
+		}
+		root, _ := each.Origin.Document.Keep() // One that does not parse is no hook.
+		if !seesHooks && manifest.Get(root, "metadata", "annotations", "helm.sh/hook") != nil {
+			foreseen.Stands = true
+		} else {
+			foreseen.Faults = append(foreseen.Faults, faultOf(each, each.Template))
+		}
+	}
+	foreseen.Stands = foreseen.Stands || len(foreseen.Faults) == 0
+	return foreseen
+}
+
+func faultOf(f finding.Finding, template string) fault {
+	return fault{f.Rule, f.Object.Kind, f.Origin.Path.String(), f.Object.Name, template}
+}
+
+// Stops reports whether the release must not go ahead, whatever its manifests turn out to be.
+func (p *Preview) Stops(strict bool) bool {
+	if p.Unchecked {
+		return slices.ContainsFunc(p.Excuse, func(f Foreseen) bool { return f.Fails(strict) })
+	}
+	return slices.ContainsFunc(p.Findings, func(f Foreseen) bool { return f.Stands && f.Fails(strict) })
+}
+
+// Alone gives the findings where no manifests came.
+func (p *Preview) Alone() *finding.Result {
+	result := &finding.Result{Findings: findingsOf(p.Findings)}
+	if p.Stops(true) { // As a mere note, it would only repeat the findings.
+		result.Findings = append(result.Findings, findingsOf(p.Excuse)...)
+	}
+	return result
+}
+
+// AddTo merges the preview into the finished result of the post-renderer. A fault that both have stands once: in the
+// user's file, with the severity and the repair that the post-renderer gave it.
+func (p *Preview) AddTo(stream *finding.Result) {
+	if p.Unchecked {
+		stream.Findings = slices.Concat(findingsOf(p.Excuse), stream.Findings)
+		return
+	}
+	found, explained := p.match(stream.Findings), map[int]bool{}
+	var merged []finding.Finding
+	for n, f := range p.Findings {
+		var gravest *finding.Finding
+		for _, i := range found[n] {
+			if explained[i] = explained[i] || !f.Aside; gravest == nil || gravity(&stream.Findings[i]) > gravity(gravest) {
+				gravest = &stream.Findings[i]
+			}
+		}
+		switch {
+		case gravest != nil && !f.Aside:
+			merged = append(merged, judgedAs(f.finding(), gravest))
+		case f.Stands, gravest != nil && !gravest.Fixed():
+			merged = append(merged, f.finding())
+		}
+	}
+	for i, f := range stream.Findings {
+		if !explained[i] {
+			merged = append(merged, f)
+		}
+	}
+	stream.Findings = merged
+}
+
+// match gives, for each finding of the preview, the indexes of its faults among those of the stream.
+// An object is known by its name, or else by its template: Helm may have made the name up.
+func (p *Preview) match(stream []finding.Finding) [][]int {
+	byName := func(f fault) fault { f.Template = ""; return f }
+	byTemplate := func(f fault) fault { f.Name = ""; return f }
+	expected, index := map[fault]bool{}, map[fault][]int{}
+	for _, f := range p.Findings {
+		for _, each := range f.Faults {
+			expected[byName(each)] = true
+		}
+	}
+	for i, f := range stream {
+		each := faultOf(f, usage.ShortName(f.Template))
+		key := byName(each)
+		if !expected[key] {
+			key = byTemplate(each)
+		}
+		index[key] = append(index[key], i)
+	}
+	found := make([][]int, len(p.Findings))
+	for n, f := range p.Findings {
+		for _, each := range f.Faults {
+			same := index[byName(each)]
+			if same == nil {
+				same = index[byTemplate(each)]
+			}
+			found[n] = append(found[n], same...)
+		}
+	}
+	return found
+}
+
+func gravity(f *finding.Finding) int {
+	if f.Fixed() {
+		return -1
+	}
+	return slices.Index([]finding.Severity{finding.Note, finding.Warning, finding.Error}, f.Severity)
+}
+
+// judgedAs gives a finding in the user's file the verdict on its fault in the manifests.
+func judgedAs(f finding.Finding, verdict *finding.Finding) finding.Finding {
+	f.Severity = verdict.Severity
+	switch {
+	case verdict.Fix == nil:
+	case verdict.Fixed():
+		f.Fix = verdict.Fix.Suggested()
+		f.Fix.Safety, f.Fix.Applied = verdict.Fix.Safety, true
+		f.Fix.Description += " (in the manifests; no file was changed)"
+	default:
+		f.Fix = cmp.Or(f.Fix, verdict.Fix).Suggested()
+		f.Fix.Safety = verdict.Fix.Safety
+	}
+	return f
+}
