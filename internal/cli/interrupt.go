@@ -76,6 +76,9 @@ func (in *interrupts) whole(change func() error) error {
 func (in *interrupts) useScratch() {
 	// Most runs need no temporary file, so a failure is left to the code that does.
 	_ = in.whole(func() (err error) {
+		if in.scratch != "" {
+			return nil
+		}
 		if in.scratch, err = os.MkdirTemp("", "helm-affinity-"); err != nil {
 			return err
 		}

@@ -70,7 +70,9 @@ func (j *job) runHelm(ctx context.Context, verb string, split helmArguments, set
 		return errors.New("with --output-dir, Helm 3 shows a post-renderer nothing: run `helm template` itself, then check that folder")
 	}
 
-	scratch, err := os.MkdirTemp("", "helm-affinity-")
+	environ := os.Environ() // Helm keeps the user's own temporary folder.
+	j.interrupts.useScratch()
+	scratch, err := os.MkdirTemp("", "helm-")
 	if err != nil {
 		return err
 	}
@@ -84,7 +86,7 @@ func (j *job) runHelm(ctx context.Context, verb string, split helmArguments, set
 	if err != nil {
 		return err
 	}
-	env = slices.Concat(os.Environ(), env, []string{relayVariable + "=" + relay.Name()})
+	env = slices.Concat(environ, env, []string{relayVariable + "=" + relay.Name()})
 
 	command := &helmcli.Command{Helm: helmBinary(), IsHelm3: helm3, Verb: verb, Args: split.helms}
 	preview, err := j.preview(ctx, command, settings, scratch)
