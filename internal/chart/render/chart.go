@@ -17,6 +17,7 @@ type Chart struct {
 	loaded  *chart.Chart
 	display string
 	folder  bool
+	helm    Helm
 	// replaced is set when the defaults are no longer those of values.yaml.
 	replaced bool
 	schemas  *schemas

@@ -15,6 +15,8 @@ type TemplateError struct {
 	Cause string
 	// Deliberate is set when the chart itself gave up, through required or fail.
 	Deliberate bool
+	// Helm4Function is set when the template calls a function that only Helm 4 has.
+	Helm4Function string
 }
 
 func (e *TemplateError) Error() string {
@@ -27,6 +29,10 @@ func (e *TemplateError) Error() string {
 // newTemplateError takes Helm's message apart, since the engine flattens its errors to text.
 func newTemplateError(text string) *TemplateError {
 	e := &TemplateError{Cause: text, Deliberate: strings.HasPrefix(text, "execution error at")}
+	if !e.Deliberate {
+		// Helm 4 gives each call three lines: its place, what ran there, and the cause. Helm 3 has them on one.
+		text = regexp.MustCompile(`(?m)^([^\s:()]+:\d+(?::\d+)?)\n  (?:(executing .*)\n    )?`).ReplaceAllString(text, "template: $1: $2 ")
+	}
 	place := regexp.MustCompile(`(?:template: |error at \()([^\s:()]+):(\d+)(?::\d+)?\)?: (?:executing "[^"]*" )?`)
 	for _, match := range place.FindAllStringSubmatchIndex(text, -1) {
 		e.Cause = strings.TrimSpace(text[match[1]:])
@@ -35,6 +41,9 @@ func newTemplateError(text string) *TemplateError {
 			e.Template = name
 			e.Line, _ = strconv.Atoi(text[match[4]:match[5]])
 		}
+	}
+	if call := regexp.MustCompile(`^function "(\w+)" not defined$`).FindStringSubmatch(e.Cause); call != nil && !e.Deliberate && helm4Has(call[1]) {
+		e.Helm4Function = call[1]
 	}
 	return e
 }

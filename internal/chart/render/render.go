@@ -1,15 +1,13 @@
 package render
 
 import (
-	"cmp"
+	"bytes"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
-	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/engine"
 )
 
 // Install holds what Helm knows of a release beside its chart and values.
@@ -20,6 +18,15 @@ type Install struct {
 	// AssumedVersion says that KubeVersion is a guess, which the chart's own constraint is not held to.
 	AssumedVersion bool
 	APIVersions    []string
+	// OnServer says that APIVersions are all there are. `helm template` adds them to those compiled into Helm.
+	OnServer bool
+}
+
+func (i Install) apiVersions(compiledIn []string) []string {
+	if i.OnServer {
+		return i.APIVersions
+	}
+	return slices.Concat(compiledIn, i.APIVersions)
 }
 
 // Manifest is one rendered document.
@@ -55,28 +62,28 @@ func (c *Chart) Render(values Values, install Install) (*Output, error) {
 	return &r.Output, err
 }
 
-func (c *Chart) render(values Values, install Install) result {
-	resolved, top, err := c.prepare(values, install)
+func (c *Chart) render(release *prepared) result {
+	violations, err := c.schemas.validate(release.chart, release.values, nil)
 	if err != nil {
 		return result{Failure: err.Error()}
 	}
-	out := Output{Off: switchedOff(c.loaded, resolved, nil)}
-	effective, _ := top["Values"].(chartutil.Values)
-	if out.Violations, err = c.schemas.validate(resolved, effective, nil); err != nil {
-		return result{Failure: err.Error()}
-	}
-	files, err := engine.Render(resolved, top)
+	out := Output{Violations: violations, Off: switchedOff(c.loaded, release.chart, nil)}
+	files, err := release.render(false)
 	if err != nil {
 		return result{Output: out, Failure: err.Error(), InTemplate: true}
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if !strings.HasSuffix(name, "NOTES.txt") {
-			out.Manifests = append(out.Manifests, split(name, files[name])...)
+		if strings.HasSuffix(name, "NOTES.txt") {
+			continue
+		}
+		for _, document := range release.split(files[name]) {
+			out.Manifests = append(out.Manifests, Manifest{Template: name, Text: document + "\n"})
 		}
 	}
 	r, all := result{Output: out}, c.loaded.CRDs()
-	for _, crd := range resolved.CRDObjects() {
-		r.CRDs = append(r.CRDs, crdFile{strings.TrimPrefix(crd.Filename, c.Name()), slices.Index(all, crd.File)})
+	for _, crd := range release.chart.CRDObjects() {
+		index := slices.IndexFunc(all, func(file *chart.File) bool { return bytes.Equal(file.Data, crd.File.Data) })
+		r.CRDs = append(r.CRDs, crdFile{strings.TrimPrefix(crd.Filename, c.Name()), index})
 	}
 	return r
 }
@@ -87,13 +94,9 @@ func (c *Chart) Evaluate(texts, scope []string, values Values, install Install) 
 	return r.Texts, err
 }
 
-func (c *Chart) evaluate(texts, scope []string, values Values, install Install) result {
-	resolved, top, err := c.prepare(values, install)
-	if err != nil {
-		return result{Failure: err.Error()}
-	}
-	keepPartials(resolved)
-	owner := resolved
+func evaluate(release *prepared, texts, scope []string) result {
+	keepPartials(release.chart)
+	owner := release.chart
 	for _, key := range scope {
 		if owner = subchart(owner, key); owner == nil {
 			return result{Failure: "subchart " + key + " is switched off"}
@@ -105,9 +108,9 @@ func (c *Chart) evaluate(texts, scope []string, values Values, install Install) 
 	}
 	// Strict, so that a value which does not exist fails rather than printing nothing. A helper may test for
 	// optional values, so a failure inside one gets a second chance.
-	files, err := engine.Engine{Strict: true}.Render(resolved, top)
+	files, err := release.render(true)
 	if err != nil && IsPartial(newTemplateError(err.Error()).Template) && !strings.Contains(strings.Join(texts, ""), ".Values") {
-		files, err = engine.Render(resolved, top)
+		files, err = release.render(false)
 	}
 	if err != nil {
 		return result{Failure: err.Error(), InTemplate: true}
@@ -129,33 +132,6 @@ func keepPartials(c *chart.Chart) {
 // IsPartial reports whether a template only holds definitions, and is not rendered by itself.
 func IsPartial(name string) bool {
 	return strings.HasPrefix(name[strings.LastIndexByte(name, '/')+1:], "_")
-}
-
-// prepare gives a private copy of the chart with its dependencies resolved, and what its templates see.
-func (c *Chart) prepare(values Values, install Install) (*chart.Chart, chartutil.Values, error) {
-	version, err := chartutil.ParseKubeVersion(install.KubeVersion)
-	if err != nil {
-		return nil, nil, fmt.Errorf("invalid kube version %q: %w", install.KubeVersion, err)
-	}
-	if wanted := c.loaded.Metadata.KubeVersion; wanted != "" && !install.AssumedVersion && !chartutil.IsCompatibleRange(wanted, version.Version) {
-		return nil, nil, fmt.Errorf("chart requires kubeVersion: %s which is incompatible with Kubernetes %s", wanted, version.Version)
-	}
-	capabilities := chartutil.DefaultCapabilities.Copy()
-	capabilities.KubeVersion = *version
-	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, install.APIVersions)
-
-	resolved := clone(c.loaded)
-	if err := chartutil.ProcessDependenciesWithMerge(resolved, values); err != nil {
-		return nil, nil, err
-	}
-	options := chartutil.ReleaseOptions{
-		Name:      cmp.Or(install.Name, "release-name"),
-		Namespace: cmp.Or(install.Namespace, "default"),
-		Revision:  1,
-		IsInstall: true,
-	}
-	top, err := chartutil.ToRenderValuesWithSchemaValidation(resolved, values, options, capabilities, true)
-	return resolved, top, err
 }
 
 func subchart(c *chart.Chart, name string) *chart.Chart {
@@ -180,19 +156,4 @@ func switchedOff(loaded, resolved *chart.Chart, keys []string) [][]string {
 		}
 	}
 	return off
-}
-
-// split cuts where releaseutil.SplitManifests does, whose regular expression takes up to a fifth of a render.
-func split(template, text string) []Manifest {
-	const space = " \t\n\f\r"
-	var manifests []Manifest
-	for rest := strings.TrimPrefix(strings.TrimSpace(text), "---"); rest != ""; {
-		var document string
-		// Helm takes the space after a separator as part of it, so the second of two in a row does not count.
-		document, rest, _ = strings.Cut(strings.TrimLeft(rest, space), "\n---")
-		if document = strings.TrimSpace(document); document != "" {
-			manifests = append(manifests, Manifest{Template: template, Text: document + "\n"})
-		}
-	}
-	return manifests
 }

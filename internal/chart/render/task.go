@@ -4,6 +4,7 @@ import "errors"
 
 // task is a call of Render or Evaluate, in a form that can be sent to a worker.
 type task struct {
+	Helm         Helm
 	Install      Install
 	Evaluate     bool
 	Texts, Scope []string
@@ -28,6 +29,7 @@ type crdFile struct {
 
 // run is the one way to a chart's own code.
 func (c *Chart) run(t task, values Values) (r result, err error) {
+	t.Helm = c.helm
 	if c.series == nil {
 		r = c.runHere(t, values)
 	} else if r, err = c.runInPool(t, values); err != nil {
@@ -43,8 +45,13 @@ func (c *Chart) run(t task, values Values) (r result, err error) {
 }
 
 func (c *Chart) runHere(t task, values Values) result {
-	if t.Evaluate {
-		return c.evaluate(t.Texts, t.Scope, values, t.Install)
+	release, err := c.prepare(t.Helm, values, t.Install)
+	switch {
+	case err != nil:
+		return result{Failure: err.Error()}
+	case t.Evaluate:
+		return evaluate(release, t.Texts, t.Scope)
+	default:
+		return c.render(release)
 	}
-	return c.render(values, t.Install)
 }
