@@ -27,6 +27,7 @@ func exampleCharts() map[string]exampleChart {
 		"invalid-values":    plain,
 		"unquoted-template": {plain.defaults, selecting("web", "tpl (toJson .Values.nodeSelector) .")},
 		"render-failure":    {`tolerations: ""`, web + "      tolerations: {{ tpl .Values.tolerations . | nindent 8 }}"},
+		"needs-helm-4":      {`tolerations: ""`, web + "      tolerations: {{ tpl .Values.tolerations . | nindent 8 }}"},
 		"unread-value":      controller,
 		"overwritten-value": controller,
 		"misdirected-value": {

@@ -32,6 +32,7 @@ func (f *chartFlags) register(set *pflag.FlagSet) {
 	set.StringArrayVar(&r.Values.SetLiteral, "set-literal", nil, "set `KEY=TEXT` verbatim (repeatable)")
 	set.StringVar(&r.Name, "release", "", "release `NAME`; with it, a fix can write out a {{ }} that the chart does not evaluate")
 	set.StringSliceVarP(&r.APIVersions, "api-versions", "a", nil, "API `VERSION` that the chart finds in .Capabilities (repeatable)")
+	set.Func("helm-version", "`MAJOR` version of the Helm to render as, 3 or 4 (default: that of Flux, Argo CD or the running Helm)", r.HelmVersion.Set)
 	set.BoolVar(&r.SkipSchema, "skip-schema-validation", false, "leave the chart's values.schema.json out")
 	set.StringVar(&r.Pull.Repo, "repo", "", "`URL` of the repository to pull the chart from")
 	set.StringVar(&r.Pull.Version, "version", "", "`VERSION` or range of the chart to pull (default: the newest)")
@@ -53,11 +54,25 @@ func (f *chartFlags) limits(settings config.Config) render.Limits {
 	}
 }
 
+// runningHelm gives the version of the Helm that started this plugin, or zero. Asking HELM_BIN would cost more than a
+// small check, so it goes by a variable that Helm 4 sets for its plugins and Helm 3 does not know.
+func runningHelm() render.Helm {
+	switch {
+	case os.Getenv("HELM_PLUGIN_DIR") == "":
+		return 0
+	case os.Getenv("HELM_CONTENT_CACHE") != "":
+		return render.Helm4
+	default:
+		return render.Helm3
+	}
+}
+
 // request completes what the flags ask of the workspace with the arguments and the environment.
 func (j *job) request(targets []string) (workspace.Request, error) {
 	f := &j.flags.chart
 	r := f.request
 	r.Targets, r.Stdin, r.Snapshot, r.Namespace, r.Helm = targets, j.stdin, j.flags.cluster.file, j.options.Namespace, helmBinary()
+	r.DefaultHelmVersion = runningHelm()
 	if f.devel {
 		r.Pull.Flags = append(r.Pull.Flags, "--devel")
 	}

@@ -44,6 +44,7 @@ func completionCommand() *cobra.Command {
 func completeFlagValues(cmd *cobra.Command) {
 	for name, choices := range map[string]func() []string{
 		"output": report.Formats, "color": colorChoices, "ignore": ruleChoices, "kube-version": versionChoices,
+		"helm-version": func() []string { return []string{"3", "4"} },
 	} {
 		// This fails only for a flag that the command lacks.
 		_ = cmd.RegisterFlagCompletionFunc(name, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {

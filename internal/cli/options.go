@@ -42,6 +42,7 @@ func (j *job) prepareWith(ctx context.Context, settings config.Config) (err erro
 	j.options.KubeVersion = j.flags.kubeVersion
 	// Helm takes -n out of a plugin's arguments and passes it in the environment.
 	j.options.Namespace = cmp.Or(j.flags.namespace, os.Getenv("HELM_NAMESPACE"))
+	j.flags.chart.request.HelmVersion = cmp.Or(j.flags.chart.request.HelmVersion, settings.HelmVersion)
 	j.limits = j.flags.chart.limits(settings)
 
 	j.tree.Allow(j.flags.crds...)

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
@@ -17,6 +18,7 @@ import (
 // Config holds a project's settings. The zero value changes nothing.
 type Config struct {
 	KubeVersion string
+	HelmVersion render.Helm
 	// CRDs are paths from the working folder.
 	CRDs          []string
 	Strict        bool

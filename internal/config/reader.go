@@ -33,6 +33,7 @@ type field struct {
 func (r *reader) settings() []field {
 	return []field{
 		{"kubeVersion", r.kubeVersion},
+		{"helmVersion", r.parsed(r.config.HelmVersion.Set)},
 		{"crds", r.each(r.crds)},
 		{"strict", r.boolean(&r.config.Strict)},
 		{"severities", r.severities},

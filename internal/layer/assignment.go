@@ -1,7 +1,10 @@
 package layer
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/strvals"
@@ -10,6 +13,9 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/secret"
 )
+
+// ErrJSONObject is an argument that only Helm 4 takes.
+var ErrJSONObject = errors.New("only Helm 4 takes a whole object; for Helm 3, write KEY=JSON")
 
 func (l *layer) readAssignment() error {
 	l.text, l.files = string(l.Text), map[string]string{}
@@ -32,7 +38,11 @@ func (l *layer) assign(values render.Values) error {
 	case SetString:
 		parse = strvals.ParseIntoString
 	case SetJSON:
-		parse = strvals.ParseJSON
+		if parse = strvals.ParseJSON; isJSONObject(l.Text) {
+			return fmt.Errorf("%s: %w", l.name(), ErrJSONObject)
+		}
+	case jsonObject:
+		return l.mergeJSON(values)
 	case SetFile:
 		parse = func(text string, values render.Values) error { return strvals.ParseIntoFile(text, values, l.readFile) }
 	case SetLiteral:
@@ -60,6 +70,15 @@ func (l *layer) assign(values render.Values) error {
 	default:
 		return fmt.Errorf("%s: %w", l.place(nil).Location(), err)
 	}
+}
+
+func (l *layer) mergeJSON(values render.Values) error {
+	var object render.Values
+	if json.Unmarshal([]byte(strings.TrimSpace(l.text)), &object) != nil {
+		return fmt.Errorf("%s: not valid JSON", l.name()) // The parser's words may quote a secret.
+	}
+	maps.Copy(values, render.Merge(values, object))
+	return nil
 }
 
 // readFile reads each file once, since it may be a pipe.

@@ -158,7 +158,7 @@ func (p Part) Block() string {
 	for line := key.Line + 1; line <= lastLine(n); line++ {
 		text.WriteString(strings.TrimPrefix(file.Line(line), indent) + "\n")
 	}
-	if again, err := parseText([]byte(text.String()), nil); err != nil || !manifest.Equal(again, n) {
+	if again, err := parseText([]byte(text.String()), 0, nil); err != nil || !manifest.Equal(again, n) {
 		return manifest.Format(n)
 	}
 	return text.String()

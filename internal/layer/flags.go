@@ -31,6 +31,9 @@ func (f Flags) Sources() []Source {
 		for _, argument := range flag.arguments {
 			// Findings name an argument by its first key, since a value may be a password.
 			key, _, _ := strings.Cut(argument, "=")
+			if isJSONObject([]byte(argument)) {
+				key = "{...}"
+			}
 			sources = append(sources, Source{Form: flag.form, Name: flag.name + " " + key, Text: []byte(argument), reader: f.ReadFile})
 		}
 	}

@@ -47,7 +47,7 @@ func read(source Source, document *manifest.Document) (*layer, error) {
 	_, values := manifest.At(l.inner.root, l.base)
 	if source.Text != nil {
 		var err error
-		if values, err = parseText(source.Text, source.Inner); err != nil {
+		if values, err = parseText(source.Text, source.ordinal, source.Inner); err != nil {
 			return l, &SyntaxError{l.place(nil), "in the values: " + err.Error()}
 		}
 	}
@@ -72,22 +72,19 @@ func (l *layer) open(document manifest.Document) (err error) {
 		return err
 	}
 	l.inner, l.base = parsed{}, l.Inner
-	for document := range l.embedded.File.Documents() {
-		if !isBlank(document) {
-			l.inner.Document = document
-			l.inner.root, err = document.Parse()
-			break
-		}
+	if documents := withContent(l.embedded.File); l.ordinal < len(documents) {
+		l.inner.Document = documents[l.ordinal]
+		l.inner.root, err = l.inner.Parse()
 	}
 	return err
 }
 
-func parseText(text []byte, inner manifest.Path) (*manifest.Node, error) {
+func parseText(text []byte, ordinal int, inner manifest.Path) (*manifest.Node, error) {
 	source := File("", text)
 	if source.Document == nil {
 		return nil, source.unreadable
 	}
-	root, err := source.Document.Parse()
+	root, err := withContent(source.Document.File)[ordinal].Parse()
 	_, values := manifest.At(root, inner)
 	return values, err
 }

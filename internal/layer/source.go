@@ -27,6 +27,8 @@ const (
 	SetLiteral
 	// SetJSON is read as --set-json reads it.
 	SetJSON
+	// jsonObject is a whole object given to --set-json, which Helm 4 merges.
+	jsonObject
 	// SetFile is read as --set-file reads it: the text names a file. Only Flags gives such a source.
 	SetFile
 	// TargetPath is Flux's: as Set, but quotes around the text make it a string.
@@ -61,11 +63,13 @@ type Source struct {
 	reader func(name string) ([]byte, error)
 	// unreadable is why File could not decode its data.
 	unreadable error
-	// unread holds the documents of a file after its first.
-	unread []manifest.Document
+	// ordinal picks one of the documents of Embedded YAML.
+	ordinal int
+	// unread holds the documents that Helm passes over.
+	unread []Source
 }
 
-// File gives the source for a whole values file, as -f reads it.
+// File gives the source for a whole values file. Only ReadBy finds the documents after its first.
 func File(name string, data []byte) Source {
 	source := Source{Name: name}
 	file, err := manifest.Decode(name, data)
@@ -73,14 +77,8 @@ func File(name string, data []byte) Source {
 		source.unreadable = err
 		return source
 	}
-	for document := range file.KeepTrees().Documents() {
-		switch {
-		case isBlank(document):
-		case source.Document == nil:
-			source.Document = &document
-		default:
-			source.unread = append(source.unread, document)
-		}
+	if documents := withContent(file.KeepTrees()); len(documents) > 0 {
+		source.Document = &documents[0]
 	}
 	return source
 }
@@ -104,15 +102,15 @@ func (s *Source) name() string {
 
 // sourceID is the same for sources that are the same text in the same file, whichever release uses them.
 type sourceID struct {
-	file, path string
-	offset     int
+	file, path      string
+	offset, ordinal int
 }
 
 func (s *Source) id() sourceID {
 	if s.Document == nil {
 		return sourceID{file: s.Name}
 	}
-	return sourceID{s.Document.File.Name, s.Path.Join(s.Inner).String(), s.Document.Offset}
+	return sourceID{s.Document.File.Name, s.Path.Join(s.Inner).String(), s.Document.Offset, s.ordinal}
 }
 
 // SyntaxError is a source that is not valid YAML.

@@ -259,13 +259,11 @@ func (p Part) FollowingEmpty() []manifest.Entry {
 	return following
 }
 
-// Unread gives, as sources, the documents that follow the first of a values file. Helm 3 does not read them.
+// Unread gives the documents that ReadBy has left out of the sources.
 func (s *Stack) Unread() []Source {
 	var sources []Source
 	for _, l := range s.layers {
-		for _, document := range l.unread {
-			sources = append(sources, Source{Document: &document, ReadOnly: true})
-		}
+		sources = append(sources, l.unread...)
 	}
 	return sources
 }

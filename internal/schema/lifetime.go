@@ -65,15 +65,21 @@ func withSpec(spec *Type) *Type {
 	return Corridor(map[string]*Type{"metadata": Corridor(nil), "spec": spec})
 }
 
-// Served lists the stable APIs of a version as Helm discovers them in a cluster: "apps/v1" and "apps/v1/Deployment".
+// Served lists the APIs that a version has switched on, as Helm discovers them in a cluster: "apps/v1" and "apps/v1/Deployment".
 func Served(v Version) []string {
 	var apis []string
 	for line := range strings.Lines(kindTable) {
 		kind, rest, _ := strings.Cut(strings.TrimRight(line, "\r\n"), " ")
-		if r := parseRow(rest); r.span.Contains(v) && stability(r.name) == stability("v1") && !strings.HasSuffix(kind, "List") {
+		if r := parseRow(rest); r.span.Contains(v) && isOnByDefault(r.name, r.span) && !strings.HasSuffix(kind, "List") {
 			apis = append(apis, r.name, r.name+"/"+kind)
 		}
 	}
 	slices.Sort(apis)
 	return slices.Compact(apis)
+}
+
+// isOnByDefault holds for stable APIs, and for the betas from before new ones were switched off. The last of those went in 1.32.
+func isOnByDefault(apiVersion string, span Span) bool {
+	const lastOldBeta = 32
+	return stability(apiVersion) == stability("v1") || stability(apiVersion) == stability("v1beta1") && span.Until != 0 && span.Until <= lastOldBeta
 }

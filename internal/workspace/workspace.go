@@ -3,6 +3,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +38,8 @@ type Request struct {
 	Name, Namespace string
 	APIVersions     []string
 	SkipSchema      bool
+	// HelmVersion, if set, is that of all releases. DefaultHelmVersion is that of those which no object declares.
+	HelmVersion, DefaultHelmVersion render.Helm
 	// Pull says how to fetch a target that is a reference to a chart.
 	Pull render.Reference
 
@@ -97,7 +100,11 @@ func Open(ctx context.Context, tree *files.Tree, request Request) (*Workspace, e
 	if err := o.addDeclared(ctx); err != nil {
 		return nil, err
 	}
-	return w, o.addUndeclared()
+	err := o.addUndeclared()
+	for _, r := range w.Releases {
+		r.Installer.Helm = cmp.Or(request.HelmVersion, r.Installer.Helm, request.DefaultHelmVersion)
+	}
+	return w, err
 }
 
 // opener fills a Workspace.

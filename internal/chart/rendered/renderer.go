@@ -21,6 +21,7 @@ import (
 
 // Release is a chart with the values that it is installed with.
 type Release struct {
+	Installer
 	// Chart may be nil: then the values are checked alone, with warnings only.
 	Chart *render.Chart
 	// Name is the release name. With none, no {{ }} is evaluated into a fix.
@@ -52,7 +53,7 @@ type Renderer struct {
 	results map[*layer.Stack]*Result
 }
 
-// NewRenderer fails if the options are wrong.
+// NewRenderer fails if the options are wrong, or if the release's Helm cannot load its chart.
 func NewRenderer(release Release, opts check.Options) (*Renderer, error) {
 	version := schema.Newest
 	if opts.KubeVersion != "" {
@@ -66,11 +67,16 @@ func NewRenderer(release Release, opts check.Options) (*Renderer, error) {
 		Namespace:      opts.Namespace,
 		KubeVersion:    cmp.Or(opts.KubeVersion, fmt.Sprintf("v1.%d.0", int(schema.Newest))),
 		AssumedVersion: opts.KubeVersion == "",
-		// An install sees all that the cluster serves, where `helm template` leaves out some groups and every kind.
+		// Argo CD too tells Helm all that the cluster serves.
 		APIVersions: slices.Concat(schema.Served(version), release.APIVersions),
+		OnServer:    !release.RunsTemplate,
 	}}
 	if release.Chart != nil {
-		r.Usage = usage.New(release.Chart)
+		var err error
+		if r.Chart, err = release.Chart.For(release.Helm); err != nil {
+			return nil, err
+		}
+		r.Usage = usage.New(r.Chart)
 	}
 	return r, nil
 }

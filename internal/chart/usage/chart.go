@@ -48,18 +48,18 @@ func New(chart *render.Chart) *Chart {
 	c.tree = sync.OnceValue(func() *manifest.Node { return layer.Tree(c.Defaults) })
 	c.Declared = sync.OnceValue(func() []setting.Setting { return setting.Find(c.tree()) })
 	c.SchedulingKeys = sync.OnceValue(c.findSchedulingKeys)
-	c.Written = sync.OnceValue(c.openDefaults)
+	c.Written = sync.OnceValue(func() *layer.Stack { return c.openDefaults(chart.Helm()) })
 	return c
 }
 
-func (c *Chart) openDefaults() *layer.Stack {
+func (c *Chart) openDefaults(helm render.Helm) *layer.Stack {
 	var sources []layer.Source
 	for _, scope := range slices.Backward(c.Scopes) {
 		source := layer.File(scope.ValuesFile.Name, scope.ValuesFile.Data)
 		source.Under, source.ReadOnly = manifest.Keys(scope.Keys...), true
 		sources = append(sources, source)
 	}
-	stack, err := layer.Open(sources)
+	stack, err := layer.Open(layer.ReadBy(helm, sources))
 	if err != nil {
 		// Helm read them, so only a limit of ours can be the cause; findings then point at the template.
 		stack, _ = layer.Open(nil)

@@ -45,7 +45,7 @@ func inspectAlone(v *rendered.Result) (issues []issue, err error) {
 		}
 		issues = append(issues, found...)
 	}
-	issues = slices.Concat(issues, repeatedKeys(&pass{Result: v}), laterDocuments(stack))
+	issues = slices.Concat(issues, repeatedKeys(&pass{Result: v}))
 	for n := range issues {
 		if issues[n].Severity == finding.Error {
 			issues[n].Severity = finding.Warning

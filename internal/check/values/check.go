@@ -22,18 +22,15 @@ type Release = rendered.Release
 func Rules() []finding.Rule {
 	return []finding.Rule{
 		invalidValuesRule(), unquotedTemplateRule(), RenderFailureRule(), unreadValueRule(), overwrittenValueRule(),
-		misdirectedValueRule(), unknownPresetRule(), keptDefaultRule(), retypedValueRule(),
+		misdirectedValueRule(), unknownPresetRule(), keptDefaultRule(), retypedValueRule(), needsHelm4Rule(),
 	}
 }
 
 // Check is safe for concurrent use. A fault in the values is a finding; an error means that the release
 // could not be checked.
 func Check(release Release, opts check.Options) (*Outcome, error) {
-	renderer, err := rendered.NewRenderer(release, opts)
-	if err != nil {
-		return nil, err
-	}
-	stack, err := layer.Open(release.Sources)
+	o, err := open(release, opts)
+	renderer, stack := o.renderer, o.stack
 	if syntax, ok := errors.AsType[*layer.SyntaxError](err); ok {
 		return conclude(&diagnosis{&rendered.Result{Renderer: renderer}, []issue{unparsable(renderer, syntax)}}, nil), nil
 	} else if err != nil {
@@ -49,7 +46,9 @@ func Check(release Release, opts check.Options) (*Outcome, error) {
 			c, first = own, again
 		}
 	}
-	return conclude(c.fix(first)), renderer.Err()
+	outcome := conclude(c.fix(first))
+	outcome.Findings = append(outcome.Findings, o.notes...)
+	return outcome, renderer.Err()
 }
 
 // checker diagnoses one state of a release's values after another.
@@ -70,7 +69,7 @@ type pass struct {
 // Most of a chart's own values are unread on purpose, so it only traces the faults of the render.
 func diagnoseDefaults(renderer *rendered.Renderer) (own checker, d *diagnosis) {
 	release, file := renderer.Release, renderer.Usage.Scopes[0].ValuesFile
-	stack, err := layer.Open([]layer.Source{layer.File(file.Name, file.Data)})
+	stack, err := release.Open(layer.File(file.Name, file.Data))
 	if err == nil {
 		release.Chart, err = release.Chart.WithDefaults()
 	}
@@ -115,7 +114,7 @@ func (c checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
 		return nil, err
 	}
 	// What is ignored is not fixed either.
-	found := d.issues
+	found := append(d.issues, laterDocuments(v)...)
 	d.issues = nil
 	for _, i := range found {
 		if i.Object == (finding.Object{}) && v.Chart != nil && len(i.Path) > 0 && isIgnoredByItsPods(v, &i) {
@@ -144,7 +143,7 @@ func inspectArrival(p *pass) []issue {
 	lost, overwritten := followSettings(p, sound)
 	// The duplicate key is the same fault, seen from the chart's side.
 	traced = slices.DeleteFunc(traced, func(i issue) bool { return i.Class == finding.RepeatedKey && overwritten[i.blamed.ID()] })
-	return slices.Concat(traced, strays, fallenOut(p), lost, dottedKeys(p), retyped(p, sound), repeatedKeys(p), unmerged(p.Result), laterDocuments(p.Stack))
+	return slices.Concat(traced, strays, fallenOut(p), lost, dottedKeys(p), retyped(p, sound), repeatedKeys(p), unmerged(p.Result))
 }
 
 // fix applies the fixes that the options allow. One may uncover the next, so it goes in rounds.

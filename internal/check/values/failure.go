@@ -98,6 +98,9 @@ func explainRest(v *rendered.Result) ([]issue, error) {
 	if v.Failure != nil && v.Failure.Deliberate {
 		failure := *v.Failure
 		failure.Cause = causeWithoutSecrets(v)
+		if dropped := laterDocuments(v); len(dropped) > 0 {
+			return nil, fmt.Errorf("render chart %s: %w (%s: %s)", v.Chart, &failure, dropped[0].Location(), dropped[0].Message)
+		}
 		return nil, fmt.Errorf("render chart %s: %w", v.Chart, &failure)
 	}
 	place, given := failingValue(v)
@@ -163,6 +166,9 @@ func failureAt(v *rendered.Result, place finding.Place, s *setting.Setting) issu
 		if line.File != place.File && line.LineText() != "" {
 			i.Quotes = append(i.Quotes, finding.Quote{Lead: "\n" + line.Location() + " says:", Source: line.Source, First: line.Line, Last: line.Line})
 		}
+	}
+	if v.Failure != nil && v.Failure.Helm4Function != "" {
+		i.Advice = "Only Helm 4 has this function. If Helm 4 installs this release, say so with --helm-version 4."
 	}
 	if s != nil && !s.IsText() {
 		switch {

@@ -3,6 +3,7 @@ package values
 import (
 	"slices"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
@@ -15,6 +16,8 @@ import (
 type Outcome struct {
 	finding.Result
 	ChartFaults []ChartFault
+	// Helm is the version that the release was checked with, if it was known or had to be chosen.
+	Helm render.Helm
 
 	// Stack is the values after their fixes.
 	Stack *layer.Stack
@@ -46,6 +49,7 @@ func conclude(last *diagnosis, fixed []issue) *Outcome {
 	if last.Stack != nil {
 		o.ChartFaults = chartFaults(issues, last.Options)
 	}
+	o.Helm = last.Helm
 	o.attribute(last.Renderer)
 	return o
 }

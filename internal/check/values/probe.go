@@ -22,13 +22,14 @@ func Probe(release Release, opts check.Options, progress func(done, total int)) 
 	if err != nil {
 		return nil, err
 	}
+	release.Helm = outcome.Helm
 	opts.Fix, opts.Cluster, opts.Schedule = finding.FixNone, nil, false
 	renderer, err := rendered.NewRenderer(release, opts)
 	if err != nil {
 		return nil, err
 	}
 	// A sample needs no fix, and is not meant to replace a default.
-	c, keys := checker{renderer, inspectArrival, func(*rendered.Result) *fix.Finder { return nil }}, probeKeys(renderer.Usage)
+	c, keys := checker{renderer, inspectArrival, func(*rendered.Result) *fix.Finder { return nil }}, probeKeys(renderer)
 	for done, s := range keys {
 		if progress != nil {
 			progress(done, len(keys))
@@ -43,8 +44,9 @@ func Probe(release Release, opts check.Options, progress func(done, total int)) 
 }
 
 // probeKeys lists the keys of the chart's own values.yaml that take a block in Kubernetes' format.
-func probeKeys(chart *usage.Chart) []setting.Setting {
-	own, err := layer.Open([]layer.Source{layer.File("", chart.Scopes[0].ValuesFile.Data)})
+func probeKeys(renderer *rendered.Renderer) []setting.Setting {
+	chart := renderer.Usage
+	own, err := renderer.Open(layer.File("", chart.Scopes[0].ValuesFile.Data))
 	if err != nil {
 		return nil
 	}
@@ -88,7 +90,7 @@ func hasError(issues []issue) bool {
 // diagnoseSample gives the findings about a sample, or nil if the chart does not render for another reason.
 func (c checker) diagnoseSample(s setting.Setting, sample *manifest.Node) *diagnosis {
 	values := manifest.With(switchesFor(c.renderer.Usage, s.Path), s.Path, sample)
-	stack, err := layer.Open(append(slices.Clip(c.renderer.Sources), layer.Source{Text: manifest.JSON(values)}))
+	stack, err := c.renderer.Open(append(slices.Clip(c.renderer.Sources), layer.Source{Text: manifest.JSON(values)})...)
 	if err != nil {
 		return nil
 	}

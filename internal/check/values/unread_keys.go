@@ -12,7 +12,6 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/fix"
-	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
@@ -171,20 +170,4 @@ func splitAtBlock(path manifest.Path) (block, inner manifest.Path) {
 		rest = []string{strings.ReplaceAll(strings.Join(rest, "."), `\.`, ".")}
 	}
 	return block, manifest.Keys(rest...)
-}
-
-// laterDocuments reports the settings that follow the first document of a values file.
-func laterDocuments(stack *layer.Stack) (issues []issue) {
-	for _, source := range stack.Unread() {
-		later, err := layer.Open([]layer.Source{source})
-		if err != nil {
-			continue
-		}
-		for _, s := range lostSettings(later.Tree, stack.Tree) {
-			i := newIssue(unreadValueRule(), finding.Warning, origin.PlaceOf(later, s.Path), fmt.Sprintf(`%s stands after a "---", and Helm 3 reads only the first document of a values file`, s.Path))
-			i.Effect, i.Advice = "Helm 4 merges all documents; this check follows Helm 3.", `Remove the "---", or make two files.`
-			issues = append(issues, i)
-		}
-	}
-	return issues
 }

@@ -7,6 +7,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
@@ -39,6 +41,7 @@ func (r reader) sources() []manifest.Path {
 }
 
 func (r reader) read(source manifest.Path) *release.Release {
+	r.Installer = rendered.Installer{Helm: render.Helm4, RunsTemplate: true} // Since Argo CD 3.5.
 	helm := source.Key("helm")
 	r.Name = cmp.Or(r.Text(helm.Key("releaseName")), r.Object.Name)
 	r.Namespace = cmp.Or(r.Text(helm.Key("namespace")), r.Object.Text("spec", "destination", "namespace"), r.Options.Namespace)

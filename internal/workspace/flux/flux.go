@@ -9,6 +9,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
@@ -36,6 +38,10 @@ func (r reader) read() *release.Release {
 	target := r.Text(spec.Key("targetNamespace"))
 	r.Namespace = cmp.Or(target, r.Object.Namespace, r.Options.Namespace)
 	r.Name = cmp.Or(r.Text(spec.Key("releaseName")), shorten(strings.TrimPrefix(target+"-"+r.Object.Name, "-")))
+	r.Installer = rendered.Installer{Helm: render.Helm4, ReadsFirstDocuments: true}
+	if strings.Contains(r.Object.Text("apiVersion"), "/v2beta") {
+		r.Installer.Helm = render.Helm3 // helm-controller 1.5 took up Helm 4, and dropped the last of these APIs.
+	}
 	r.readChart()
 	r.readValues()
 	// The controllers that served the beta APIs ran Helm 3, which shows a post-renderer no hooks.

@@ -3,6 +3,8 @@ package flux
 import (
 	"cmp"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/release"
@@ -10,6 +12,7 @@ import (
 
 // readLegacy reads a HelmRelease of Flux 1's Helm operator.
 func (r reader) readLegacy() *release.Release {
+	r.Installer = rendered.Installer{Helm: render.Helm3, ReadsFirstDocuments: true}
 	spec := manifest.Keys("spec")
 	own := cmp.Or(r.Object.Namespace, r.Options.Namespace, "default")
 	r.Namespace = cmp.Or(r.Text(spec.Key("targetNamespace")), own)

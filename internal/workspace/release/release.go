@@ -10,6 +10,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
@@ -34,6 +35,7 @@ type Release struct {
 	KubeVersion  string
 	APIVersions  []string
 	SkipSchema   bool
+	Installer    rendered.Installer
 
 	// Incomplete is set when some of the values could not be seen.
 	Incomplete bool
