@@ -48,7 +48,7 @@ func TestLoadNamesEachMistake(t *testing.T) {
 	t.Chdir(t.TempDir())
 	tests := map[string]string{
 		"kube-version: 1.34":                  `f:1:1: unknown key "kube-version"; did you mean kubeVersion?`,
-		"colour: red":                         "the keys are kubeVersion, crds",
+		"colour: red":                         "the keys are kubeVersion, helmVersion, crds",
 		"kubeVersion: latest":                 "f:1:14: ",
 		"renderTimeout: 30":                   "f:1:16: renderTimeout: give a positive time with its unit",
 		"renderTimeout: 0s":                   "give a positive time",

@@ -8,6 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 	"helm.sh/helm/v3/pkg/chartutil"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
@@ -35,6 +36,32 @@ func TestReadsAsHelm(t *testing.T) {
 		}
 		if diff := cmp.Diff(render.Values(want), open(t, File("values.yaml", []byte(text))).Values); diff != "" {
 			t.Errorf("%q (-helm +ours):\n%s", text, diff)
+		}
+	}
+}
+
+func TestReadsAsEachHelm(t *testing.T) {
+	for _, text := range []string{
+		"", "a: 1\n---\n", "# head\n---\na: 1\n", "---\n# head\n---\na: 1\n", "---\n---\na: 1\n---\nb: 2", "null\n---\na: 1\n",
+		"a: {x: 1, z: [1]}\nb: {x: 1}\n--- # next\na: {z: [2], w: null}\nb: null\n---\n# none\n---\nb: {z: 2}\n",
+		"a: |\n  ---\n  text\n---\r\nb: 2\r\n",
+	} {
+		three, err := chartutil.ReadValues([]byte(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		four, err := loader.LoadValues(strings.NewReader(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		embedded := File("app.yaml", fmt.Appendf(nil, "values: %q", text))
+		embedded.Form, embedded.Path = Embedded, manifest.Keys("values")
+		for helm, want := range map[render.Helm]render.Values{render.Helm3: three, render.Helm4: four} {
+			for _, source := range []Source{File("values.yaml", []byte(text)), embedded, {Form: Embedded, Text: []byte(text)}} {
+				if diff := cmp.Diff(want, open(t, ReadBy(helm, []Source{source})...).Values); diff != "" {
+					t.Errorf("%q in %q (-Helm %d +ours):\n%s", text, source.name(), helm, diff)
+				}
+			}
 		}
 	}
 }

@@ -32,6 +32,7 @@ func newTemplateError(text string) *TemplateError {
 	if !e.Deliberate {
 		// Helm 4 gives each call three lines: its place, what ran there, and the cause. Helm 3 has them on one.
 		text = regexp.MustCompile(`(?m)^([^\s:()]+:\d+(?::\d+)?)\n  (?:(executing .*)\n    )?`).ReplaceAllString(text, "template: $1: $2 ")
+		text = regexp.MustCompile(`(error calling \w+:)\n`).ReplaceAllString(text, "$1 ")
 	}
 	place := regexp.MustCompile(`(?:template: |error at \()([^\s:()]+):(\d+)(?::\d+)?\)?: (?:executing "[^"]*" )?`)
 	for _, match := range place.FindAllStringSubmatchIndex(text, -1) {

@@ -1,0 +1,3 @@
+shared: {size: 3}
+---
+shared: {size: 4}
