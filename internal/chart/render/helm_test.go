@@ -2,6 +2,7 @@ package render_test
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"strings"
@@ -52,6 +53,9 @@ func TestEachHelmRendersInAWorker(t *testing.T) {
 			if got := out.Manifests[1].Text + evaluated[0]; !strings.Contains(got, line) {
 				t.Errorf("Helm %d gives no %s in:\n%s", helm, line, got)
 			}
+		}
+		if hooks := strings.Count(fmt.Sprint(out.Manifests), "helm.sh/hook"); hooks != 2 {
+			t.Errorf("Helm %d gives %d hooks, want the two with known events", helm, hooks)
 		}
 		out.Manifests = nil
 		rest := &render.Output{Off: [][]string{{"mail"}}, CRDs: []render.File{{Name: "shop/charts/jobs/crds/queue.yaml", Data: []byte("# A definition.\n")}}}

@@ -76,7 +76,7 @@ func (c *Chart) render(release *prepared) result {
 		if strings.HasSuffix(name, "NOTES.txt") {
 			continue
 		}
-		for _, document := range release.split(files[name]) {
+		for _, document := range slices.DeleteFunc(release.split(files[name]), isUnknownHook) {
 			out.Manifests = append(out.Manifests, Manifest{Template: name, Text: document + "\n"})
 		}
 	}

@@ -114,7 +114,7 @@ func (c checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
 		return nil, err
 	}
 	// What is ignored is not fixed either.
-	found := append(d.issues, laterDocuments(v)...)
+	found := slices.Concat(d.issues, laterDocuments(v))
 	d.issues = nil
 	for _, i := range found {
 		if i.Object == (finding.Object{}) && v.Chart != nil && len(i.Path) > 0 && isIgnoredByItsPods(v, &i) {
