@@ -61,7 +61,7 @@ func (s *Source) documents() (sources []Source, startsEmpty bool) {
 // valuesFile gives the text that Helm would load for a source. It may be nil if that is only one document.
 func (s *Source) valuesFile() *manifest.File {
 	switch {
-	case s.Form == Mapping && s.Document != nil && s.Text == nil && len(s.Path) == 0:
+	case s.isFile():
 		return s.Document.File
 	case s.Form != Embedded || len(s.Inner) > 0:
 		return nil

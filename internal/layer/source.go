@@ -123,6 +123,18 @@ func (e *SyntaxError) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e
 
 // ReadsAs reports whether two sources have the same text, in the same or in two readings of a file.
 func (s *Source) ReadsAs(other *Source) bool {
-	sameDocument := s.Document == other.Document || s.Document != nil && other.Document != nil && bytes.Equal(s.Document.Text, other.Document.Text)
+	sameDocument := s.Document == other.Document || s.Document != nil && other.Document != nil && bytes.Equal(s.heldIn(), other.heldIn())
 	return sameDocument && bytes.Equal(s.Text, other.Text)
+}
+
+// heldIn gives the text that holds the source: its document, or all those of a values file.
+func (s *Source) heldIn() []byte {
+	if s.isFile() {
+		return s.Document.File.Text
+	}
+	return s.Document.Text
+}
+
+func (s *Source) isFile() bool {
+	return s.Form == Mapping && s.Document != nil && s.Text == nil && len(s.Path) == 0
 }

@@ -58,7 +58,7 @@ func (c *releaseCheck) offer() offer {
 	}
 	var patches []*manifest.Node
 	for _, fault := range c.outcome.ChartFaults {
-		if manifest.Equal(fault.Before, fault.After) || fault.Hook && !c.PatchesHooks {
+		if manifest.Equal(fault.Before, fault.After) || fault.Hook && !c.PatchesHooks() {
 			continue
 		}
 		if patch := jsonPatch(fault.Object, fault.Before, fault.After); !c.wouldLeak(patch) && repairs(patch, fault) {

@@ -102,12 +102,12 @@ func chartFaults(issues []issue, opts check.Options) []ChartFault {
 // Foresees judges other sources of a release, as edited files give them, beside the values that its check foresaw.
 // Those are the release's own sources if expected is nil.
 func Foresees(release Release, expected *layer.Stack, edited []layer.Source, opts check.Options) fix.Verdict {
-	after, err := layer.Open(edited)
+	after, err := release.Open(edited...)
 	if err != nil {
 		return fix.Refusal("its values could no longer be read")
 	}
 	if expected == nil {
-		if expected, err = layer.Open(release.Sources); err != nil {
+		if expected, err = release.Open(release.Sources...); err != nil {
 			return fix.Verdict{Safety: finding.Safe} // What Helm could not read cannot get worse.
 		}
 	}

@@ -39,13 +39,12 @@ func (r reader) read() *release.Release {
 	r.Namespace = cmp.Or(target, r.Object.Namespace, r.Options.Namespace)
 	r.Name = cmp.Or(r.Text(spec.Key("releaseName")), shorten(strings.TrimPrefix(target+"-"+r.Object.Name, "-")))
 	r.Installer = rendered.Installer{Helm: render.Helm4, ReadsFirstDocuments: true}
-	if strings.Contains(r.Object.Text("apiVersion"), "/v2beta") {
+	if strings.Contains(r.Object.APIVersion, "/v2beta") {
 		r.Installer.Helm = render.Helm3 // helm-controller 1.5 took up Helm 4, and dropped the last of these APIs.
 	}
 	r.readChart()
 	r.readValues()
-	// The controllers that served the beta APIs ran Helm 3, which shows a post-renderer no hooks.
-	r.Patchable, r.PatchesHooks = true, strings.HasSuffix(r.Object.APIVersion, "/v2") && r.Text(spec.Key("postRenderStrategy")) != "nohooks"
+	r.Patchable, r.SparesHooks = true, r.Text(spec.Key("postRenderStrategy")) == "nohooks"
 	for _, renderer := range r.Items(spec.Key("postRenderers")) {
 		if patches := kustomize.FluxPatches(r.Node(renderer.Key("kustomize"))); len(patches) > 0 {
 			r.PostRenderers = append(r.PostRenderers, patches)

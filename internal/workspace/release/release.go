@@ -30,12 +30,12 @@ type Release struct {
 	// PostRenderers run in order. Patchable is set if the object's API has them.
 	PostRenderers [][]kustomize.Patch
 	Patchable     bool
-	// PatchesHooks is set if the post-renderers are given the chart's hooks too.
-	PatchesHooks bool
-	KubeVersion  string
-	APIVersions  []string
-	SkipSchema   bool
-	Installer    rendered.Installer
+	// SparesHooks is set if the object asks that its post-renderers not be given the chart's hooks.
+	SparesHooks bool
+	KubeVersion string
+	APIVersions []string
+	SkipSchema  bool
+	Installer   rendered.Installer
 
 	// Incomplete is set when some of the values could not be seen.
 	Incomplete bool
@@ -94,6 +94,9 @@ func (r *Release) Equals(other *Release) bool {
 			return a.Document == b.Document && string(a.Text) == string(b.Text)
 		})
 }
+
+// PatchesHooks reports whether the post-renderers are given the chart's hooks too. Helm 3 never shows them any.
+func (r *Release) PatchesHooks() bool { return r.Installer.Helm == render.Helm4 && !r.SparesHooks }
 
 // Add appends values, which win over the earlier ones.
 func (r *Release) Add(sources ...layer.Source) {
