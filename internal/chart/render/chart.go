@@ -20,7 +20,9 @@ type Chart struct {
 	helm    Helm
 	// replaced is set when the defaults are no longer those of values.yaml.
 	replaced bool
-	schemas  *schemas
+	// takesDefaults is set when the values of each render are the defaults.
+	takesDefaults bool
+	schemas       *schemas
 	// series is nil unless the chart renders in a Pool.
 	series *series
 }
@@ -70,6 +72,15 @@ func (c *Chart) WithDefaults(files ...[]byte) (*Chart, error) {
 	changed.loaded, changed.replaced = clone(c.loaded), true
 	changed.loaded.Values = defaults
 	return &changed, nil
+}
+
+// TakingDefaults gives the chart rendering its values as if they stood in its values.yaml. Helm treats a null there
+// otherwise than one of the user's.
+func (c *Chart) TakingDefaults() *Chart {
+	changed := *c
+	changed.loaded, changed.replaced, changed.takesDefaults = clone(c.loaded), true, true
+	changed.loaded.Values = Values{}
+	return &changed
 }
 
 // clone copies all that Helm changes when it resolves dependencies. Files and defaults are shared.

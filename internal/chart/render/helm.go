@@ -59,17 +59,17 @@ type prepared struct {
 	split func(text string) []string
 }
 
-func (c *Chart) prepare(helm Helm, values Values, install Install) (*prepared, error) {
+func prepare(helm Helm, loaded *chart.Chart, values Values, install Install) (*prepared, error) {
 	version, err := chartutil.ParseKubeVersion(install.KubeVersion)
 	if err != nil {
 		return nil, fmt.Errorf("invalid kube version %q: %w", install.KubeVersion, err)
 	}
-	if wanted := c.loaded.Metadata.KubeVersion; wanted != "" && !install.AssumedVersion && !chartutil.IsCompatibleRange(wanted, version.Version) {
+	if wanted := loaded.Metadata.KubeVersion; wanted != "" && !install.AssumedVersion && !chartutil.IsCompatibleRange(wanted, version.Version) {
 		return nil, fmt.Errorf("chart requires kubeVersion: %s which is incompatible with Kubernetes %s", wanted, version.Version)
 	}
 	install.Name, install.Namespace = cmp.Or(install.Name, "release-name"), cmp.Or(install.Namespace, "default")
 	if helm == Helm4 {
-		return prepare4(c.loaded, values, install)
+		return prepare4(loaded, values, install)
 	}
-	return prepare3(c.loaded, values, install)
+	return prepare3(loaded, values, install)
 }

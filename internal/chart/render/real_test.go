@@ -114,7 +114,9 @@ func fieldsOf(manifests []render.Manifest) (fields, error) {
 		if err := yaml.Unmarshal([]byte(m.Text), &document); err != nil {
 			return nil, fmt.Errorf("%s: %w", m.Template, err)
 		}
-		f.add(m.Template+" ", document)
+		if document != nil { // Helm 4.2 prints some empty documents, and 4.3 does not.
+			f.add(m.Template+" ", document)
+		}
 	}
 	for _, values := range f {
 		slices.Sort(values)

@@ -5,6 +5,7 @@ import "errors"
 // task is a call of Render or Evaluate, in a form that can be sent to a worker.
 type task struct {
 	Helm         Helm
+	AsDefaults   bool
 	Install      Install
 	Evaluate     bool
 	Texts, Scope []string
@@ -29,7 +30,7 @@ type crdFile struct {
 
 // run is the one way to a chart's own code.
 func (c *Chart) run(t task, values Values) (r result, err error) {
-	t.Helm = c.helm
+	t.Helm, t.AsDefaults = c.helm, c.takesDefaults
 	if c.series == nil {
 		r = c.runHere(t, values)
 	} else if r, err = c.runInPool(t, values); err != nil {
@@ -45,7 +46,12 @@ func (c *Chart) run(t task, values Values) (r result, err error) {
 }
 
 func (c *Chart) runHere(t task, values Values) result {
-	release, err := c.prepare(t.Helm, values, t.Install)
+	loaded := c.loaded
+	if t.AsDefaults {
+		loaded = clone(loaded)
+		loaded.Values, values = values, Values{}
+	}
+	release, err := prepare(t.Helm, loaded, values, t.Install)
 	switch {
 	case err != nil:
 		return result{Failure: err.Error()}

@@ -70,10 +70,7 @@ type pass struct {
 func diagnoseDefaults(renderer *rendered.Renderer) (own checker, d *diagnosis) {
 	release, file := renderer.Release, renderer.Usage.Scopes[0].ValuesFile
 	stack, err := release.Open(layer.File(file.Name, file.Data))
-	if err == nil {
-		release.Chart, err = release.Chart.WithDefaults()
-	}
-	if err == nil {
+	if release.Chart = release.Chart.TakingDefaults(); err == nil {
 		renderer, err = rendered.NewRenderer(release, renderer.Options)
 	}
 	if err != nil {
