@@ -53,6 +53,10 @@ func (j *job) checkValues(ctx context.Context, helm *helmcli.Command, settings c
 	pool := render.NewPool(ctx, j.limits)
 	defer pool.Close()
 	request.Namespace, request.WillRender = j.options.Namespace, sync.OnceFunc(pool.Warm)
+	// No setting changes which Helm is about to run.
+	if request.HelmVersion = render.Helm4; helm.IsHelm3 {
+		request.HelmVersion = render.Helm3
+	}
 	w, err := workspace.Open(ctx, tree, request)
 	if err != nil {
 		return nil, err
