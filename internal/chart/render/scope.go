@@ -20,7 +20,18 @@ type Scope struct {
 	// ValuesFile holds the chart's defaults. Its Data is nil if they stand in no one file.
 	ValuesFile File
 	Templates  []Template
+	// Files are what templates get as .Files, under their names in the chart.
+	Files []File
+	// IsLibrary is set for a chart of which Helm takes only the partials.
+	IsLibrary bool
+	// Conditions holds the keys of every value that may switch a subchart. The first that is a boolean decides, or else Tags.
+	Conditions [][]string
+	Tags       []string
+	Imports    []Import
 }
+
+// Import is an item of import-values. Both its keys lead from the root of the values.
+type Import struct{ From, To []string }
 
 // File is a file of a chart, under the name that reports give it.
 type File struct {
@@ -51,21 +62,48 @@ func scopesOf(c *chart.Chart, scope Scope, id, folder string) []Scope {
 	for _, t := range c.Templates {
 		scope.Templates = append(scope.Templates, Template{File{folder + "/" + t.Name, t.Data}, path.Join(id, t.Name)})
 	}
+	for _, f := range c.Files {
+		scope.Files = append(scope.Files, File{f.Name, f.Data})
+	}
+	scope.IsLibrary = strings.EqualFold(c.Metadata.Type, "library")
 	scopes := []Scope{scope}
 	for _, sub := range c.Dependencies() {
 		for _, use := range usesOf(c, sub) {
-			child := Scope{Keys: slices.Concat(scope.Keys, []string{use.key})}
-			if condition, _, _ := strings.Cut(use.condition, ","); condition != "" {
-				child.Condition = slices.Concat(scope.Keys, strings.Split(strings.TrimSpace(condition), "."))
-			}
-			scopes = append(scopes, scopesOf(sub, child, id+"/charts/"+use.key, folder+"/charts/"+sub.Name())...)
+			scopes = append(scopes, scopesOf(sub, use.scopeUnder(scope.Keys), id+"/charts/"+use.key, folder+"/charts/"+sub.Name())...)
 		}
 	}
 	return scopes
 }
 
 // use is one appearance of a subchart in its parent; aliases allow several.
-type use struct{ key, condition string }
+type use struct {
+	key string
+	chart.Dependency
+}
+
+func (u use) scopeUnder(parent []string) Scope {
+	scope := Scope{Keys: slices.Concat(parent, []string{u.key}), Tags: u.Tags}
+	below := func(keys []string, dotted string) []string {
+		return slices.Concat(keys, strings.FieldsFunc(strings.TrimSpace(dotted), func(r rune) bool { return r == '.' }))
+	}
+	for condition := range strings.SplitSeq(u.Condition, ",") {
+		if condition != "" {
+			scope.Conditions = append(scope.Conditions, below(parent, condition))
+			scope.Condition = scope.Conditions[0]
+		}
+	}
+	for _, item := range u.ImportValues {
+		switch item := item.(type) {
+		case string:
+			scope.Imports = append(scope.Imports, Import{below(scope.Keys, "exports."+item), parent})
+		case Values:
+			from, _ := item["child"].(string)
+			to, _ := item["parent"].(string)
+			scope.Imports = append(scope.Imports, Import{below(scope.Keys, from), below(parent, to)})
+		}
+	}
+	return scope
+}
 
 func usesOf(parent, sub *chart.Chart) []use {
 	var uses []use
@@ -73,9 +111,9 @@ func usesOf(parent, sub *chart.Chart) []use {
 		switch {
 		case d.Name != sub.Name():
 		case d.Alias == "":
-			uses = append(uses, use{d.Name, d.Condition})
+			uses = append(uses, use{d.Name, *d})
 		case chartutil.IsCompatibleRange(d.Version, sub.Metadata.Version):
-			uses = append(uses, use{d.Alias, d.Condition})
+			uses = append(uses, use{d.Alias, *d})
 		}
 	}
 	if len(uses) == 0 {

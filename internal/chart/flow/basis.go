@@ -1,0 +1,62 @@
+package flow
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// Basis is all that the result of a text may depend on, through the helpers that it calls.
+type Basis struct {
+	// Values are the keys that it reads. A computed key is "*".
+	Values []manifest.Path
+	// Builtins are such as "Release.Name", "Chart.Version", "Files.Get" and "Capabilities.KubeVersion", or "Release" for all of it.
+	Builtins []string
+	// Functions are all that it calls, such as "lookup" and "now".
+	Functions []string
+}
+
+// RestsOn gives the basis of a text that tpl runs in the chart with the keys of a render.Scope.
+func (ix *Index) RestsOn(text string, chart []string) (Basis, error) {
+	// A tree of its own keeps the text's reads out of the index.
+	scopes := newScopes(ix.charts, ix.Values(ix.given))
+	i := slices.IndexFunc(scopes, func(s *scope) bool { return slices.Equal(s.Keys, chart) })
+	if i < 0 {
+		return Basis{}, fmt.Errorf("no subchart has the keys %s", manifest.Keys(chart...))
+	}
+	w := newWalker(scopes[i], newSources(scopes))
+	if err := w.sources.parseText(text).err; err != nil {
+		return Basis{}, err
+	}
+	w.basis = map[string]bool{}
+	w.run(text, nil, w.contextOf(w.scope))
+	if w.doubt != "" {
+		return Basis{}, errors.New(w.doubt)
+	}
+	var basis Basis
+	scopes[0].values.visit(func(k *key) {
+		counts := func(r read) bool { return r.how != Switch && (r.how != Mentioned || !k.hasLiveChild()) }
+		if slices.ContainsFunc(k.reads, counts) {
+			basis.Values = append(basis.Values, shown(k.path()))
+		}
+	})
+	for _, name := range slices.Sorted(maps.Keys(w.basis)) {
+		if function, ok := strings.CutSuffix(name, "()"); ok {
+			basis.Functions = append(basis.Functions, function)
+		} else {
+			basis.Builtins = append(basis.Builtins, name)
+		}
+	}
+	return basis, nil
+}
+
+// restsOn notes a builtin, or a function with "()" after its name.
+func (w *walker) restsOn(name string) {
+	if w.basis != nil {
+		w.basis[name] = true
+	}
+}

@@ -1,0 +1,206 @@
+package flow
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// Condition is a test of the values. The zero Condition always holds.
+type Condition struct {
+	Op       Op
+	Path     manifest.Path
+	Word     string
+	Operands []Condition
+}
+
+// Op is the kind of a Condition.
+type Op uint8
+
+// The kinds of conditions.
+const (
+	And    Op = iota // all Operands hold
+	Or               // one of Operands holds
+	Not              // the one operand does not hold
+	IsTrue           // the value at Path is true, as `if` takes it
+	IsSet            // there is a value at Path
+	Equals           // the value at Path, as text, is Word
+	IsKind           // the value at Path has the Go kind or type Word
+	HasAPI           // the cluster has the API Word; the values do not decide it
+	Opaque           // something that the index does not follow
+)
+
+// Answer is what the values make of a Condition.
+type Answer uint8
+
+// The answers, in rising order.
+const (
+	No Answer = iota
+	Maybe
+	Yes
+)
+
+func answer(holds bool) Answer {
+	if holds {
+		return Yes
+	}
+	return No
+}
+
+// Holds evaluates the condition against what Index.Values gives.
+func (c Condition) Holds(values render.Values) Answer {
+	switch c.Op {
+	case And, Or:
+		result := answer(c.Op == And)
+		for _, operand := range c.Operands {
+			if c.Op == And {
+				result = min(result, operand.Holds(values))
+			} else {
+				result = max(result, operand.Holds(values))
+			}
+		}
+		return result
+	case Not:
+		return Yes - c.Operands[0].Holds(values)
+	case HasAPI, Opaque:
+		return Maybe
+	}
+	return c.holdsFor(valueAt(values, c.Path))
+}
+
+func (c Condition) holdsFor(v any) Answer {
+	switch c.Op {
+	case IsSet:
+		return answer(v != nil)
+	case IsKind:
+		if v == nil {
+			return answer(c.Word == "invalid" || c.Word == "<nil>")
+		}
+		return answer(c.Word == reflect.TypeOf(v).Kind().String() || c.Word == reflect.TypeOf(v).String())
+	case Equals:
+		text, _ := v.(string)
+		if strings.Contains(text, "{{") || v == nil && (c.Word == "" || c.Word == "<nil>") {
+			return Maybe // It depends on how the template came by the text.
+		}
+		return answer(v != nil && fmt.Sprint(v) == c.Word)
+	}
+	isTrue, _ := template.IsTrue(v)
+	return answer(isTrue)
+}
+
+// Unmet gives the tests that keep the condition from holding, outermost first: each is a test of one key, or the Not of one.
+// It is empty unless Holds says No.
+func (c Condition) Unmet(values render.Values) []Condition { return c.unmet(values, No, nil) }
+
+func (c Condition) unmet(values render.Values, bad Answer, found []Condition) []Condition {
+	if c.Holds(values) != bad {
+		return found
+	}
+	switch c.Op {
+	case Not:
+		return c.Operands[0].unmet(values, Yes-bad, found)
+	case And, Or:
+		for _, operand := range c.Operands {
+			found = operand.unmet(values, bad, found)
+		}
+		return found
+	}
+	if bad == Yes {
+		c = negated(c)
+	}
+	if slices.ContainsFunc(found, c.isSame) {
+		return found
+	}
+	return append(found, c)
+}
+
+func (c Condition) isSame(d Condition) bool {
+	return c.Op == d.Op && c.Word == d.Word && slices.Equal(c.Path, d.Path) && slices.EqualFunc(c.Operands, d.Operands, Condition.isSame)
+}
+
+// String gives the condition in words, such as `mode is "cluster" and tls.enabled is true`.
+func (c Condition) String() string { return c.words(" is ") }
+
+func (c Condition) words(is string) string {
+	switch c.Op {
+	case IsTrue:
+		return c.Path.String() + is + "true"
+	case IsSet:
+		return c.Path.String() + is + "set"
+	case Equals:
+		if c.Word == "true" || c.Word == "false" {
+			return c.Path.String() + is + c.Word
+		}
+		return c.Path.String() + is + strconv.Quote(c.Word)
+	case IsKind:
+		return c.Path.String() + is + "a " + c.Word
+	case HasAPI:
+		return "the API " + c.Word + is + "there"
+	case Opaque:
+		return "another condition" + is + "met"
+	case Not:
+		if operand := c.Operands[0]; operand.Op > Not {
+			return operand.words(" is not ")
+		}
+		return "not (" + c.Operands[0].String() + ")"
+	}
+	parts := make([]string, len(c.Operands))
+	for i, operand := range c.Operands {
+		if parts[i] = operand.String(); operand.Op < Not {
+			parts[i] = "(" + parts[i] + ")"
+		}
+	}
+	if c.Op == And {
+		return cmp.Or(strings.Join(parts, " and "), "always")
+	}
+	return cmp.Or(strings.Join(parts, " or "), "never")
+}
+
+func negated(c Condition) Condition {
+	if c.Op == Not {
+		return c.Operands[0]
+	}
+	return Condition{Op: Not, Operands: []Condition{c}}
+}
+
+// joinedBy gives the And or the Or of conditions, flat and with each once.
+func joinedBy(op Op, conditions ...Condition) Condition {
+	joined := Condition{Op: op}
+	for _, c := range conditions {
+		operands := []Condition{c}
+		if c.Op == op {
+			operands = c.Operands
+		} else if c.Op < Not && len(c.Operands) == 0 {
+			return c
+		}
+		for _, operand := range operands {
+			if !slices.ContainsFunc(joined.Operands, operand.isSame) {
+				joined.Operands = append(joined.Operands, operand)
+			}
+		}
+	}
+	if len(joined.Operands) == 1 {
+		return joined.Operands[0]
+	}
+	return joined
+}
+
+func valueAt(values render.Values, path manifest.Path) any {
+	var v any = values
+	for _, step := range path {
+		if items, ok := v.([]any); ok && step.IsIndex() && step.Index < len(items) {
+			v = items[step.Index]
+		} else {
+			entries, _ := v.(render.Values)
+			v = entries[step.Key]
+		}
+	}
+	return v
+}

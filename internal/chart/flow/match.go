@@ -1,0 +1,124 @@
+package flow
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// maxCopies bounds the paths under which one value is looked for.
+const maxCopies = 400
+
+// hit is a key that stands for a path, or for one of its ancestors.
+type hit struct {
+	key *key
+	// actual is the key's path with the names of the question in place of computed ones.
+	actual manifest.Path
+	// above is the number of steps from the key down to the path.
+	above int
+	// exact is the number of steps, from the end of the path, below the first computed key; -1 if none is computed.
+	exact int
+}
+
+// search finds the keys for a path, and for the paths to which its value is copied. It walks the charts that it enters.
+type search struct {
+	index *Index
+	// skipOff leaves out the subcharts that are switched off.
+	skipOff bool
+	hits    []hit
+	copies  int
+	// doubt is the chart whose walk failed, if one did.
+	doubt *scope
+}
+
+func (ix *Index) search(path manifest.Path, skipOff bool) *search {
+	s := &search{index: ix, skipOff: skipOff}
+	s.descend(hit{key: ix.scopes[0].values, above: len(path), exact: -1}, path, nil)
+	return s
+}
+
+// descend follows a path from a hit. Taken holds the copies that led to the path, which are not taken again.
+func (s *search) descend(h hit, path manifest.Path, taken []*key) {
+	depth := len(path) - h.above
+	h.actual = path[:depth:depth]
+	if chart := h.key.scope; chart != nil {
+		if s.skipOff && !chart.isOn {
+			return
+		}
+		if chart.walk(s.index.sources); chart.doubt != "" {
+			s.doubt = chart
+		}
+	}
+	s.hits = append(s.hits, h)
+	for _, to := range h.key.copies {
+		if slices.Contains(taken, to) {
+			continue
+		}
+		if s.copies++; s.copies <= maxCopies {
+			copied := to.path().Join(path[depth:])
+			s.descend(hit{key: s.index.scopes[0].values, above: len(copied), exact: h.exact}, copied, append(slices.Clip(taken), to))
+		}
+	}
+	if h.above == 0 {
+		return
+	}
+	for _, name := range s.namesFor(h.key, path[:depth+1]) {
+		if child := h.key.children[name]; child != nil {
+			next := hit{key: child, above: h.above - 1, exact: h.exact}
+			if child.isComputed() || isComputed(path[depth]) {
+				next.exact = max(h.exact, h.above)
+			}
+			s.descend(next, path, taken)
+		}
+	}
+}
+
+// namesFor lists the names under a key that may stand for the last step of a path.
+func (s *search) namesFor(k *key, path manifest.Path) []string {
+	switch step := path[len(path)-1]; {
+	case isComputed(step):
+		return slices.Sorted(maps.Keys(k.children))
+	case step.IsIndex():
+		return []string{anyKey}
+	case k.children[declaredKey] != nil && valueAt(s.index.defaults, path) != nil:
+		return []string{step.Key, anyKey, declaredKey}
+	default:
+		return []string{step.Key, anyKey}
+	}
+}
+
+// use gives the strongest use that a hit shows.
+func (s *search) use(path manifest.Path) Use {
+	var best Use
+	if s.doubt != nil || s.copies > maxCopies {
+		best.Kind = Computed
+	}
+	for _, h := range s.hits {
+		use := Use{Kind: h.kind(), By: path[:max(len(path)-h.above, 0)]}
+		if h.exact >= 0 && use.Kind > Computed {
+			use = Use{Computed, path[:max(len(path)-h.exact, 0)]}
+		}
+		if use.Kind > best.Kind || use.Kind == best.Kind && use.Kind != Unread && len(use.By) > len(best.By) {
+			best = use
+		}
+	}
+	return best
+}
+
+func (h hit) kind() Kind {
+	has := func(f func(read) bool) bool { return slices.ContainsFunc(h.key.reads, f) }
+	isTest := func(r read) bool { return r.how == Tested || r.how == Switch }
+	switch {
+	case !h.key.live:
+	case h.above == 0 && has(isTest) && !h.key.hasLiveChild() && !has(func(r read) bool { return r.how != Mentioned && !isTest(r) }):
+		return OnlyTested
+	case h.above == 0:
+		return Named
+	case has(func(r read) bool { return r.whole }):
+		return PassedWhole
+	case has(isTest) && !h.key.hasLiveChild():
+		return OnlyTested // Any key makes its mapping true.
+	}
+	return Unread
+}
