@@ -37,6 +37,7 @@ func (w *walker) leaves(v value, f func(atom)) {
 				w.leaves(e.value, held)
 			}
 			w.leaves(a.object.rest, held)
+			w.leaves(a.object.restKeys, held)
 			w.leaves(a.object.bases, held)
 		})
 	}
@@ -44,7 +45,9 @@ func (w *walker) leaves(v value, f func(atom)) {
 
 // field gives what stands under a key of a value. The name may be anyKey.
 func (w *walker) field(v value, name string) value {
-	w.spend(len(v))
+	if !w.affords(len(v)) {
+		return anything()
+	}
 	return v.each(func(a atom) value {
 		switch {
 		case a.form != raw:
@@ -72,22 +75,22 @@ func (w *walker) entryOf(o *object, name string) value {
 	isOwn := false
 	w.inside(o, func() {
 		for _, e := range o.entries {
-			if e.name == name || name == anyKey || name == declaredKey {
-				found, isOwn = either(found, e.value), e.name == name
+			if e.name == name || name == anyKey {
+				found, isOwn = either(found, e.value), true
 			}
 		}
 		found = either(found, o.rest)
 		for _, base := range o.bases {
-			inherited := w.field(value{base}, name)
-			if len(found) == 0 || len(inherited) != 1 || inherited[0].kind != null {
+			if inherited := w.field(value{base}, name); len(inherited) != 1 || inherited[0].kind != null {
 				found = either(found, inherited)
 			}
 		}
 	})
-	if len(found) == 0 || !isOwn && len(o.rest) > 0 {
-		return either(found, nothing())
+	// A value of the user's may be missing as it is.
+	if isOwn || name == anyKey && len(found) > 0 || slices.ContainsFunc(found, func(a atom) bool { return a.isRaw(ref) }) {
+		return found
 	}
-	return found
+	return either(found, nothing())
 }
 
 func (w *walker) builtinField(a atom, name string) value {
@@ -125,6 +128,9 @@ func (w *walker) builtinField(a atom, name string) value {
 // at gives what stands in a value under a key that is itself a value, as index and get do.
 func (w *walker) at(v, name value) value {
 	w.consume(name)
+	if !w.affords(len(v) * len(name)) {
+		return anything()
+	}
 	found := name.each(func(n atom) value {
 		switch {
 		case n.isRaw(word):
@@ -157,6 +163,9 @@ func (w *walker) atComputed(a, name atom) value {
 			}
 			return found
 		}
+	}
+	if a.object != nil {
+		return either(w.field(value{a}, anyKey), nothing())
 	}
 	return w.field(value{a}, anyKey)
 }
@@ -204,7 +213,7 @@ func (w *walker) names(v value) value {
 				found = either(found, wordOf(e.name))
 			}
 			if found = either(found, w.names(a.object.bases)); len(found) == 0 || len(a.object.rest) > 0 {
-				found = either(found, anything())
+				found = either(found, w.madeFrom(Passed, a.object.restKeys))
 			}
 		})
 		return found
@@ -215,7 +224,7 @@ func (w *walker) names(v value) value {
 func (w *walker) note(v value, r read) {
 	for _, a := range v {
 		switch {
-		case a.isRaw(ref) || a.kind == ref && a.form == spelled && (r.how == Compared || r.how == Templated):
+		case a.isRaw(ref) || a.kind == ref && a.form == spelled && (r.how == Compared || r.how == Tested):
 			w.record(a, r)
 		case a.isRaw(mapping) && r.how != Mentioned && len(a.object.bases) > 0:
 			w.inside(a.object, func() { w.note(a.object.bases.only(a.when), r) })

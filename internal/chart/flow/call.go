@@ -149,7 +149,7 @@ func (w *walker) fingerprint(v value) uint64 {
 				for _, e := range o.entries {
 					h = mix(mix(h, hashOf(e.name)), w.fingerprint(e.value))
 				}
-				h = mix(mix(h, w.fingerprint(o.rest)), w.fingerprint(o.bases))
+				h = mix(mix(h, w.fingerprint(o.rest)), mix(w.fingerprint(o.restKeys), w.fingerprint(o.bases)))
 			})
 		}
 	}

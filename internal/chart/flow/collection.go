@@ -54,9 +54,12 @@ func (w *walker) dict(args []value) value {
 		if len(pair) == 2 {
 			v = pair[1]
 		}
-		if len(name) == 1 && name[0].isRaw(word) {
+		switch {
+		case len(name) == 1 && name[0].isRaw(word):
 			o.entries = append(o.entries, entry{name[0].text, v})
-		} else {
+		case len(name) == 1 && name[0].isRaw(mapping):
+			o.rest, o.restKeys = either(o.rest, v), union(o.restKeys, name)
+		default:
 			o.rest = union(either(o.rest, v), w.consume(name))
 		}
 	}
@@ -97,6 +100,7 @@ func (w *walker) set(target, name, v value) {
 				i := slices.IndexFunc(t.object.entries, func(e entry) bool { return e.name == n.text })
 				if i < 0 {
 					i, t.object.entries = len(t.object.entries), append(t.object.entries, entry{n.text, nothing()})
+					w.changed = append(w.changed, t.object)
 				}
 				w.grow(t.object, &t.object.entries[i].value, v)
 			case t.isRaw(mapping):
@@ -177,6 +181,14 @@ func (w *walker) pick(from value, names []value) value {
 		w.set(picked, name, w.at(from, name))
 	}
 	return picked
+}
+
+func (w *walker) omit(from value, names []value) value {
+	rest := w.copyOf(from)
+	for _, name := range names {
+		w.unset(rest, name)
+	}
+	return rest
 }
 
 // dig takes keys, a fallback and a mapping.

@@ -35,7 +35,7 @@ func (w *walker) lookUp(name string) int {
 func (w *walker) commands(pipe *parse.PipeNode, dot value) (v value) {
 	w.depth++
 	for _, command := range pipe.Cmds {
-		if v = w.command(command, dot, v); len(v) == 0 {
+		if v = w.command(command, dot, v); len(v) == 0 || !w.affords(len(v)-1) {
 			v = anything()
 		}
 	}

@@ -59,6 +59,7 @@ func (w *walker) unary(name string, v value) value {
 	case "len":
 		w.note(v, read{how: Tested})
 		w.names(v)
+		w.consume(slices.DeleteFunc(slices.Clone(v), func(a atom) bool { return a.form == raw }))
 		return anything()
 	case "values":
 		return w.bagOf(w.items(v))
@@ -182,8 +183,7 @@ func (w *walker) variadic(name string, args []value) value {
 	case "pick":
 		return w.pick(first, rest)
 	case "omit":
-		w.madeFrom(Passed, rest...)
-		return w.copyOf(first)
+		return w.omit(first, rest)
 	case "without", "slice":
 		w.madeFrom(Passed, rest...)
 		return w.bagOf(w.items(first))

@@ -27,7 +27,7 @@ func load(tb testing.TB, archive string) *render.Chart {
 	for _, f := range parsed.Files {
 		fsys["c/"+f.Name] = &fstest.MapFile{Data: f.Data}
 	}
-	chart, err := render.Load(fsys, "c", "c", nil)
+	chart, err := render.Load(fsys, "c", "c", func(string) bool { return false })
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -159,7 +159,9 @@ func (s sweep) plantSlips() {
 		outcome := kindNames[use.Kind]
 		if use.Kind != flow.Unread && use.Kind != flow.Named && len(use.By) == 0 {
 			outcome += " at the root"
-			s.Logf("%s: %s is %s", s.name, path, outcome)
+		}
+		if use.Kind != flow.Unread {
+			s.Logf("%s: the slip %s is %s (%s)", s.name, path, outcome, use.By)
 		}
 		s.counts["slips"]++
 		s.counts["slips: "+outcome]++

@@ -161,7 +161,12 @@ func (w *walker) onWords(name string, args []value) (value, bool) {
 	default:
 		return nil, false
 	}
-	return product(args, f)
+	// These functions fail on nil.
+	given := make([]value, len(args))
+	for i, arg := range args {
+		given[i] = slices.DeleteFunc(slices.Clone(arg), func(a atom) bool { return a.kind == null })
+	}
+	return product(given, f)
 }
 
 // split gives the pieces as a list, or as Sprig's mapping with the keys _0, _1 and so on.

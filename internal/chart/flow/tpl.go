@@ -19,7 +19,7 @@ func (w *walker) tpl(text, context value) value {
 	dot := context
 	for _, a := range leaves {
 		if a.form == trace && a.kind == word && w.sources.parseText(a.text).err != nil {
-			dot = w.dotAfter(a.text, context)
+			dot = either(dot, w.dotAfter(a.text, context))
 		}
 	}
 	for _, a := range leaves {
@@ -50,12 +50,11 @@ func (w *walker) runAll(a atom, dot value) {
 	}
 }
 
-// dotAfter gives what dot may be in a text that was put together with a piece such as "{{ with $.Scope }}".
-func (w *walker) dotAfter(piece string, context value) value {
+// dotAfter gives what else dot may be in a text that was put together with a piece such as "{{ with $.Scope }}".
+func (w *walker) dotAfter(piece string, context value) (dot value) {
 	if strings.Contains(piece, "Values") {
 		w.consume(context)
 	}
-	dot := context
 	for _, name := range strings.FieldsFunc(piece, func(r rune) bool { return strings.ContainsRune(" .${}()-", r) }) {
 		if strings.Contains(piece, "."+name) {
 			dot = either(dot, w.field(context, name).ifTrue())

@@ -71,6 +71,8 @@ type object struct {
 	entries []entry
 	// rest holds what stands under unknown keys, or in a list whose order is not known.
 	rest value
+	// restKeys are the mappings that a misplaced argument of dict made into keys.
+	restKeys value
 	// bases are the mappings that were copied or merged into this one.
 	bases value
 	// busy stops a visit from going round an object that holds itself.

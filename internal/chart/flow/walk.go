@@ -61,6 +61,12 @@ func (w *walker) spend(work int) bool {
 	return true
 }
 
+// affords spends the work for a value with some number of atoms, each of which is compared with the others.
+func (w *walker) affords(atoms int) bool {
+	atoms = min(atoms, 1<<15)
+	return w.spend(atoms + atoms*atoms/64)
+}
+
 func (w *walker) giveUp(why string) {
 	if w.doubt == "" {
 		w.doubt = why
@@ -195,7 +201,8 @@ func (w *walker) fork(arms ...arm) (printed value) {
 func isSame(a, b value) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
 
 func (w *walker) assign(n int, v value) {
-	w.spend(len(v) + len(w.variables)/8)
+	w.affords(len(v))
+	w.spend(len(w.variables) / 8)
 	w.variables = slices.Clone(w.variables)
 	w.variables[n].value = v
 }
@@ -242,10 +249,5 @@ func endsInElse(node *parse.BranchNode) bool {
 // test gives the condition under which a value is true.
 func (w *walker) test(v value) *formula {
 	w.note(v, read{how: Tested})
-	for _, a := range v {
-		if a.kind == ref && a.form == spelled {
-			w.record(a, read{how: Tested})
-		}
-	}
 	return v.truth()
 }
