@@ -22,13 +22,15 @@ type Basis struct {
 
 // RestsOn gives the basis of a text that tpl runs in the chart with the keys of a render.Scope.
 func (ix *Index) RestsOn(text string, chart []string) (Basis, error) {
+	ix.lock()
+	defer ix.mu.Unlock()
 	// A tree of its own keeps the text's reads out of the index.
-	scopes := newScopes(ix.charts, ix.Values(ix.given))
+	scopes := ix.newTree().scopes
 	i := slices.IndexFunc(scopes, func(s *scope) bool { return slices.Equal(s.Keys, chart) })
 	if i < 0 {
 		return Basis{}, fmt.Errorf("no subchart has the keys %s", manifest.Keys(chart...))
 	}
-	w := newWalker(scopes[i], newSources(scopes))
+	w := newWalker(scopes[i], ix.sources)
 	if err := w.sources.parseText(text).err; err != nil {
 		return Basis{}, err
 	}

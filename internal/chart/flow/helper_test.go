@@ -1,6 +1,8 @@
 package flow_test
 
 import (
+	"math/rand/v2"
+	"slices"
 	"testing"
 	"testing/fstest"
 
@@ -49,13 +51,33 @@ func pathOf(tb testing.TB, text string) manifest.Path {
 	return path
 }
 
+func isAny(flow.Read) bool { return true }
+
 func benchmark(b *testing.B, prefix string, chart *render.Chart) {
 	b.Run(prefix+"index", func(b *testing.B) {
 		b.ReportAllocs()
+		out, err := chart.Render(nil, install)
+		if err != nil {
+			b.Skip(err)
+		}
 		for b.Loop() {
 			ix := flow.New(chart, nil)
-			for name := range chart.Defaults() {
-				ix.Use(manifest.Keys(name))
+			for _, scope := range chart.Scopes() {
+				if !slices.ContainsFunc(out.Off, func(off []string) bool { return manifest.Keys(scope.Keys...).HasPrefix(manifest.Keys(off...)) }) {
+					ix.Use(manifest.Keys(scope.Keys...))
+				}
+			}
+		}
+	})
+	b.Run(prefix+"ten keys", func(b *testing.B) {
+		b.ReportAllocs()
+		known := flow.New(chart, nil)
+		keys := slices.DeleteFunc(leaves(nil, chart.Defaults()), func(l leaf) bool { return !known.HasRead(l.path, isAny) })
+		rand.New(rand.NewPCG(1, 1)).Shuffle(len(keys), func(i, j int) { keys[i], keys[j] = keys[j], keys[i] })
+		for b.Loop() {
+			ix := flow.New(chart, nil)
+			for _, l := range keys[:min(len(keys), 10)] {
+				ix.HasRead(l.path, isAny)
 			}
 		}
 	})

@@ -6,7 +6,6 @@ package flow
 
 import (
 	"maps"
-	"reflect"
 	"slices"
 	"sync"
 
@@ -21,8 +20,9 @@ type Index struct {
 	defaults, given render.Values
 
 	mu      sync.Mutex
-	scopes  []*scope
 	sources *sources
+	tree    *tree
+	scout   *scout
 }
 
 // New parses nothing. The user's values supply the text for tpl, and the names in reads such as `index .Values .Values.mode`.
@@ -32,9 +32,8 @@ func New(chart *render.Chart, given render.Values) *Index {
 
 func (ix *Index) lock() {
 	ix.mu.Lock()
-	if ix.scopes == nil {
-		ix.scopes = newScopes(ix.charts, ix.Values(ix.given))
-		ix.sources = newSources(ix.scopes)
+	if ix.tree == nil {
+		ix.tree = ix.newTree()
 	}
 }
 
@@ -67,17 +66,17 @@ const (
 func (ix *Index) Use(path manifest.Path) Use {
 	ix.lock()
 	defer ix.mu.Unlock()
-	if use := ix.search(path, true).use(path); use.Kind == Named {
+	if use := ix.tree.search(path, walkOn).use(path); use.Kind == Named {
 		return use
 	}
-	return ix.search(path, false).use(path)
+	return ix.tree.search(path, walkAll).use(path)
 }
 
 // Doubt says why the chart that holds a key could not be followed, or gives "". None of its keys is then Unread.
 func (ix *Index) Doubt(path manifest.Path) string {
 	ix.lock()
 	defer ix.mu.Unlock()
-	if chart := ix.search(path, false).doubt; chart != nil {
+	if chart := ix.tree.search(path, walkAll).doubt; chart != nil {
 		return chart.doubt
 	}
 	return ""
@@ -87,16 +86,7 @@ func (ix *Index) Doubt(path manifest.Path) string {
 func (ix *Index) Reads(path manifest.Path) []Read {
 	ix.lock()
 	defer ix.mu.Unlock()
-	var found []Read
-	for _, h := range ix.search(path, false).hits {
-		p := phrasing{ix, h.key.path(), h.actual}
-		for _, r := range h.key.reads {
-			if h.above == 0 || r.whole {
-				found = p.appendReads(found, r)
-			}
-		}
-	}
-	return inOrder(found)
+	return inOrder(slices.Collect(ix.tree.search(path, walkAll).reads))
 }
 
 // ReadsBelow lists the reads of the keys below a key: the fields and items that are taken from it.
@@ -104,7 +94,7 @@ func (ix *Index) ReadsBelow(path manifest.Path) []Read {
 	var found []Read
 	ix.visitBelow(path, func(h hit, k *key) {
 		pattern := k.path()
-		p := phrasing{ix, pattern, h.actual.Join(pattern[len(h.actual):])}
+		p := phrasing{ix.tree, pattern, h.actual.Join(pattern[len(h.actual):])}
 		for _, r := range k.reads {
 			found = p.appendReads(found, r)
 		}
@@ -115,10 +105,10 @@ func (ix *Index) ReadsBelow(path manifest.Path) []Read {
 // ReadsAt lists the reads that stand on a line of a template, or that a line of a rendered template leads to.
 func (ix *Index) ReadsAt(place Place) []Read {
 	var found []Read
-	ix.visitBelow(nil, func(h hit, k *key) {
+	ix.visitBelow(nil, func(_ hit, k *key) {
 		for _, r := range k.reads {
 			if r.how != Switch && slices.ContainsFunc(routesTo(edge{frame: r.frame, pos: r.pos}), place.isOn) {
-				found = phrasing{ix, k.path(), k.path()}.appendReads(found, r)
+				found = phrasing{ix.tree, k.path(), k.path()}.appendReads(found, r)
 			}
 		}
 	})
@@ -134,7 +124,7 @@ func (ix *Index) Children(path manifest.Path) []string {
 	ix.lock()
 	defer ix.mu.Unlock()
 	names := map[string]bool{}
-	for _, h := range ix.search(path, false).hits {
+	for _, h := range ix.tree.search(path, walkAll).hits {
 		for name, child := range h.key.children {
 			if h.above == 0 && child.live && !child.isComputed() {
 				names[name] = true
@@ -152,8 +142,8 @@ func (ix *Index) Paths() []manifest.Path {
 		if k.isComputed() || k.name == globalKey && len(k.reads) == 0 && !k.hasLiveChild() {
 			return
 		}
-		for _, path := range expand(nil, k.path(), ix.scopes[0].values.given[0]) {
-			path = path[ix.globalAt(path):]
+		for _, path := range expand(nil, k.path(), ix.tree.values) {
+			path = path[ix.tree.globalAt(path):]
 			found[path.String()] = path
 		}
 	})
@@ -184,12 +174,12 @@ func expand(done, pattern manifest.Path, given any) (paths []manifest.Path) {
 func (ix *Index) visitBelow(path manifest.Path, f func(hit, *key)) {
 	ix.lock()
 	defer ix.mu.Unlock()
-	for _, s := range ix.scopes {
+	for _, s := range ix.tree.scopes {
 		if manifest.Keys(s.Keys...).HasPrefix(path) {
 			s.walk(ix.sources)
 		}
 	}
-	for _, h := range ix.search(path, false).hits {
+	for _, h := range ix.tree.search(path, walkAll).hits {
 		if h.above == 0 {
 			h.key.visit(func(k *key) {
 				if k != h.key {
@@ -198,28 +188,4 @@ func (ix *Index) visitBelow(path manifest.Path, f func(hit, *key)) {
 			})
 		}
 	}
-}
-
-// globalAt gives the position of "global" in the path of a subchart's global, and else 0.
-func (ix *Index) globalAt(path manifest.Path) int {
-	k := ix.scopes[0].values
-	for i, step := range path {
-		if k == nil || k.scope == nil {
-			break
-		}
-		if step.Key == globalKey {
-			return i
-		}
-		k = k.children[step.Key]
-	}
-	return 0
-}
-
-// inUsersKeys names a subchart's global by the key at the top, unless the subchart has a value of its own for it.
-func (ix *Index) inUsersKeys(path manifest.Path) manifest.Path {
-	values, _ := ix.scopes[0].values.given[0].(render.Values)
-	if top := path[ix.globalAt(path):]; reflect.DeepEqual(valueAt(values, top), valueAt(values, path)) {
-		return top
-	}
-	return path
 }

@@ -23,18 +23,26 @@ type hit struct {
 
 // search finds the keys for a path, and for the paths to which its value is copied. It walks the charts that it enters.
 type search struct {
-	index *Index
-	// skipOff leaves out the subcharts that are switched off.
-	skipOff bool
-	hits    []hit
-	copies  int
+	tree   *tree
+	walks  walks
+	hits   []hit
+	copies int
 	// doubt is the chart whose walk failed, if one did.
 	doubt *scope
 }
 
-func (ix *Index) search(path manifest.Path, skipOff bool) *search {
-	s := &search{index: ix, skipOff: skipOff}
-	s.descend(hit{key: ix.scopes[0].values, above: len(path), exact: -1}, path, nil)
+// walks says which charts a search walks.
+type walks uint8
+
+const (
+	walkNone walks = iota
+	walkOn         // those that are switched on
+	walkAll
+)
+
+func (t *tree) search(path manifest.Path, which walks) *search {
+	s := &search{tree: t, walks: which}
+	s.descend(hit{key: t.root, above: len(path), exact: -1}, path, nil)
 	return s
 }
 
@@ -42,11 +50,11 @@ func (ix *Index) search(path manifest.Path, skipOff bool) *search {
 func (s *search) descend(h hit, path manifest.Path, taken []*key) {
 	depth := len(path) - h.above
 	h.actual = path[:depth:depth]
-	if chart := h.key.scope; chart != nil {
-		if s.skipOff && !chart.isOn {
+	if chart := h.key.scope; chart != nil && s.walks != walkNone {
+		if s.walks == walkOn && !chart.isOn {
 			return
 		}
-		if chart.walk(s.index.sources); chart.doubt != "" {
+		if chart.walk(s.tree.sources); chart.doubt != "" {
 			s.doubt = chart
 		}
 	}
@@ -57,7 +65,7 @@ func (s *search) descend(h hit, path manifest.Path, taken []*key) {
 		}
 		if s.copies++; s.copies <= maxCopies {
 			copied := to.path().Join(path[depth:])
-			s.descend(hit{key: s.index.scopes[0].values, above: len(copied), exact: h.exact}, copied, append(slices.Clip(taken), to))
+			s.descend(hit{key: s.tree.root, above: len(copied), exact: h.exact}, copied, append(slices.Clip(taken), to))
 		}
 	}
 	if h.above == 0 {
@@ -81,11 +89,36 @@ func (s *search) namesFor(k *key, path manifest.Path) []string {
 		return slices.Sorted(maps.Keys(k.children))
 	case step.IsIndex():
 		return []string{anyKey}
-	case k.children[declaredKey] != nil && valueAt(s.index.defaults, path) != nil:
+	case k.children[declaredKey] != nil && valueAt(s.tree.defaults, path) != nil:
 		return []string{step.Key, anyKey, declaredKey}
 	default:
 		return []string{step.Key, anyKey}
 	}
+}
+
+// reads yields the reads of the path, and those that take an ancestor whole.
+func (s *search) reads(yield func(Read) bool) {
+	for _, h := range s.hits {
+		for _, r := range h.key.reads {
+			if h.above > 0 && !r.whole {
+				continue
+			}
+			for _, read := range (phrasing{s.tree, h.key.path(), h.actual}).appendReads(nil, r) {
+				if !yield(read) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (s *search) hasRead(test func(Read) bool) bool {
+	for r := range s.reads {
+		if test(r) {
+			return true
+		}
+	}
+	return false
 }
 
 // use gives the strongest use that a hit shows.

@@ -107,13 +107,13 @@ func routesTo(place edge) []route {
 
 // phrasing turns what the walk recorded of one key into the user's keys.
 type phrasing struct {
-	index *Index
+	tree *tree
 	// pattern is the key's path, and actual the same with the keys that the question names.
 	pattern, actual manifest.Path
 }
 
 func (p phrasing) appendReads(found []Read, r read) []Read {
-	base := Read{Path: shown(p.index.inUsersKeys(p.actual)), How: r.how, Whole: r.whole, Words: r.words, HasElse: r.hasElse, Scope: r.frame.scope.Keys}
+	base := Read{Path: shown(p.tree.inUsersKeys(p.actual)), How: r.how, Whole: r.whole, Words: r.words, HasElse: r.hasElse, Scope: r.frame.scope.Keys}
 	if r.how == Switch {
 		return append(found, base)
 	}
@@ -169,7 +169,7 @@ func (p phrasing) condition(f *formula) Condition {
 	if slices.ContainsFunc(path, isComputed) || f.key.isWritten() {
 		return Condition{Op: Opaque}
 	}
-	return Condition{Op: f.op, Path: p.index.inUsersKeys(path), Word: f.word}
+	return Condition{Op: f.op, Path: p.tree.inUsersKeys(path), Word: f.word}
 }
 
 // inOrder sorts reads by place, and keeps one of those that a loop recorded again.

@@ -17,8 +17,6 @@ type scope struct {
 	parent   *scope
 	children []*scope
 	values   *key
-	// files are in the order in which Helm runs them.
-	files []*source
 	// enabled is the chart's own switch, and isOn what the values at hand make of that.
 	enabled Condition
 	isOn    bool
@@ -112,7 +110,7 @@ func (s *scope) isOnWith(other *scope) bool {
 }
 
 func (s *scope) isWithin(outer *scope) bool {
-	return s != nil && (s == outer || s.parent.isWithin(outer))
+	return len(s.Keys) >= len(outer.Keys) && slices.Equal(s.Keys[:len(outer.Keys)], outer.Keys)
 }
 
 // withGlobals gives the values with each chart's globals handed down to its subcharts.
@@ -157,16 +155,17 @@ func (s *scope) walk(all *sources) {
 	}
 	s.walked = true
 	w := newWalker(s, all)
-	for _, f := range s.files {
-		if render.IsPartial(f.name) {
-			continue
-		}
-		if b := f.parse().bodies[f.name]; b != nil {
-			w.enter(&frame{body: b, prints: true}, w.contextOf(s))
-		} else if f.err != nil {
-			w.giveUp(f.err.Error())
-		}
+	for _, f := range all.files[s.folder()] {
+		w.file(f)
 	}
 	w.runRemaining()
 	s.doubt = w.doubt
+}
+
+func (w *walker) file(f *source) {
+	if b := f.parse().bodies[f.name]; b != nil {
+		w.enter(&frame{body: b, prints: true}, w.contextOf(w.scope))
+	} else if f.err != nil {
+		w.giveUp(f.err.Error())
+	}
 }

@@ -23,7 +23,8 @@ type source struct {
 	bodies map[string]*body
 	err    error
 	// lines holds the offset of each line break.
-	lines []int
+	lines  []int
+	glance *outline
 }
 
 // body is a file's own content, or that of a helper in it.
@@ -34,6 +35,8 @@ type body struct {
 
 // sources finds helpers as Helm does, where all charts share one set of names.
 type sources struct {
+	// files holds what Helm renders in the folder of each chart, in its order.
+	files map[string][]*source
 	// definers holds the files that may define each name, the one that wins first.
 	definers map[string][]*source
 	texts    map[string]*source
@@ -44,14 +47,17 @@ func newSources(scopes []*scope) *sources {
 	for _, s := range scopes {
 		for _, t := range s.Templates {
 			if !s.IsLibrary || render.IsPartial(t.ID) {
-				s.files = append(s.files, &source{name: t.ID, scope: s, data: t.Data})
+				files = append(files, &source{name: t.ID, scope: s, data: t.Data})
 			}
 		}
-		slices.SortFunc(s.files, func(a, b *source) int { return byPrecedence(b, a) })
-		files = append(files, s.files...)
 	}
 	slices.SortFunc(files, byPrecedence)
-	all := &sources{definers: map[string][]*source{}, texts: map[string]*source{}}
+	all := &sources{files: map[string][]*source{}, definers: map[string][]*source{}, texts: map[string]*source{}}
+	for _, f := range slices.Backward(files) {
+		if folder := f.scope.folder(); !render.IsPartial(f.name) {
+			all.files[folder] = append(all.files[folder], f)
+		}
+	}
 	for _, f := range files {
 		for _, name := range slices.Concat([]string{f.name}, namesAfter(f.data, "define"), namesAfter(f.data, "block")) {
 			all.definers[name] = append(all.definers[name], f)
@@ -73,8 +79,8 @@ func namesAfter(data []byte, keyword string) (names []string) {
 			return names
 		}
 		if data = bytes.TrimLeft(rest, " \t\r\n"); len(data) > 0 && (data[0] == '"' || data[0] == '`') {
-			quoted, _ := strconv.QuotedPrefix(string(data[:min(len(data), 10*maxText)]))
-			if name, err := strconv.Unquote(quoted); err == nil {
+			end := bytes.IndexByte(data[1:], data[0])
+			if name, err := strconv.Unquote(string(data[:min(end+2, len(data))])); err == nil {
 				names = append(names, name)
 			}
 		}

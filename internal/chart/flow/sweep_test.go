@@ -21,6 +21,8 @@ import (
 var (
 	chartsFlag = flag.String("charts", "", "a folder of charts for TestSweep and BenchmarkCharts")
 	halfFlag   = flag.Int("half", -1, "take only the charts at even (0) or odd (1) positions")
+	randomFlag = flag.Int("templates", 300, "how many random templates to try")
+	closedFlag = flag.Bool("closed", false, "also confirm the keys whose reads are all under conditions that do not hold")
 	onlyFlag   = flag.String("only", "", "take only the charts whose names match this glob")
 )
 
@@ -53,7 +55,9 @@ func TestSweep(t *testing.T) {
 			t.Logf("%s: %s", name, doubt)
 		}
 		s.confirm("defaults", nil, chart.Defaults())
-		s.confirm("defaults, switched on", switchedOn(chart.Defaults()), chart.Defaults())
+		if !*closedFlag {
+			s.confirm("defaults, switched on", switchedOn(chart.Defaults()), chart.Defaults())
+		}
 		files, _ := filepath.Glob(filepath.Join(*chartsFlag, name, "ci", "*.yaml"))
 		for _, file := range files {
 			var given render.Values
@@ -75,21 +79,32 @@ type sweep struct {
 	counts map[string]int
 }
 
+// confirm changes the keys that are unread, and those whose reads all stand under a condition that does not hold.
 func (s sweep) confirm(what string, given, keys render.Values) {
-	ix, all := flow.New(s.chart, given), leaves(nil, keys)
-	unread := slices.DeleteFunc(slices.Clone(all), func(l leaf) bool { return ix.Use(l.path).Kind != flow.Unread })
-	s.counts[what+": keys"] += len(all)
-	s.counts[what+": unread"] += len(unread)
-	if len(unread) == 0 {
+	ix, suspects := flow.New(s.chart, given), map[string][]leaf{}
+	values := ix.Values(given)
+	isOpen := func(r flow.Read) bool { return min(r.Rendered.Holds(values), r.When.Holds(values)) != flow.No }
+	for _, l := range leaves(nil, keys) {
+		s.counts[what+": keys"]++
+		switch kind := ix.Use(l.path).Kind; {
+		case kind == flow.Unread:
+			suspects["unread"] = append(suspects["unread"], l)
+		case kind == flow.Named && *closedFlag && !ix.HasRead(l.path, isOpen) && !slices.ContainsFunc(ix.ReadsBelow(l.path), isOpen):
+			suspects["closed"] = append(suspects["closed"], l)
+		}
+	}
+	if len(suspects) == 0 {
 		return
 	}
 	base := s.lines(given)
-	if base == nil {
-		return
-	}
-	s.counts[what+": unread, and rendered with another value"] += len(unread)
-	for _, l := range s.withEffect(given, base, unread) {
-		s.Errorf("%s (%s): %s is called unread, but changes the output", s.name, what, l.path)
+	for verdict, keys := range suspects {
+		if s.counts[what+": "+verdict] += len(keys); base == nil {
+			continue
+		}
+		s.counts[what+": "+verdict+", and rendered with another value"] += len(keys)
+		for _, l := range s.withEffect(given, base, keys) {
+			s.Errorf("%s (%s): %s is called %s, but changes the output", s.name, what, l.path, verdict)
+		}
 	}
 }
 
@@ -233,7 +248,7 @@ func switchedOn(defaults render.Values) (given render.Values) {
 	return given
 }
 
-// BenchmarkCharts sets the index, asked about each top-level key of the defaults, beside a render.
+// BenchmarkCharts sets the whole index, and HasRead for ten keys, beside a render.
 func BenchmarkCharts(b *testing.B) {
 	eachChart(b, func(name string, chart *render.Chart) { benchmark(b, name+"/", chart) })
 }

@@ -89,11 +89,24 @@ func TestUse(t *testing.T) {
 			ix := flow.New(load(t, tt.chart), valuesOf(t, tt.given))
 			for expected := range strings.FieldsSeq(tt.want) {
 				path, want, _ := strings.Cut(expected, "=")
+				if want == "unread" && flow.New(load(t, tt.chart), valuesOf(t, tt.given)).HasRead(pathOf(t, path), isAny) {
+					t.Errorf("%s has a read", path)
+				}
 				if got := kindNames[ix.Use(pathOf(t, path)).Kind]; got != want {
 					t.Errorf("%s is %s, want %s", path, got, want)
 				}
 			}
 		})
+	}
+}
+
+func TestHasRead(t *testing.T) {
+	// Helm runs z.yaml first, and t.yaml reads what that puts in the context.
+	chart := load(t, "{{ .Values.a }}{{ .part.x }}\n-- templates/z.yaml --\n{{ $_ := set . \"part\" (index . \"Values\" \"b\") }}")
+	for path, want := range map[string]bool{"a": true, "a.x": true, "b.x": true, "b": false, "c": false} {
+		if got := flow.New(chart, nil).HasRead(pathOf(t, path), func(r flow.Read) bool { return r.Whole }); got != want {
+			t.Errorf("%s has a whole read: %t", path, got)
+		}
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 
 const (
 	// maxWork bounds the walk of one chart. The largest public charts take a small part of it.
-	maxWork  = 3_000_000
+	maxWork  = 2_000_000
 	maxDepth = 600
 )
 

@@ -1,0 +1,102 @@
+package flow
+
+import (
+	"bytes"
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// Parsing and walking all of a chart costs about as much as a render, but one read is often all that a caller needs.
+// A scout walks the likely files only. It has a tree of its own, because a file that is walked out of turn
+// misses what earlier ones did to the context: it can show a read, but never that there is none.
+
+// maxGuesses bounds the files that are tried for each reason to think them likely.
+const maxGuesses = 4
+
+type scout struct {
+	tree    *tree
+	walkers map[*scope]*walker
+	walked  map[*source]bool
+}
+
+// HasRead reports whether one of Reads passes a test. Where one does, that is usually far cheaper than any other question.
+// A key without one need not be Unread: ask Use. The test must not use the index, but for Values.
+func (ix *Index) HasRead(path manifest.Path, test func(Read) bool) bool {
+	ix.lock()
+	defer ix.mu.Unlock()
+	if ix.scout == nil {
+		ix.scout = &scout{ix.newTree(), map[*scope]*walker{}, map[*source]bool{}}
+	}
+	// Once the top chart is walked, a guess saves little.
+	return !ix.tree.scopes[0].walked && ix.scout.finds(path, test) || ix.tree.search(path, walkAll).hasRead(test)
+}
+
+func (s *scout) finds(path manifest.Path, test func(Read) bool) bool {
+	found := func() bool { return s.tree.search(path, walkNone).hasRead(test) }
+	if found() {
+		return true
+	}
+	for _, chart := range slices.Backward(s.tree.scopes) {
+		own := manifest.Keys(chart.Keys...)
+		if !path.HasPrefix(own) {
+			continue
+		}
+		for f := range s.likely(chart, path[len(own):]) {
+			if s.walkers[chart] == nil {
+				s.walkers[chart] = newWalker(chart, s.tree.sources)
+			}
+			s.walked[f] = true
+			if s.walkers[chart].file(f); found() {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// likely yields the files that spell out most of a path, and then those that call most helpers.
+func (s *scout) likely(chart *scope, path manifest.Path) iter.Seq[*source] {
+	return func(yield func(*source) bool) {
+		files := slices.Clone(s.tree.sources.files[chart.folder()])
+		slices.SortStableFunc(files, func(a, b *source) int { return cmp.Compare(b.outline().calls, a.outline().calls) })
+		for n := len(path); n >= 0; n-- {
+			spelled, guesses := "", 0
+			if n > 0 {
+				spelled = " " + path[:n].String()
+			}
+			if n > 0 && n < len(path) {
+				spelled += " "
+			}
+			for _, f := range files {
+				if guesses < maxGuesses && !s.walked[f] && strings.Contains(f.outline().paths, spelled) {
+					if guesses++; !yield(f) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// outline is what a glance at a file's text suggests. It orders the work, and decides nothing.
+type outline struct {
+	// paths holds what follows each ".Values.", between spaces.
+	paths string
+	calls int
+}
+
+func (s *source) outline() *outline {
+	if s.glance == nil {
+		paths := []byte{' '}
+		for _, rest, ok := bytes.Cut(s.data, []byte("Values.")); ok; _, rest, ok = bytes.Cut(rest, []byte("Values.")) {
+			end := max(bytes.IndexAny(rest, " )|}\n"), 0)
+			paths, rest = append(append(paths, rest[:end]...), ' '), rest[end:]
+		}
+		s.glance = &outline{string(paths), bytes.Count(s.data, []byte("include ")) + bytes.Count(s.data, []byte("template "))}
+	}
+	return s.glance
+}
