@@ -53,6 +53,8 @@ func (w *walker) field(v value, name string) value {
 		case a.form != raw:
 		case a.kind == ref && name == "AsMap":
 			return refTo(a.key)
+		case a.kind == ref && name == "YAML" && a.key.scope != nil:
+			return w.encode(refTo(a.key))
 		case a.kind == ref:
 			return refTo(a.key.child(name))
 		case a.kind == null:
@@ -107,7 +109,8 @@ func (w *walker) builtinField(a atom, name string) value {
 		}
 		return found
 	}
-	if a.text == "Files" && name == anyKey {
+	if a.text == "Files" && !slices.Contains([]string{"Get", "GetBytes", "Glob", "Lines"}, name) {
+		w.restsOn(a.text)
 		return value{{kind: file, key: a.key}}
 	}
 	if name == anyKey {

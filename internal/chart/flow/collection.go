@@ -124,7 +124,7 @@ func (w *walker) unset(target, name value) { w.set(target, name, nothing()) }
 func (w *walker) store(target *key, v value) {
 	for _, a := range v {
 		switch {
-		case a.form == trace || a.key == target:
+		case a.isRaw(ref) && a.key == target:
 		case a.isRaw(ref):
 			if target.written = true; !slices.Contains(a.key.copies, target) {
 				a.key.copies = append(a.key.copies, target)
@@ -133,7 +133,7 @@ func (w *walker) store(target *key, v value) {
 			w.inside(a.object, func() { w.storeObject(target, a) })
 		default:
 			target.written = true
-			w.consume(value{a})
+			w.stored = union(w.stored, w.consume(value{a}))
 		}
 	}
 }

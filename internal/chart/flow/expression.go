@@ -106,7 +106,7 @@ func (w *walker) fields(v value, names []string, pos parse.Pos) value {
 		return v
 	}
 	for len(names) > 0 {
-		if len(v) == 1 && v[0].isRaw(ref) && !slices.Contains(names, "AsMap") { // The common case, without a value for each step.
+		if len(v) == 1 && v[0].isRaw(ref) && !slices.Contains(names, "AsMap") && !slices.Contains(names, "YAML") { // The common case, without a value for each step.
 			w.spend(len(names))
 			v = value{{kind: ref, key: v[0].key.below(names), when: v[0].when}}
 			break

@@ -90,7 +90,7 @@ func (w *walker) repeat(node *parse.RangeNode, over value) value {
 		before := w.variables
 		result = union(result, w.consume(w.turn(node, name, item)))
 		w.admit(before)
-		objects := slices.DeleteFunc(slices.Clone(w.changed[changes:]), func(o *object) bool { return o.born > born })
+		objects := slices.DeleteFunc(slices.Compact(slices.Clone(w.changed[changes:])), func(o *object) bool { return o.born > born })
 		gained := w.gains(start, objects, &known)
 		if len(gained) == 0 && (pass > 0 || len(objects) == 0 && !w.assignedSince(start)) {
 			break
@@ -121,7 +121,7 @@ func (w *walker) gains(start []entry, objects []*object, known *map[atom]bool) (
 			w.leaves(variable.value, add)
 		}
 	}
-	for _, o := range slices.Compact(objects) {
+	for _, o := range objects {
 		w.leaves(value{{kind: mapping, object: o}}, add)
 	}
 	return gained

@@ -52,7 +52,8 @@ func (w *walker) runAll(a atom, dot value) {
 
 // dotAfter gives what else dot may be in a text that was put together with a piece such as "{{ with $.Scope }}".
 func (w *walker) dotAfter(piece string, context value) (dot value) {
-	if strings.Contains(piece, "Values") {
+	isOpen := strings.LastIndex(piece, "{{") > strings.LastIndex(piece, "}}") || strings.Contains(piece, "%")
+	if isOpen || strings.Contains(piece, "Values") { // What is filled in may name any key.
 		w.consume(context)
 	}
 	for _, name := range strings.FieldsFunc(piece, func(r rune) bool { return strings.ContainsRune(" .${}()-", r) }) {
@@ -117,6 +118,9 @@ func (w *walker) runRemaining() {
 		return
 	}
 	w.activation = activation{frame: w.firstTpl.frame, pos: w.firstTpl.pos, guard: &guard{test: opaque}}
+	for _, a := range w.stored {
+		w.runAll(a, w.contextOf(w.scope))
+	}
 	ran := maps.Clone(w.ran)
 	for _, t := range w.scope.values.templateTexts() {
 		inSubchart := slices.ContainsFunc(w.scope.children, func(sub *scope) bool { return t.path.HasPrefix(manifest.Keys(sub.Keys...)) })

@@ -23,6 +23,8 @@ type walker struct {
 	// ran holds the texts that were given to tpl, and firstTpl the first place that calls it.
 	ran      map[string]bool
 	firstTpl *edge
+	// stored holds the traces of the texts that templates put into the values.
+	stored value
 	// basis is nil unless the walk is for RestsOn.
 	basis map[string]bool
 
