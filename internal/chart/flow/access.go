@@ -43,6 +43,11 @@ func (w *walker) leaves(v value, f func(atom)) {
 	}
 }
 
+// isMethod reports whether Helm's type for the values and the context has a method of a name.
+func isMethod(name string) bool {
+	return name == "AsMap" || name == "YAML" || name == "Table" || name == "PathValue"
+}
+
 // field gives what stands under a key of a value. The name may be anyKey.
 func (w *walker) field(v value, name string) value {
 	if !w.affords(len(v)) {
@@ -51,10 +56,11 @@ func (w *walker) field(v value, name string) value {
 	return v.each(func(a atom) value {
 		switch {
 		case a.form != raw:
-		case a.kind == ref && name == "AsMap":
-			return refTo(a.key)
-		case a.kind == ref && name == "YAML" && a.key.scope != nil:
-			return w.encode(refTo(a.key))
+		case name == "AsMap":
+			a.when = nil
+			return value{a}
+		case isMethod(name):
+			return w.madeFrom(Passed, value{a})
 		case a.kind == ref:
 			return refTo(a.key.child(name))
 		case a.kind == null:
@@ -62,8 +68,6 @@ func (w *walker) field(v value, name string) value {
 		case a.kind == builtin:
 			return w.builtinField(a, name)
 		case a.kind == file:
-			return value{a}
-		case a.kind == mapping && name == "AsMap":
 			return value{a}
 		case a.object != nil:
 			return w.entryOf(a.object, name)

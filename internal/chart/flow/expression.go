@@ -106,7 +106,7 @@ func (w *walker) fields(v value, names []string, pos parse.Pos) value {
 		return v
 	}
 	for len(names) > 0 {
-		if len(v) == 1 && v[0].isRaw(ref) && !slices.Contains(names, "AsMap") && !slices.Contains(names, "YAML") { // The common case, without a value for each step.
+		if len(v) == 1 && v[0].isRaw(ref) && !slices.ContainsFunc(names, isMethod) { // The common case, without a value for each step.
 			w.spend(len(names))
 			v = value{{kind: ref, key: v[0].key.below(names), when: v[0].when}}
 			break
@@ -170,8 +170,6 @@ func (w *walker) method(receiver value, args []value) value {
 			return value{a}
 		case a.kind == ref && a.key.parent != nil && a.key.parent.name == "Files": // The context was set into the values.
 			return filesNamed(w.scope.values, args[0], a.key.name == "Glob")
-		case a.kind == ref && a.key.parent != nil: // A method of the values, such as Table.
-			w.consume(refTo(a.key.parent))
 		}
 		return traces
 	})

@@ -252,3 +252,8 @@ func switchedOn(defaults render.Values) (given render.Values) {
 func BenchmarkCharts(b *testing.B) {
 	eachChart(b, func(name string, chart *render.Chart) { benchmark(b, name+"/", chart) })
 }
+
+func TestSweepSeesAChangeAmongRandomLines(t *testing.T) {
+	s, given := sweep{chart: load(t, "a: {{ .Values.a }}\nr: {{ randAlpha 20 }}")}, valuesOf(t, "{a: 1, b: 2}")
+	expect(t, fmt.Sprint(s.withEffect(given, s.lines(given), leaves(nil, given))), fmt.Sprint(leaves(nil, given)[:1]))
+}

@@ -73,6 +73,7 @@ var uses = []struct{ name, chart, given, want string }{
 	{"tpl of stored text", `{{ $_ := set .Values "t" "{{ .Values.a }}" }}{{ tpl .Values.t . }}`, "", "a=named b=unread"},
 	{"tpl of a file by index", "{{ tpl (index .Files \"f\" | toString) . }}\n-- f --\n{{ .Values.a }}", "", "a=named"},
 	{"methods of the values", `{{ .Values.YAML }}`, "", "a=whole"},
+	{"methods of the context", `{{ .PathValue "Values.a" }}`, "", "a=whole"},
 	{"text without tpl", `{{ .Values.t }}`, `t: "{{ .Values.a }}"`, "a=unread"},
 	{"notes", "-- templates/NOTES.txt --\n{{ .Values.a }}", "", "a=named"},
 	{"globals", subchart + "-- charts/sub/templates/t.yaml --\n{{ .Values.global.a }}{{ .Values.b }}", "", "global.a=named sub.global.a=named global.x=unread sub.b=named b=unread"},
