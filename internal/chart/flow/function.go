@@ -124,6 +124,9 @@ func (w *walker) ternary(name string, a, b, c value) value {
 		w.noElse = false
 		test := w.test(c)
 		return union(a.only(test), b.only(not(test)))
+	case "replace":
+		w.consume(a) // It leaves no trace in the result.
+		return w.madeFrom(Passed, b, c)
 	case "set":
 		w.set(a, b, c)
 		return a

@@ -84,11 +84,13 @@ func (w *walker) repeat(node *parse.RangeNode, over value) value {
 	defer func(was bool) { w.unordered = was }(w.unordered)
 	w.unordered = true
 	start, born, changes := w.variables, w.objects, len(w.changed)
-	result := anything()
+	result := w.text("")
 	var known map[atom]bool
 	for pass := range 3 {
 		before := w.variables
-		result = union(result, w.consume(w.turn(node, name, item)))
+		if printed := w.turn(node, name, item); !printed.isEmpty() {
+			result = w.madeFrom(Passed, result, printed)
+		}
 		w.admit(before)
 		objects := slices.DeleteFunc(slices.Compact(slices.Clone(w.changed[changes:])), func(o *object) bool { return o.born > born })
 		gained := w.gains(start, objects, &known)

@@ -32,11 +32,14 @@ func (w *walker) spell(v value) value {
 	return result
 }
 
+// isEmpty reports whether a text is always empty.
+func (v value) isEmpty() bool {
+	return !slices.ContainsFunc(v, func(a atom) bool { return !a.isRaw(word) || a.text != "" })
+}
+
 // concat gives the texts one after the other.
 func (w *walker) concat(parts []value) value {
-	parts = slices.DeleteFunc(parts, func(v value) bool {
-		return !slices.ContainsFunc(v, func(a atom) bool { return !a.isRaw(word) || a.text != "" })
-	})
+	parts = slices.DeleteFunc(parts, value.isEmpty)
 	switch len(parts) {
 	case 0:
 		return wordOf("")
