@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
 	"github.com/helm-affinity/helm-affinity/internal/check"
@@ -51,6 +52,7 @@ type Renderer struct {
 	Markers setting.Markers
 	// results keeps the proof of a fix, which is also the first render after that fix.
 	results map[*layer.Stack]*Result
+	flow    *flow.Index
 }
 
 // NewRenderer fails if the options are wrong, or if the release's Helm cannot load its chart.
