@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
@@ -34,23 +35,58 @@ func writeOut(renderer *rendered.Renderer, stack *layer.Stack, part layer.Part, 
 			collect(entry.Key)
 		}
 	})
-	results, err := evaluateStable(renderer, stack, part.Path, texts)
+	index := flow.New(renderer.Chart, stack.Values)
+	scopes := sharers(renderer, index, stack, part.Path)
+	basis, err := basisOf(index, texts, scopes)
+	if err != nil || differsByInstall(basis) {
+		return nil, "", errUnstable
+	}
+	results, err := evaluateStable(renderer, stack, part.Path, texts, scopes)
 	if err != nil {
 		return nil, "", err
 	}
 	for i, scalar := range holders {
 		value = manifest.Replace(value, scalar, withText(scalar, masks[i].Restore(results[i])))
 	}
+	if differsByVersion(basis) {
+		return value, "that changes with the chart's version", nil
+	}
 	return value, caveatOf(renderer, stack, part, texts, results), nil
 }
 
-// caveatOf is empty if the results rest on nothing but the release's name and namespace, the chart's name and
-// defaults, and the file of the part.
-func caveatOf(renderer *rendered.Renderer, stack *layer.Stack, part layer.Part, texts, results []string) string {
-	all := renderer.Usage.WithHelpers(strings.Join(texts, "\n"))
-	if strings.Count(all, ".Chart") > strings.Count(all, ".Chart.Name") || strings.Contains(all, ".Files") {
-		return "that changes with the chart's version"
+// basisOf gives the builtins and functions that texts rest on, in any of some charts.
+func basisOf(index *flow.Index, texts []string, scopes [][]string) (all flow.Basis, _ error) {
+	for _, scope := range scopes {
+		for _, text := range texts {
+			basis, err := index.RestsOn(text, scope)
+			if err != nil {
+				return all, err
+			}
+			all.Builtins, all.Functions = append(all.Builtins, basis.Builtins...), append(all.Functions, basis.Functions...)
+		}
 	}
+	return all, nil
+}
+
+// differsByInstall reports whether a result may depend on the cluster, the time or the revision.
+func differsByInstall(basis flow.Basis) bool {
+	return slices.Contains(basis.Functions, "lookup") || slices.Contains(basis.Functions, "now") ||
+		slices.ContainsFunc(basis.Builtins, func(name string) bool {
+			return !isOfChart(name) && !slices.Contains([]string{"Release.Name", "Release.Namespace", "Release.Service"}, name)
+		})
+}
+
+func differsByVersion(basis flow.Basis) bool {
+	return slices.ContainsFunc(basis.Builtins, func(name string) bool { return isOfChart(name) && name != "Chart.Name" })
+}
+
+func isOfChart(builtin string) bool {
+	object, _, _ := strings.Cut(builtin, ".")
+	return object == "Chart" || object == "Files" || object == "Subcharts"
+}
+
+// caveatOf is empty if the results rest on no values but the chart's defaults and those in the file of the part.
+func caveatOf(renderer *rendered.Renderer, stack *layer.Stack, part layer.Part, texts, results []string) string {
 	// Leaving the other sources out shows a switch that they set, and marking them a value that equals the default.
 	marked, hasOthers := stack.Values, false
 	manifest.Walk(stack.Tree, func(n *manifest.Node, path manifest.Path) {
@@ -74,10 +110,8 @@ func caveatOf(renderer *rendered.Renderer, stack *layer.Stack, part layer.Part, 
 }
 
 // evaluateStable evaluates texts whose result is the same at every install of the release, and owes nothing to a secret.
-func evaluateStable(renderer *rendered.Renderer, stack *layer.Stack, path manifest.Path, texts []string) ([]string, error) {
-	all := renderer.Usage.WithHelpers(strings.Join(texts, "\n"))
-	varies := func(word string) bool { return strings.Contains(all, word) }
-	if renderer.Name == "" || setting.IsUnknown(renderer.Name) || slices.ContainsFunc([]string{"lookup ", " now ", " now}", "(now", "{now", ".Release.Revision", ".Release.Is", ".Capabilities", ".Template"}, varies) {
+func evaluateStable(renderer *rendered.Renderer, stack *layer.Stack, path manifest.Path, texts []string, scopes [][]string) ([]string, error) {
+	if renderer.Name == "" || setting.IsUnknown(renderer.Name) {
 		return nil, errUnstable
 	}
 	scope := renderer.Usage.ScopeOf(path).Keys
@@ -93,7 +127,7 @@ func evaluateStable(renderer *rendered.Renderer, stack *layer.Stack, path manife
 	}
 	// A second run shows up what is random, and what is made from an input that is not known or must not be shown.
 	values, install, restore := disguise(renderer, stack)
-	for _, keys := range sharers(renderer, stack, path) {
+	for _, keys := range scopes {
 		again, err := renderer.Chart.Evaluate(texts, keys, values, install)
 		if err != nil || !slices.EqualFunc(results, again, func(a, b string) bool { return a == restore.Replace(b) }) {
 			return nil, errUnstable
@@ -127,11 +161,11 @@ func disguise(renderer *rendered.Renderer, stack *layer.Stack) (values render.Va
 }
 
 // sharers gives the keys of the charts that take the value at a path: its own, and others through a global or an alias.
-func sharers(renderer *rendered.Renderer, stack *layer.Stack, path manifest.Path) [][]string {
+func sharers(renderer *rendered.Renderer, index *flow.Index, stack *layer.Stack, path manifest.Path) [][]string {
 	scopes := [][]string{renderer.Usage.ScopeOf(path).Keys}
-	for _, m := range renderer.Usage.Mentions(path) {
-		if slices.ContainsFunc(path, usage.IsGlobal) {
-			scopes = append(scopes, m.Scope.Keys)
+	if slices.ContainsFunc(path, usage.IsGlobal) {
+		for _, r := range index.Reads(path) {
+			scopes = append(scopes, r.Scope)
 		}
 	}
 	own, _ := stack.Origin(path)

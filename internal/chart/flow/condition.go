@@ -121,6 +121,45 @@ func (c Condition) unmet(values render.Values, bad Answer, found []Condition) []
 	return append(found, c)
 }
 
+// Lacking gives what would have to change for a condition to hold, of which Holds says No. It has no Not but of a test.
+func (c Condition) Lacking(values render.Values) Condition { return c.lacking(values, No) }
+
+func (c Condition) lacking(values render.Values, bad Answer) Condition {
+	switch c.Op {
+	case Not:
+		return c.Operands[0].lacking(values, Yes-bad)
+	case And, Or:
+		var operands []Condition
+		for _, operand := range c.Operands {
+			if operand.Holds(values) == bad {
+				operands = append(operands, operand.lacking(values, bad))
+			}
+		}
+		if (c.Op == And) == (bad == No) {
+			return joinedBy(And, operands...)
+		}
+		return joinedBy(Or, operands...)
+	}
+	if _, isSwitch := valueAt(values, c.Path).(bool); c.Op == IsTrue && !isSwitch {
+		c.Op = IsSet // Nobody calls a name or a list true.
+	}
+	if bad == Yes {
+		return negated(c)
+	}
+	return c
+}
+
+// Keys lists the keys that the condition tests.
+func (c Condition) Keys() (paths []manifest.Path) {
+	if c.Path != nil {
+		return []manifest.Path{c.Path}
+	}
+	for _, operand := range c.Operands {
+		paths = append(paths, operand.Keys()...)
+	}
+	return paths
+}
+
 func (c Condition) isSame(d Condition) bool {
 	return c.Op == d.Op && c.Word == d.Word && slices.Equal(c.Path, d.Path) && slices.EqualFunc(c.Operands, d.Operands, Condition.isSame)
 }

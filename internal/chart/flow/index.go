@@ -16,6 +16,7 @@ import (
 // Index answers questions about one chart with one set of values. All paths lead from the root of the top chart's values.
 // A chart's templates are walked when a question first concerns them. It is safe for concurrent use.
 type Index struct {
+	chart           *render.Chart
 	charts          []render.Scope
 	defaults, given render.Values
 
@@ -27,7 +28,7 @@ type Index struct {
 
 // New parses nothing. The user's values supply the text for tpl, and the names in reads such as `index .Values .Values.mode`.
 func New(chart *render.Chart, given render.Values) *Index {
-	return &Index{charts: chart.Scopes(), defaults: chart.Defaults(), given: given}
+	return &Index{chart: chart, charts: chart.Scopes(), defaults: chart.Defaults(), given: given}
 }
 
 func (ix *Index) lock() {
@@ -132,6 +133,11 @@ func (ix *Index) Children(path manifest.Path) []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(names))
+}
+
+// Names reports whether a template names the last key of a path, however it came by the keys before it.
+func (ix *Index) Names(path manifest.Path) bool {
+	return len(path) > 0 && slices.Contains(ix.Children(path.Parent()), path.LastKey())
 }
 
 // Paths lists every key that a template names, in all subcharts. A global is listed once, at the top.

@@ -34,6 +34,12 @@ type Read struct {
 	Rendered, When Condition
 }
 
+// Guard gives all that must hold for the read to happen.
+func (r Read) Guard() Condition { return joinedBy(And, r.Rendered, r.When) }
+
+// Takes reports whether the read hands on what the value holds, rather than only naming it or branching on it.
+func (r Read) Takes() bool { return r.Whole || r.How > Compared }
+
 // Place is a line of a template.
 type Place struct {
 	// Template is Helm's name for the file, as in render.Template.ID.

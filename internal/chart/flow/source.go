@@ -18,8 +18,8 @@ type source struct {
 	name  string
 	scope *scope
 	data  []byte
+	trees func() (render.Trees, error)
 
-	text   string
 	bodies map[string]*body
 	err    error
 	// lines holds the offset of each line break.
@@ -42,12 +42,12 @@ type sources struct {
 	texts    map[string]*source
 }
 
-func newSources(scopes []*scope) *sources {
+func newSources(chart *render.Chart, scopes []*scope) *sources {
 	var files []*source
 	for _, s := range scopes {
 		for _, t := range s.Templates {
 			if !s.IsLibrary || render.IsPartial(t.ID) {
-				files = append(files, &source{name: t.ID, scope: s, data: t.Data})
+				files = append(files, &source{name: t.ID, scope: s, data: t.Data, trees: func() (render.Trees, error) { return chart.Parse(t) }})
 			}
 		}
 	}
@@ -91,10 +91,9 @@ func (s *source) parse() *source {
 	if s.bodies != nil {
 		return s
 	}
-	s.text, s.bodies = cmp.Or(s.text, string(s.data)), map[string]*body{}
-	tree, trees := parse.New(s.name), map[string]*parse.Tree{}
-	tree.Mode = parse.SkipFuncCheck
-	if _, err := tree.Parse(s.text, "", "", trees); err != nil {
+	s.bodies = map[string]*body{}
+	trees, err := s.trees()
+	if err != nil {
 		s.err = fmt.Errorf("%s cannot be parsed", s.name) // Helm says why, and its words may quote a secret.
 		return s
 	}
@@ -108,8 +107,8 @@ func (s *source) parse() *source {
 
 func (s *source) lineAt(pos parse.Pos) int {
 	if s.lines == nil {
-		for i := range len(s.text) {
-			if s.text[i] == '\n' {
+		for i, b := range s.data {
+			if b == '\n' {
 				s.lines = append(s.lines, i)
 			}
 		}
@@ -120,7 +119,8 @@ func (s *source) lineAt(pos parse.Pos) int {
 
 func (all *sources) parseText(text string) *source {
 	if all.texts[text] == nil {
-		all.texts[text] = (&source{name: "the text", text: text}).parse()
+		const name = "the text"
+		all.texts[text] = (&source{name: name, data: []byte(text), trees: func() (render.Trees, error) { return render.ParseText(name, text) }}).parse()
 	}
 	return all.texts[text]
 }

@@ -20,7 +20,7 @@ func (ix *Index) newTree() *tree {
 	values := ix.Values(ix.given)
 	scopes := newScopes(ix.charts, values)
 	if ix.sources == nil {
-		ix.sources = newSources(scopes)
+		ix.sources = newSources(ix.chart, scopes)
 	}
 	return &tree{scopes[0].values, scopes, ix.sources, ix.defaults, values}
 }

@@ -140,7 +140,7 @@ func (w *walker) node(node parse.Node, dot value) value {
 }
 
 func (w *walker) countFields(node *parse.TextNode) {
-	source := w.frame.source.text
+	source := w.frame.source.data
 	startsLine := node.Pos == 0 || int(node.Pos) <= len(source) && source[node.Pos-1] == '\n'
 	has := func(line string) bool {
 		return startsLine && bytes.HasPrefix(node.Text, []byte(line[1:])) || bytes.Contains(node.Text, []byte(line))

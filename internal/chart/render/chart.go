@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"sync"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chartutil"
@@ -23,6 +24,8 @@ type Chart struct {
 	// takesDefaults is set when the values of each render are the defaults.
 	takesDefaults bool
 	schemas       *schemas
+	// parsed holds the results of Parse, for all copies of the chart.
+	parsed *sync.Map
 	// series is nil unless the chart renders in a Pool.
 	series *series
 }

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
@@ -65,7 +66,7 @@ func newChart(name string, isFolder bool, loaded *chart.Chart, err error) (*Char
 	if err != nil {
 		return nil, fmt.Errorf("load chart %s: %w", name, err)
 	}
-	return &Chart{loaded: loaded, display: filepath.ToSlash(filepath.Clean(name)), folder: isFolder, schemas: &schemas{}}, nil
+	return &Chart{loaded: loaded, display: filepath.ToSlash(filepath.Clean(name)), folder: isFolder, schemas: &schemas{}, parsed: &sync.Map{}}, nil
 }
 
 // ErrMissingDependency is worded as Helm words it.
