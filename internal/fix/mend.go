@@ -37,7 +37,7 @@ func Mend(v *rendered.Result, path manifest.Path, causes []origin.Cause) *Claim 
 	if !inSetting {
 		return NewClaim(ends, Retype(path, finding.Unsafe))
 	}
-	if slices.ContainsFunc(own, func(f rendered.Fault) bool { return origin.IsStray(v.Usage, s, f) }) {
+	if slices.ContainsFunc(own, func(f rendered.Fault) bool { return origin.IsStray(v, s, f) }) {
 		return moveOut(v, s)
 	}
 	if clearsDefault(v.Usage, s) {

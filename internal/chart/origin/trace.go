@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
-	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
@@ -123,8 +123,8 @@ func confirm(f rendered.Fault, candidates []Candidate, marked *rendered.Output) 
 }
 
 // IsTemplatesFault reports whether a setting is right as it is given, and the template gives it the wrong shape or place.
-func IsTemplatesFault(chart *usage.Chart, s setting.Setting, f rendered.Fault) bool {
-	if !f.Class.IsShape() || s.Shape == nil || schema.RoleOfKey(s.Path.LastKey()) != s.Role || IsPrintedAsText(s, f) || IsStray(chart, s, f) {
+func IsTemplatesFault(v *rendered.Result, s setting.Setting, f rendered.Fault) bool {
+	if !f.Class.IsShape() || s.Shape == nil || schema.RoleOfKey(s.Path.LastKey()) != s.Role || IsPrintedAsText(s, f) || IsStray(v, s, f) {
 		return false
 	}
 	if f.Class == finding.MissingKey && slices.ContainsFunc(f.Document.Blocks(), func(b rendered.Block) bool {
@@ -132,7 +132,7 @@ func IsTemplatesFault(chart *usage.Chart, s setting.Setting, f rendered.Fault) b
 	}) {
 		return false // It arrived as it was written.
 	}
-	if own := chart.DefaultAt(s.Path); own != nil && manifest.TypeOf(own) != manifest.TypeOf(s.Node) && s.Role != schema.NodeSelector && s.Role != schema.Tolerations {
+	if own := v.Usage.DefaultAt(s.Path); own != nil && manifest.TypeOf(own) != manifest.TypeOf(s.Node) && s.Role != schema.NodeSelector && s.Role != schema.Tolerations {
 		if kind := manifest.TypeOf(own); kind != manifest.Null && !s.IsText() {
 			return false // The chart has a format of its own.
 		}
@@ -147,10 +147,11 @@ func IsPrintedAsText(s setting.Setting, f rendered.Fault) bool {
 }
 
 // IsStray reports whether a setting is indented into another value, such as resources, which the chart prints with it inside.
-func IsStray(chart *usage.Chart, s setting.Setting, f rendered.Fault) bool {
-	if len(s.Path) < 2 || f.Path.LastKey() != s.Path.LastKey() || chart.Reads(s.Path) {
+func IsStray(v *rendered.Result, s setting.Setting, f rendered.Fault) bool {
+	if len(s.Path) < 2 || f.Path.LastKey() != s.Path.LastKey() || v.Usage.Declares(s.Path) {
 		return false
 	}
 	around := f.Path.Parent().LastKey()
-	return around != "" && around != "spec" && strings.HasSuffix(suggest.Fold(s.Path.Parent().LastKey()), suggest.Fold(around))
+	return around != "" && around != "spec" && strings.HasSuffix(suggest.Fold(s.Path.Parent().LastKey()), suggest.Fold(around)) &&
+		v.Flow().Use(s.Path).Kind != flow.Named
 }

@@ -1,14 +1,15 @@
 package values
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
-	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
@@ -116,12 +117,8 @@ func explainRest(v *rendered.Result) ([]issue, error) {
 func failingValue(v *rendered.Result) (place finding.Place, given bool) {
 	template, place := failingLine(v)
 	scope := v.Usage.ScopeHolding(template)
-	text := place.LineText()
-	if v.Failure != nil {
-		text = v.Failure.Cause + " " + text
-	}
-	for _, path := range usage.ValuesIn(text) {
-		path = manifest.Keys(scope.Keys...).Join(path)
+	for _, read := range v.Flow().ReadsAt(flow.Place{Template: template, Line: place.Line}) {
+		path := read.Path
 		// A scalar on the way is what keeps the template from the rest of the path.
 		for at := path; len(at) > len(scope.Keys); at = at.Parent() {
 			if _, n := manifest.At(v.Stack.Tree, at); n != nil && (len(at) == len(path) || manifest.TypeOf(n) != manifest.Mapping) {
@@ -242,6 +239,11 @@ func causeWithoutSecrets(v *rendered.Result) string {
 		return secret.KeepShared(v.Stack.Secrets().Private().WithoutWords().Hide(v.Failure.Cause), func(word string) bool { return slices.Contains(words, word) })
 	}
 	return secret.KeepShared(v.Stack.Secrets().All().Hide(v.Failure.Cause), func(word string) bool {
-		return slices.ContainsFunc(v.Usage.Scopes, func(scope render.Scope) bool { return v.Usage.Says(scope, word) })
+		for _, template := range v.Usage.Files {
+			if bytes.Contains(template.Data, []byte(word)) {
+				return true
+			}
+		}
+		return false
 	})
 }

@@ -40,7 +40,7 @@ func trace(p *pass) (issues []issue, faulty map[string]bool) {
 		}
 		unit := p.UnitOf(cause.Value.Path).String()
 		faulty[unit] = faulty[unit] || cause.Severity == finding.Error
-		if s, inSetting := p.SettingAt(cause.Value.Path); inSetting && origin.IsTemplatesFault(p.Usage, s, cause.Fault) {
+		if s, inSetting := p.SettingAt(cause.Value.Path); inSetting && origin.IsTemplatesFault(p.Result, s, cause.Fault) {
 			issues = append(issues, atTemplate(p.Usage, cause.Fault), damagedByTemplate(p.Result, s, cause.Fault))
 		} else {
 			issues = append(issues, atValue(p.Result, cause, claims[unit]))
@@ -84,7 +84,7 @@ func mendAll(p *pass, causes []origin.Cause) (claims map[string]*fix.Claim, comp
 		}
 		unit := p.UnitOf(cause.Value.Path)
 		s, inSetting := p.SettingAt(unit)
-		if cause.Value.IsDefault || inSetting && origin.IsTemplatesFault(p.Usage, s, cause.Fault) {
+		if cause.Value.IsDefault || inSetting && origin.IsTemplatesFault(p.Result, s, cause.Fault) {
 			complete = false
 			continue
 		}
@@ -120,7 +120,7 @@ func atValue(v *rendered.Result, cause origin.Cause, claim *fix.Claim) issue {
 			i.MoveHomes(block, s.Path)
 		}
 	}
-	if inSetting && origin.IsStray(v.Usage, s, cause.Fault) {
+	if inSetting && origin.IsStray(v, s, cause.Fault) {
 		i.Advice, i.Fix = fmt.Sprintf("It is indented into %s, which the chart prints as it is.", s.Path.Parent()), nil
 	}
 	i.moveTo(origin.PlaceInside(v.Stack, s, path))
