@@ -1,14 +1,12 @@
 package fix
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
-	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
 // differences gives the outermost places at which two objects differ. It leaves out the order of a list,
@@ -64,25 +62,18 @@ func blockOn(path manifest.Path) (manifest.Path, schema.Role) {
 	return nil, schema.NoRole
 }
 
+func nameOfBlock(path manifest.Path) string {
+	if block, _ := blockOn(path); block != nil {
+		path = block
+	}
+	return path.LastKey()
+}
+
 func podField(role schema.Role) schema.Role {
 	if role.IsKindOfAffinity() {
 		return schema.Affinity
 	}
 	return role
-}
-
-// scalars gives the text of each scalar in a tree that is not null, also of those in a string of YAML.
-func scalars(root *manifest.Node) map[string]bool {
-	texts := map[string]bool{}
-	for _, leaf := range setting.Leaves(root) {
-		_, n := manifest.At(root, leaf)
-		if shape := setting.New(nil, schema.NoRole, n).Shape; shape != nil {
-			maps.Copy(texts, scalars(shape))
-		} else {
-			texts[manifest.Text(n)] = true
-		}
-	}
-	return texts
 }
 
 // pair is the same document in two renders. One of them is nil if only the other render has it.

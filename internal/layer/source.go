@@ -138,3 +138,11 @@ func (s *Source) heldIn() []byte {
 func (s *Source) isFile() bool {
 	return s.Form == Mapping && s.Document != nil && s.Text == nil && len(s.Path) == 0
 }
+
+// FileName is "" for a source that stands in no file.
+func (s *Source) FileName() string {
+	if s.Document == nil {
+		return ""
+	}
+	return s.Document.File.Name
+}

@@ -247,13 +247,21 @@ func (p Part) Following() []manifest.Entry {
 	return nil
 }
 
-// FollowingEmpty gives the entries from the part's key to the next blank line, if nothing at all is written as its value.
+// FollowingEmpty is Adjoining, if nothing at all is written as the part's value.
 func (p Part) FollowingEmpty() []manifest.Entry {
-	if p.layer.Text != nil || p.IsAssignment() || manifest.TypeOf(p.Node) != manifest.Null || p.Node.Value != "" {
+	if manifest.TypeOf(p.Node) != manifest.Null || p.Node.Value != "" {
+		return nil
+	}
+	return p.Adjoining()
+}
+
+// Adjoining gives the entries from the part's key to the next blank line.
+func (p Part) Adjoining() []manifest.Entry {
+	if p.layer.Text != nil || p.IsAssignment() {
 		return nil
 	}
 	following := p.Following()
-	if end := slices.IndexFunc(following, func(e manifest.Entry) bool { return strings.TrimSpace(p.layer.inner.File.Line(e.Key.Line-1)) == "" }); end >= 0 {
+	if end := slices.IndexFunc(following, func(e manifest.Entry) bool { return p.layer.hasGapAbove(e.Key.Line) }); end >= 0 {
 		return following[:end]
 	}
 	return following
@@ -307,4 +315,12 @@ func (l *layer) appendRepeats(repeats []Repeat, n *manifest.Node, path manifest.
 		}
 	}
 	return repeats
+}
+
+// hasGapAbove reports whether a blank line stands above a line, or above the comments that lead it.
+func (l *layer) hasGapAbove(line int) bool {
+	for line--; line > 0 && strings.HasPrefix(strings.TrimSpace(l.inner.File.Line(line)), "#"); {
+		line--
+	}
+	return strings.TrimSpace(l.inner.File.Line(line)) == ""
 }

@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"reflect"
 	"slices"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
@@ -11,92 +12,190 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/workspace"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/release"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/repo"
 )
 
+// objection is the verdict of a deployment that some edits would harm.
+type objection struct {
+	fix.Verdict
+	// files names those that the deployment is made of.
+	files []string
+}
+
+// trial judges each deployment of a survey with some edits in place.
+type trial struct {
+	*survey
+	edits      editSet
+	after      *workspace.Edited
+	objections []objection
+}
+
+func (t *trial) hear(verdict fix.Verdict, files []string) {
+	if !t.opts.Fix.Allows(verdict.Safety) {
+		t.objections = append(t.objections, objection{verdict, files})
+	}
+}
+
+func (t *trial) isEdited(name string) bool { return t.edits[name].File != nil }
+
 // judgeBuilds holds each object of each Kustomize build to what repairing the built object would give.
-func (g *gate) judgeBuilds(after *workspace.Workspace) fix.Verdict {
-	verdict := fix.Verdict{Safety: finding.Safe}
-	for _, build := range g.Repo.Builds {
-		now := after.Repo.Built(build.Key)
-		switch {
+func (t *trial) judgeBuilds() {
+	for _, build := range t.Repo.Builds {
+		switch now := t.after.Repo.Built(build.Key); {
+		case build.Objects == nil && now == nil:
+			// It may well build where it is deployed, with a file that only the pipeline has.
+			for _, name := range namesOf(build.Patched) {
+				if t.isEdited(name) {
+					t.hear(fix.Refusal(build.Name+" patches this file and does not build here, so nothing shows what the edit does to it"), []string{name})
+				}
+			}
 		case build.Objects == nil:
-			// What did not build cannot get worse.
 		case now == nil:
-			return fix.Refusal(build.Name + " would no longer build")
+			t.hear(fix.Refusal(build.Name+" would no longer build"), namesOf(build.Parts))
 		case len(now) != len(build.Objects):
-			return fix.Refusal(build.Name + " would give other objects")
+			t.hear(fix.Refusal(build.Name+" would give other objects"), namesOf(build.Parts))
 		default:
 			for i, object := range build.Objects {
-				verdict = verdict.And(g.judgeObject(object, now[i].Node).In(build.Name))
+				t.hear(t.judgeObject(object, now[i].Node).In(build.Name), filesOf(object))
 			}
 		}
 	}
-	return verdict
+	for name := range t.edits {
+		if user := t.Repo.UnseenUse(name); user != nil {
+			t.hear(fix.Refusal(user.String()+" in "+user.File().Name+" uses this file too, and is not checked"), []string{name})
+		}
+	}
 }
 
-func (g *gate) judgeObject(object *repo.Object, after *manifest.Node) fix.Verdict {
+func namesOf(all []*files.File) (names []string) {
+	for _, file := range all {
+		names = append(names, file.Name)
+	}
+	return names
+}
+
+func filesOf(object *repo.Object) (names []string) {
+	for _, origin := range object.Origins {
+		names = append(names, origin.Document.Owner.Name)
+	}
+	return names
+}
+
+func (t *trial) judgeObject(object *repo.Object, after *manifest.Node) fix.Verdict {
 	// What only carries a release's values is judged by the render of that release.
-	isCarrier := object.Kind == "ConfigMap" || object.Kind == "Secret" || slices.ContainsFunc(g.checks, func(c *releaseCheck) bool {
-		return c.Object != nil && c.Object.Kind == object.Kind
-	})
-	if isCarrier || manifest.Equal(object.Node, after) {
+	isCarrier := func() bool {
+		return object.Kind == "ConfigMap" || object.Kind == "Secret" || slices.ContainsFunc(t.checks, func(c *releaseCheck) bool {
+			return c.Object != nil && c.Object.Kind == object.Kind
+		})
+	}
+	if manifest.Equal(object.Node, after) || isCarrier() {
 		return fix.Verdict{Safety: finding.Safe}
 	}
-	return fix.GateObject(object.Node, repaired(object.File().Name, object.Node, g.opts.Options, g.opts.Fix), after)
+	return fix.GateObject(object.Node, repaired(object.File().Name, object.Node, t.opts.Options, t.opts.Fix), after)
 }
 
 // judgeReleases holds each release to the values that its own check has left it with.
-func (g *gate) judgeReleases(ctx context.Context, after *workspace.Workspace, edits editSet) fix.Verdict {
-	verdict := fix.Verdict{Safety: finding.Safe}
-	for _, c := range g.checks {
-		if c.Origin != release.Declared || g.repairsObjectOf(c, edits) {
-			continue
-		}
-		switch now := after.Counterpart(g.Workspace, c.Release); {
-		case now != nil:
-			verdict = verdict.And(c.judgeAgainst(ctx, now, edits).In(c.Object.String() + " of " + c.Object.Deployer()))
-		case !g.Repo.Unbuilt[c.Object.File()]: // Otherwise it stood in for a build that the edits have mended.
-			return fix.Refusal(c.Object.String() + " would no longer be found")
+func (t *trial) judgeReleases(ctx context.Context) {
+	for _, c := range t.checks {
+		switch {
+		case c.Origin == release.Declared:
+			t.judgeDeclared(ctx, c)
+		case c.Chart.Load == nil: // Values alone are no deployment.
+		case len(c.Values) > 0 || !t.hasFixesOf(c):
+			t.judgeRelease(ctx, c, t.after.Counterpart(c.Release), "chart "+c.Chart.Name)
+		default:
+			// The chart's own check has proved the edit of its defaults, but not with other values on top.
+			for _, variant := range t.Variants(c.Release) {
+				check := &releaseCheck{Release: variant, opts: c.opts, outcome: &values.Outcome{}}
+				t.judgeRelease(ctx, check, t.after.Counterpart(variant), "chart "+c.Chart.Name+" with "+variant.Values[0].FileName())
+			}
 		}
 	}
-	return verdict
+}
+
+func (t *trial) judgeDeclared(ctx context.Context, c *releaseCheck) {
+	name := c.Object.String()
+	if deployer := c.Object.Deployer(); deployer != "." {
+		name += " (deployed from " + deployer + ")"
+	}
+	switch now := t.after.Counterpart(c.Release); {
+	case now == nil && t.Repo.Unbuilt[c.Object.File()]: // It stood in for a build that the edits have mended.
+	case now == nil:
+		t.hear(fix.Refusal(name+" would no longer be found"), filesOf(c.Object))
+	case t.repairsObjectOf(c):
+		// That is meant to change its values, so nothing has foreseen what the edit of another of its files does.
+		for _, values := range now.Values {
+			if file := values.FileName(); t.isEdited(file) && !slices.Contains(filesOf(c.Object), file) {
+				t.hear(fix.Refusal(name+" uses this file too, and must be repaired first"), []string{file})
+			}
+		}
+	default:
+		t.judgeRelease(ctx, c, now, name)
+	}
 }
 
 // repairsObjectOf reports whether the edits repair the object that declares a release, as they do when its values have
-// slipped out of their place. That is meant to change the values.
-func (g *gate) repairsObjectOf(c *releaseCheck, edits editSet) bool {
-	return slices.ContainsFunc(g.documents.Findings, func(f finding.Finding) bool {
-		return f.Fixed() && edits[f.File].File != nil && f.Object.Kind == c.Object.Kind &&
+// slipped out of their place.
+func (t *trial) repairsObjectOf(c *releaseCheck) bool {
+	return slices.ContainsFunc(t.documents.Findings, func(f finding.Finding) bool {
+		return f.Fixed() && t.isEdited(f.File) && f.Object.Kind == c.Object.Kind &&
 			slices.ContainsFunc(c.Object.Origins, func(o repo.Origin) bool {
-				return o.Document == o.Document.Owner.DocumentAt(f.Line) && o.Document.Owner.Name == f.File
+				return o.Document.Owner.Name == f.File && o.Document == o.Document.Owner.DocumentAt(f.Line)
 			})
 	})
 }
 
-// judgeAgainst takes the same release as the edited files give it.
-func (c *releaseCheck) judgeAgainst(ctx context.Context, now *release.Release, edits editSet) fix.Verdict {
-	hasFixes := len(c.outcome.Edits) > 0 && edits[c.outcome.Edits[0].File.Name].File != nil
-	if !hasFixes && slices.EqualFunc(c.Values, now.Values, func(a, b release.Values) bool { return a.ReadsAs(&b.Source) }) {
-		return fix.Verdict{Safety: finding.Safe}
-	}
-	var chart *render.Chart
-	if c.Chart.Load != nil {
-		// The check has reported a chart that does not load, or is of another version.
-		if loaded, err := c.Chart.Load(ctx); err == nil && !c.Chart.Excludes(loaded.Version()) {
-			chart = loaded.In(c.opts.Pool)
-		}
-	}
-	target, err := c.target(chart)
-	edited := releaseCheck{Release: now}
-	sources, editedErr := edited.sources(chart)
-	if err != nil || editedErr != nil {
-		return fix.Refusal("its values cannot be read")
-	}
+func (t *trial) hasFixesOf(c *releaseCheck) bool {
+	return len(c.outcome.Edits) > 0 && t.isEdited(c.outcome.Edits[0].File.Name)
+}
+
+// judgeRelease takes the same release as the edited files give it.
+func (t *trial) judgeRelease(ctx context.Context, c *releaseCheck, now *release.Release, name string) {
 	var expected *layer.Stack
-	if hasFixes {
+	if t.hasFixesOf(c) {
 		expected = c.outcome.Stack
 	}
-	return values.Foresees(target, expected, sources, c.opts.Options)
+	sameValues := expected == nil && slices.EqualFunc(c.Values, now.Values, func(a, b release.Values) bool { return a.ReadsAs(&b.Source) })
+	if sameValues && len(t.after.Defaults) == 0 {
+		return
+	}
+	files, edited := slices.Clone(t.after.Defaults), &releaseCheck{Release: now, opts: c.opts}
+	for _, values := range slices.Concat(c.Values, now.Values) {
+		files = append(files, values.FileName())
+	}
+	chart := c.usableChart(ctx)
+	editedChart := chart
+	if chart != nil && len(t.after.Defaults) > 0 {
+		if other := edited.usableChart(ctx); other == nil || !reflect.DeepEqual(other.Defaults(), chart.Defaults()) {
+			editedChart = other
+		}
+	}
+	if sameValues && editedChart == chart {
+		return
+	}
+	before, err := c.target(chart)
+	after, afterErr := edited.target(editedChart)
+	if err != nil || afterErr != nil || chart != nil && editedChart == nil {
+		t.hear(fix.Refusal("its values cannot be read").In(name), files)
+		return
+	}
+	// A patch that the edits add is no change of the values, and has its own proof.
+	if after.PostRender = before.PostRender; editedChart == chart {
+		after.Chart = before.Chart
+	}
+	t.hear(values.Foresees(before, expected, after, c.opts.Options).In(name), files)
+}
+
+// usableChart gives nil for a chart that is not at hand, does not load, or is of another version. The check has said which.
+func (c *releaseCheck) usableChart(ctx context.Context) *render.Chart {
+	if c.Chart.Load == nil {
+		return nil
+	}
+	chart, err := c.Chart.Load(ctx)
+	if err != nil || c.Chart.Excludes(chart.Version()) {
+		return nil
+	}
+	return chart.In(c.opts.Pool)
 }

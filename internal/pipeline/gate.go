@@ -44,6 +44,11 @@ func (s *survey) holdToGate(ctx context.Context) error {
 	return nil
 }
 
+// sharesFiles is false for plain manifests, and for one chart with its -f files: their own check has seen all that uses them.
+func (s *survey) sharesFiles() bool {
+	return s.Repo != nil || slices.ContainsFunc(s.checks, func(c *releaseCheck) bool { return c.Chart.IsFolder && len(c.Values) == 0 })
+}
+
 // isJudgedAt reports whether the gate at a level decides on a fix. A fix that the run makes is judged with all that it
 // makes, and one that it only offers at the lowest level that would make it.
 func (s *survey) isJudgedAt(f *finding.Fix, level finding.FixLevel) bool {
@@ -112,47 +117,77 @@ type gate struct {
 	refused map[string]fix.Verdict
 }
 
-// admit tries all the sets at once, and apart only where they do not pass together.
+// admit tries all the sets at once. It refuses each that is alone to blame for an objection, and otherwise tries them apart.
 func (g *gate) admit(ctx context.Context, sets []editSet) error {
 	if len(sets) == 0 {
 		return nil
 	}
-	all := editSet{}
-	for _, set := range slices.Concat(g.admitted, sets) {
-		maps.Copy(all, set)
-	}
-	verdict, err := g.judge(ctx, all)
-	switch {
-	case err != nil:
-		return err
-	case g.opts.Fix.Allows(verdict.Safety):
+	objections, err := g.judge(ctx, slices.Concat(g.admitted, sets))
+	if len(objections) == 0 || err != nil {
 		g.admitted = append(g.admitted, sets...)
-	case len(sets) > 1:
-		return cmp.Or(g.admit(ctx, sets[:len(sets)/2]), g.admit(ctx, sets[len(sets)/2:]))
-	default:
-		for name := range sets[0] {
-			g.refused[name] = verdict
+		return err
+	}
+	setOf := map[string]int{}
+	for i, set := range sets {
+		for name := range set {
+			setOf[name] = i
 		}
 	}
-	return nil
+	verdicts := map[int]fix.Verdict{}
+	for _, o := range objections {
+		suspects := map[int]bool{}
+		for _, name := range o.files {
+			if i, isEdited := setOf[name]; isEdited || len(sets) == 1 {
+				suspects[i] = true
+			}
+		}
+		for i := range suspects {
+			if len(suspects) == 1 {
+				verdicts[i] = cmp.Or(verdicts[i], o.Verdict).And(o.Verdict)
+			}
+		}
+	}
+	if len(verdicts) == 0 && len(sets) > 1 {
+		return cmp.Or(g.admit(ctx, sets[:len(sets)/2]), g.admit(ctx, sets[len(sets)/2:]))
+	}
+	var rest []editSet
+	for i, set := range sets {
+		verdict, isRefused := verdicts[i]
+		if !isRefused && len(sets) > 1 {
+			rest = append(rest, set)
+			continue
+		}
+		for name := range set {
+			g.refused[name] = cmp.Or(verdict, objections[0].Verdict)
+		}
+	}
+	return g.admit(ctx, rest)
 }
 
 func (g *gate) verdictOn(file string) fix.Verdict {
 	return cmp.Or(g.refused[file], fix.Verdict{Safety: finding.Safe})
 }
 
-// judge gives the worst verdict of any deployment on the edits.
-func (g *gate) judge(ctx context.Context, edits editSet) (fix.Verdict, error) {
-	contents := map[string][]byte{}
-	for name, e := range edits {
-		var err error
+// judge gives the objections to some edits.
+func (g *gate) judge(ctx context.Context, sets []editSet) (_ []objection, err error) {
+	t, contents := trial{survey: g.survey, edits: editSet{}}, map[string][]byte{}
+	for _, set := range sets {
+		maps.Copy(t.edits, set)
+	}
+	for name, e := range t.edits {
 		if contents[name], err = finding.Edited(e); err != nil {
-			return fix.Refusal("the releases that share " + name + " need different repairs of it"), nil
+			t.hear(fix.Refusal("the releases that share "+name+" need different repairs of it"), []string{name})
 		}
 	}
-	after, err := g.Workspace.With(ctx, contents)
-	if err != nil {
-		return fix.Verdict{}, err
+	if len(t.objections) > 0 {
+		return t.objections, nil
 	}
-	return g.judgeBuilds(after).And(g.judgeReleases(ctx, after, edits)), ctx.Err()
+	if t.after, err = g.With(ctx, contents); err != nil {
+		return nil, err
+	}
+	if t.Repo != nil {
+		t.judgeBuilds()
+	}
+	t.judgeReleases(ctx)
+	return t.objections, ctx.Err()
 }

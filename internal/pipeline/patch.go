@@ -52,7 +52,7 @@ func postRenderersPath() manifest.Path { return manifest.Keys("spec", "postRende
 func (c *releaseCheck) offer() offer {
 	o := offer{releaseCheck: c}
 	// Flux refuses a repeated key before it comes to any patch.
-	isRepeat := func(f finding.Finding) bool { return f.Class == finding.RepeatedKey }
+	isRepeat := func(f finding.Finding) bool { return f.Class == finding.RepeatedKey && f.Severity == finding.Error }
 	if !c.Patchable || c.otherVersion || slices.ContainsFunc(c.outcome.Findings, isRepeat) {
 		return o
 	}

@@ -40,7 +40,7 @@ func Run(ctx context.Context, w *workspace.Workspace, opts Options) (*finding.Re
 		return nil, errors.New("--probe needs a chart among the targets")
 	}
 	s, err := newSurvey(ctx, w, opts, func(int) *values.Outcome { return nil })
-	if err == nil && w.Repo != nil {
+	if err == nil && s.sharesFiles() {
 		err = s.holdToGate(ctx)
 	}
 	if err != nil {

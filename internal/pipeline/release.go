@@ -92,7 +92,7 @@ func (c *releaseCheck) target(chart *render.Chart) (values.Release, error) {
 	declared := c.Origin == release.Declared
 	target := values.Release{
 		Installer: c.Installer, Chart: chart, Name: c.Name, APIVersions: c.APIVersions, Sources: sources, SkipSchema: c.SkipSchema,
-		Unknowns: declared, RefusesRepeats: c.Patchable, OwnChart: !declared && chart != nil,
+		Unknowns: declared, RefusesRepeats: c.Patchable, SparesHooks: !c.PatchesHooks(), OwnChart: !declared && chart != nil,
 	}
 	if len(c.PostRenderers) > 0 {
 		target.PostRender = c.postRender

@@ -14,8 +14,8 @@ import (
 )
 
 // scan reads the builds and the declared releases. One that several clusters install with the same values stands once.
-func (w *Workspace) scan(ctx context.Context, manifests, kustomizations []*files.File, opts release.Options) (err error) {
-	if w.Repo, err = repo.Scan(ctx, w.Tree, manifests, kustomizations); err != nil {
+func (w *Workspace) scan(ctx context.Context, manifests, kustomizations []*files.File, named []string, opts release.Options) (err error) {
+	if w.Repo, err = repo.Scan(ctx, w.Tree, manifests, kustomizations, named); err != nil {
 		return err
 	}
 	w.declared, w.keys = map[string]*release.Release{}, map[*release.Release]string{}
@@ -32,15 +32,4 @@ func (w *Workspace) scan(ctx context.Context, manifests, kustomizations []*files
 		}
 	}
 	return nil
-}
-
-// With gives the builds and the declared releases, without their charts, as they would be if some files had other
-// contents. It takes them by name, and only a workspace that has a Repo.
-func (w *Workspace) With(ctx context.Context, contents map[string][]byte) (*Workspace, error) {
-	return w.reopen(ctx, w.Tree.With(contents))
-}
-
-// Counterpart finds, in what With gave, the release that another workspace has too. It gives nil if that is gone.
-func (w *Workspace) Counterpart(other *Workspace, r *release.Release) *release.Release {
-	return w.declared[other.keys[r]]
 }

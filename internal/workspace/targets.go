@@ -50,7 +50,7 @@ func (o *opener) addTarget(target string) error {
 		}
 		return nil
 	case info.IsDir():
-		o.hasFolder = true
+		o.folders = append(o.folders, path)
 		return o.Tree.Walk(target, o.enter, func(name, path string) error { return o.addFile(name, path, classifyFound) })
 	default:
 		return o.addFile(target, path, classifyNamed)

@@ -94,7 +94,7 @@ func Open(ctx context.Context, tree *files.Tree, request Request) (*Workspace, e
 			return nil, err
 		}
 	}
-	if len(request.Targets) == 2 && len(o.namedCharts) == 1 && len(o.values) == 1 && !o.hasFolder {
+	if len(request.Targets) == 2 && len(o.namedCharts) == 1 && len(o.values) == 1 && len(o.folders) == 0 {
 		w.Unpaired = o.values[0].Name
 	}
 	if err := o.addDeclared(ctx); err != nil {
@@ -114,8 +114,8 @@ type opener struct {
 	kustomizations, values []*files.File
 	// namedCharts are folders, archives and references. foundCharts were met inside a folder.
 	namedCharts, foundCharts []release.Chart
-	// hasFolder is set when the user named a folder that is not a chart.
-	hasFolder bool
+	// folders are the real paths of those that the user named, and that are no charts.
+	folders []string
 	// seen holds real paths, so that each target counts once however many names lead to it.
 	seen map[string]bool
 	// loaders load the charts of declared releases, each once. They are keyed by real path, or by cacheKey.
@@ -126,7 +126,7 @@ type opener struct {
 func (o *opener) addDeclared(ctx context.Context) error {
 	// This parses nothing, so that plain manifests lose no time.
 	if len(o.kustomizations) == 0 && !slices.ContainsFunc(o.Manifests, func(file *files.File) bool {
-		return mayHoldRelease(files.AsUTF8(file.Data)) || !o.hasFolder && repo.NearKustomization(o.Tree, file)
+		return mayHoldRelease(files.AsUTF8(file.Data)) || len(o.folders) == 0 && repo.NearKustomization(o.Tree, file)
 	}) {
 		if len(o.Charts) > 0 {
 			return errors.New("--chart is for HelmReleases and Applications, and the targets hold none; for a values file, use `check CHART -f FILE`")
@@ -137,12 +137,12 @@ func (o *opener) addDeclared(ctx context.Context) error {
 		o.WillRender()
 	}
 	manifests, kustomizations := o.Manifests, o.kustomizations
-	opts := release.Options{Namespace: o.Namespace, APIVersions: o.APIVersions, Whole: o.hasFolder}
+	opts := release.Options{Namespace: o.Namespace, APIVersions: o.APIVersions, Whole: len(o.folders) > 0}
 	o.reopen = func(ctx context.Context, tree *files.Tree) (*Workspace, error) {
 		w := &Workspace{Tree: tree}
-		return w, w.scan(ctx, tree.Counterparts(manifests), tree.Counterparts(kustomizations), opts)
+		return w, w.scan(ctx, tree.Counterparts(manifests), tree.Counterparts(kustomizations), o.folders, opts)
 	}
-	if err := o.scan(ctx, manifests, kustomizations, opts); err != nil {
+	if err := o.scan(ctx, manifests, kustomizations, o.folders, opts); err != nil {
 		return err
 	}
 	o.Manifests, o.values = o.Repo.Applied(), slices.DeleteFunc(o.values, o.Repo.Claimed)
@@ -186,7 +186,7 @@ func (o *opener) addUndeclared() error {
 		}
 	}
 	origin := release.Named
-	if o.hasFolder {
+	if len(o.folders) > 0 {
 		origin = release.Found
 	}
 	for _, file := range o.values {

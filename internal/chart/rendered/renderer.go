@@ -34,8 +34,8 @@ type Release struct {
 	PostRender func([]render.Manifest) ([]render.Manifest, error)
 	// Unknowns makes a scalar that holds ${var} or ENC[...] cause no finding.
 	Unknowns bool
-	// RefusesRepeats makes any repeated key in the output an error, as it is for Flux.
-	RefusesRepeats bool
+	// RefusesRepeats makes a repeated key in the output an error, as it is for Flux. SparesHooks leaves hooks out of that.
+	RefusesRepeats, SparesHooks bool
 	// SkipSchema leaves values.schema.json out, as Helm's --skip-schema-validation does.
 	SkipSchema bool
 	// OwnChart says that a chart in a folder is the user's to edit. With no Sources, its values.yaml is then fixed.
@@ -191,7 +191,7 @@ func (r *Renderer) applyRules(v *Result) error {
 		}
 	}
 	for _, found := range result.Findings {
-		if r.RefusesRepeats && found.Class == finding.RepeatedKey && owners[found.Origin.Document] != nil {
+		if d := owners[found.Origin.Document]; r.RefusesRepeats && found.Class == finding.RepeatedKey && d != nil && (!r.SparesHooks || !d.IsHook()) {
 			found.Severity, found.Effect = finding.Error, "Flux passes every release through Kustomize, which refuses a repeated key, so the install fails."
 			opts.Policy.Judge(&found)
 		}

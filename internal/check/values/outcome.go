@@ -99,29 +99,36 @@ func chartFaults(issues []issue, opts check.Options) []ChartFault {
 	})
 }
 
-// Foresees judges other sources of a release, as edited files give them, beside the values that its check foresaw.
-// Those are the release's own sources if expected is nil.
-func Foresees(release Release, expected *layer.Stack, edited []layer.Source, opts check.Options) fix.Verdict {
-	after, err := release.Open(edited...)
-	if err != nil {
-		return fix.Refusal("its values could no longer be read")
-	}
+// Foresees judges a release as edited files give it, beside the one that its check foresaw. That has the expected values,
+// or its own if those are nil.
+func Foresees(release Release, expected *layer.Stack, edited Release, opts check.Options) fix.Verdict {
+	after, err := release.Open(edited.Sources...)
 	if expected == nil {
-		if expected, err = release.Open(release.Sources...); err != nil {
+		var unreadable error
+		if expected, unreadable = release.Open(release.Sources...); unreadable != nil {
 			return fix.Verdict{Safety: finding.Safe} // What Helm could not read cannot get worse.
 		}
 	}
-	if after.ReadsAs(expected) {
+	switch {
+	case err != nil:
+		return fix.Refusal("its values could no longer be read")
+	case after.ReadsAs(expected) && edited.Chart == release.Chart:
 		return fix.Verdict{Safety: finding.Safe}
-	}
-	renderer, err := rendered.NewRenderer(release, opts)
-	if err != nil || release.Chart == nil {
+	case release.Chart == nil:
 		return fix.Refusal("the values would change, and its chart is not at hand")
 	}
-	foreseen, err := renderer.Check(expected)
-	actual, actualErr := renderer.Check(after)
+	foreseen, err := checkOnce(release, expected, opts)
+	actual, actualErr := checkOnce(edited, after, opts)
 	if err != nil || actualErr != nil {
 		return fix.Refusal("the values would change, and its chart does not render")
 	}
 	return fix.GateRender(foreseen, actual)
+}
+
+func checkOnce(release Release, stack *layer.Stack, opts check.Options) (*rendered.Result, error) {
+	renderer, err := rendered.NewRenderer(release, opts)
+	if err != nil {
+		return nil, err
+	}
+	return renderer.Check(stack)
 }

@@ -106,14 +106,20 @@ func fallenOut(p *pass) (issues []issue) {
 		part, _ := p.Stack.Origin(s.Path)
 		var keys []string
 		safety := finding.Safe
+		adjoining, isFaulty := part.Adjoining(), slices.ContainsFunc(p.Holding(s), p.HasErrorIn)
 		for at, entry := range part.Following() {
 			field := schema.Block(s.Role).Elem.Fields[entry.Name]
-			if field == nil || len(schema.Walk(entry.Value, field)) > 0 || isRead(p.Result, s.Path.Parent().Key(entry.Name)) {
+			if field == nil || entry.Value.Anchor != "" || len(schema.Walk(entry.Value, field)) > 0 || isRead(p.Result, s.Path.Parent().Key(entry.Name)) {
 				continue
 			}
-			// Away from the list, so common a word may be about anything.
-			if at > len(keys) && slices.Contains([]string{"key", "value", "operator"}, entry.Name) {
-				safety = finding.Unsafe
+			// So common a word may be about anything, unless it adjoins the list and an item cannot do without it.
+			if slices.Contains([]string{"key", "value", "operator"}, entry.Name) {
+				adjoins := at == len(keys) && at < len(adjoining)
+				if !adjoins && !isFaulty {
+					continue
+				} else if !adjoins || !isFaulty {
+					safety = finding.Unsafe
+				}
 			}
 			keys = append(keys, entry.Name)
 		}

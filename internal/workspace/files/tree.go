@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -190,31 +189,4 @@ func cause(err error) error {
 		return pathErr.Err
 	}
 	return err
-}
-
-// With gives a tree in which some files that have been read, taken by name, have other contents.
-func (t *Tree) With(contents map[string][]byte) *Tree {
-	other := &Tree{WorkDir: t.WorkDir, AbsoluteNames: t.AbsoluteNames, fsys: t.fsys, files: maps.Clone(t.files), allowed: t.allowed, contents: contents}
-	for path, file := range t.files {
-		other.files[path] = other.counterpart(file)
-	}
-	return other
-}
-
-// Counterparts gives files of the tree that this one was made of, as this one has them.
-func (t *Tree) Counterparts(files []*File) []*File {
-	own := make([]*File, len(files))
-	for i, file := range files {
-		if own[i] = t.files[file.Path]; own[i] == nil {
-			own[i] = t.counterpart(file)
-		}
-	}
-	return own
-}
-
-func (t *Tree) counterpart(file *File) *File {
-	if data, edited := t.contents[file.Name]; edited {
-		return &File{Name: file.Name, Path: file.Path, Data: data, Piped: file.Piped}
-	}
-	return file
 }

@@ -30,16 +30,20 @@ func (s *scanner) build(f folder, trail []string) bool {
 	if f.owner.Document == nil {
 		return false
 	}
-	key := f.dir + "\x00"
+	// Clusters that give a folder the same spec share its build. An edit may change that spec, so a Build is known by its owner.
+	key, owner := f.dir+"\x00", ""
 	if f.flux != nil {
-		key += string(manifest.JSON(manifest.Get(f.flux.Node, "spec")))
+		key, owner = key+string(manifest.JSON(manifest.Get(f.flux.Node, "spec"))), fmt.Sprint(f.flux.Object, trail)
 	}
 	objects, done := s.builds[key]
 	if !done {
-		objects = s.runBuild(f)
+		parts := s.partsOf(f)
+		objects = s.runBuild(f, parts)
 		s.builds[key] = objects
-		s.Builds = append(s.Builds, Build{key, f.owner.Document.Owner.Name, objects})
+		patched, all := parts.files()
+		s.Builds = append(s.Builds, Build{f.dir + owner, f.owner.Document.Owner.Name, patched, append(all, f.owner.Document.Owner), objects})
 	}
+	s.built[f.dir+owner] = objects
 	if s.isNew(key) {
 		for _, object := range objects {
 			s.meet(object, trail)
@@ -49,12 +53,11 @@ func (s *scanner) build(f folder, trail []string) bool {
 }
 
 // runBuild gives nil if the build fails.
-func (s *scanner) runBuild(f folder) []*Object {
+func (s *scanner) runBuild(f folder, parts *parts) []*Object {
 	request := kustomize.Request{Dir: f.dir, Overlay: f.overlay, Tree: s.Tree, From: f.owner.Document.Owner}
 	if f.kustomization == nil {
 		request.Resources = relativeTo(f.dir, f.resources)
 	}
-	parts := s.partsOf(f)
 	output, err := kustomize.Build(request)
 	for _, omission := range output.Omissions {
 		s.reportOmission(omission, f.owner)

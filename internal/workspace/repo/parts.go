@@ -120,6 +120,22 @@ func (p *parts) apply(patches []patch, held []*files.File) {
 	}
 }
 
+// files gives those whose objects are patched, and all that go into the build.
+func (p *parts) files() (patched, all []*files.File) {
+	for file, patches := range p.patches {
+		if all = append(all, file); len(patches) > 0 {
+			patched = append(patched, file)
+		}
+		for _, patch := range patches {
+			all = append(all, patch.origins[0].Document.Owner)
+		}
+	}
+	for _, in := range p.inputs {
+		all = append(all, in.file)
+	}
+	return patched, all
+}
+
 // claim opens a file that is only a part of a build, or gives nil.
 func (p *parts) claim(name string, kustomization *files.File) *files.File {
 	file, _ := p.Claim(filepath.Join(filepath.Dir(kustomization.Path), name), kustomization) // The build reports it.

@@ -33,8 +33,10 @@ type Repo struct {
 	uses       map[*files.File]use
 	byName     map[kindAndName][]*Object
 	generators []*Object
-	// builds keeps the objects of each folder and overlay, which clusters share.
-	builds map[string][]*Object
+	// builds keeps the objects of each folder and overlay, which clusters share. built has them by the key of a Build.
+	builds, built map[string][]*Object
+	// unexpanded holds the objects that deploy in ways which the scan does not follow.
+	unexpanded []*Object
 }
 
 type kindAndName struct{ kind, name string }
@@ -50,15 +52,16 @@ const (
 	claimed
 )
 
-// Scan reads manifests and kustomization files, and all that they lead to.
-func Scan(ctx context.Context, tree *files.Tree, manifests, kustomizations []*files.File) (*Repo, error) {
+// Scan reads manifests and kustomization files, and all that they lead to. A kustomization in one of the named folders
+// is deployed by itself, even if others use it as a base.
+func Scan(ctx context.Context, tree *files.Tree, manifests, kustomizations []*files.File, named []string) (*Repo, error) {
 	r := &Repo{Tree: tree, Unbuilt: map[*files.File]bool{}, deployed: map[*files.File]bool{}, uses: map[*files.File]use{}, byName: map[kindAndName][]*Object{}}
 	for _, file := range slices.Concat(manifests, kustomizations) {
 		file.Decode()
 	}
-	r.builds = map[string][]*Object{}
+	r.builds, r.built = map[string][]*Object{}, map[string][]*Object{}
 	s := &scanner{Repo: r}
-	for _, start := range s.starts(manifests, kustomizations) {
+	for _, start := range s.starts(manifests, kustomizations, named) {
 		if err := s.scan(ctx, start); err != nil {
 			return nil, err
 		}
@@ -70,12 +73,14 @@ func Scan(ctx context.Context, tree *files.Tree, manifests, kustomizations []*fi
 type Build struct {
 	// Key is the same in two scans of a repository, and Name is the file that a report names.
 	Key, Name string
+	// Patched holds the files whose objects it patches, and Parts those and all others that go into it.
+	Patched, Parts []*files.File
 	// Objects are those of every kind that came out. They are nil if the build failed.
 	Objects []*Object
 }
 
 // Built gives the objects of the build with a key, or nil if it failed or was not run.
-func (r *Repo) Built(key string) []*Object { return r.builds[key] }
+func (r *Repo) Built(key string) []*Object { return r.built[key] }
 
 // Applied gives the files whose objects reach the cluster as they are written, by name.
 func (r *Repo) Applied() []*files.File {
@@ -148,7 +153,7 @@ func (r *Repo) Referenced(from *Object, reference *manifest.Node) *Object {
 // isIndexed reports whether objects of a kind describe releases, or can be referred to by one.
 func isIndexed(kind string) bool {
 	switch kind {
-	case "HelmRelease", "Application", "Kustomization", "ConfigMap", "Secret",
+	case "HelmRelease", "Application", "ApplicationSet", "ResourceSet", "Kustomization", "ConfigMap", "Secret",
 		"HelmRepository", "OCIRepository", "GitRepository", "HelmChart", "ArtifactGenerator":
 		return true
 	}

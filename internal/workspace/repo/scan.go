@@ -26,7 +26,7 @@ type scanner struct {
 func (s *scanner) scan(ctx context.Context, start *start) error {
 	s.visited = map[string]bool{}
 	trail := []string{start.dir}
-	if start.kustomization != nil && s.uses[start.kustomization] == unused {
+	if start.kustomization != nil && (s.uses[start.kustomization] == unused || start.isBaseToo) {
 		s.visitKustomization(start.kustomization, trail)
 	}
 	for _, file := range start.files {
@@ -126,6 +126,9 @@ func (s *scanner) meet(object *Object, trail []string) {
 	met := *object
 	met.trail, met.deployer = trail, s.NameOf(trail[0])
 	s.index(&met)
+	if isUnexpanded(&met) {
+		s.unexpanded = append(s.unexpanded, &met)
+	}
 	if isFluxKustomization(&met) {
 		s.pending = append(s.pending, &met)
 	}

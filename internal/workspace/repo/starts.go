@@ -16,6 +16,8 @@ type start struct {
 	kustomization *files.File
 	files         []*files.File
 	rank          rank
+	// isBaseToo is set for a kustomization that is deployed by itself, although others include it.
+	isBaseToo bool
 }
 
 // rank orders the starts, so that a folder is met through what deploys it, with that one's namespace and
@@ -32,16 +34,17 @@ const (
 	leftover
 )
 
-func (s *scanner) starts(manifests, kustomizations []*files.File) []*start {
+func (s *scanner) starts(manifests, kustomizations []*files.File, named []string) []*start {
 	var starts []*start
 	included, kustomized := s.included(kustomizations), map[string]bool{}
+	wanted := slices.Concat(named, s.applicationFolders(manifests))
 	for _, file := range kustomizations {
 		dir := filepath.Dir(file.Path)
 		kustomized[dir] = true
 		if manifest.Text(manifest.Get(rootOf(file), "kind")) == "Component" {
 			s.claimParts(file)
-		} else if !included[dir] {
-			starts = append(starts, &start{dir: dir, kustomization: file})
+		} else if isWanted := included[dir] && slices.Contains(wanted, dir); isWanted || !included[dir] {
+			starts = append(starts, &start{dir: dir, kustomization: file, isBaseToo: isWanted})
 		}
 	}
 	byDir := map[string]*start{}
