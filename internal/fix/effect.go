@@ -135,7 +135,8 @@ func (e *effect) unaccounted(p pair, paths []manifest.Path) (changes []change) {
 func (e *effect) loss(p pair, path manifest.Path, lost leaves) string {
 	for _, s := range e.before.Settings {
 		_, still := manifest.At(e.after.Stack.Tree, s.Path)
-		if leavesOf(still).shares(lost) && slices.ContainsFunc(e.before.Holding(s), func(b rendered.Block) bool { return b.Document == p.before }) {
+		reached := func(b rendered.Block) bool { return b.Document == p.before }
+		if still != nil && e.isPresetFor(s, path) || leavesOf(still).shares(lost) && slices.ContainsFunc(e.before.Holding(s), reached) {
 			return fmt.Sprintf("%s would lose %s of %s", p.before.Object(), s.Path, origin.PlaceOf(e.before.Stack, s.Path).Location())
 		}
 	}
@@ -143,4 +144,11 @@ func (e *effect) loss(p pair, path manifest.Path, lost leaves) string {
 		return fmt.Sprintf("%s would lose a part of its %s", p.before.Object(), nameOfBlock(path))
 	}
 	return ""
+}
+
+// isPresetFor reports whether a setting is a word, such as hard, that the user chose for a block beside an edited setting.
+func (e *effect) isPresetFor(s setting.Setting, path manifest.Path) bool {
+	_, role := blockOn(path)
+	return s.IsWord() && !s.IsEmpty() && podField(s.Role) == role && !e.before.Usage.IsDefault(s.Path, s.Node) &&
+		slices.ContainsFunc(e.edited, func(other setting.Setting) bool { return other.Path.HasPrefix(s.Path.Parent()) })
 }

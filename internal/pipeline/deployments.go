@@ -100,6 +100,7 @@ func (t *trial) judgeObject(object *repo.Object, after *manifest.Node) fix.Verdi
 func (t *trial) judgeReleases(ctx context.Context) {
 	for _, c := range t.checks {
 		switch {
+		case c.Replaced != nil: // A base is no deployment.
 		case c.Origin == release.Declared:
 			t.judgeDeclared(ctx, c)
 		case c.Chart.Load == nil: // Values alone are no deployment.

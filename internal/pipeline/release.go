@@ -47,6 +47,9 @@ func (c *releaseCheck) check(ctx context.Context) error {
 	if c.Origin == release.Declared {
 		c.opts.Policy.Annotated = finding.IgnoredBy(c.Object.Node)
 	}
+	if c.Replaced != nil {
+		c.opts.Fix = finding.FixNone
+	}
 	if c.Chart.Load == nil {
 		return c.checkAlone()
 	}

@@ -29,6 +29,7 @@ func newSurvey(ctx context.Context, w *workspace.Workspace, opts Options, known 
 	if err != nil {
 		return nil, err
 	}
+	keepNotesOfBases(checks)
 	offerPatches(checks, opts.Options)
 	for _, c := range checks {
 		c.useKnownName(w.Tree)

@@ -107,8 +107,7 @@ func (t *tracer) result() (*finding.Result, error) {
 				opts.Policy.Ignore = append(opts.Policy.Ignore, ignoreOf(f))
 			}
 			if document := file.DocumentAt(f.Line); t.bases[document] && f.Severity == finding.Error && holdsInAPart(f) && !isUnknown(document.Root(), f.Path) {
-				f.Severity, f.Fix, f.Effect = finding.Note, f.Fix.Suggested(), "Each overlay that was checked replaces or completes this, but a new one may not."
-				result.Findings = append(result.Findings, f)
+				result.Findings = append(result.Findings, asNoteOfBase(f))
 			}
 		}
 		if !anyConfirmed {

@@ -37,6 +37,8 @@ type Release struct {
 	SkipSchema  bool
 	Installer   rendered.Installer
 
+	// Replaced is set for a base that is not deployed itself. It leads to the values in its object that each overlay replaces.
+	Replaced []manifest.Path
 	// Incomplete is set when some of the values could not be seen.
 	Incomplete bool
 	// Findings say which.

@@ -91,6 +91,16 @@ func indexOf(item, list *manifest.Node, likely int) int {
 	return likely
 }
 
+// Unpatched gives the object as its own document has it, or nil if no patch applies to it.
+func (o *Object) Unpatched() *Object {
+	if len(o.Origins) < 2 || o.Origins[0].Node == nil {
+		return nil
+	}
+	base := *o
+	base.Object, base.Node, base.Origins = finding.ObjectOf(o.Origins[0].Node), o.Origins[0].Node, o.Origins[:1:1]
+	return &base
+}
+
 // PatchOf gives the patch, or the operation of a JSON patch, that holds a part. It is false for the object's own document.
 func (o *Object) PatchOf(part Origin) (Origin, bool) {
 	for _, patch := range o.Origins[1:] {
