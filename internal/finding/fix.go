@@ -64,6 +64,8 @@ func (f *Fix) Suggested() *Fix {
 	return &Fix{Safety: Suggestion, Description: f.Description, Candidates: f.Candidates}
 }
 
+func (f *Fix) isAutomatic() bool { return f != nil && f.Safety != Suggestion }
+
 // Withhold turns the fix into a suggestion, and says why.
 func (f *Fix) Withhold(reason string) {
 	*f = *f.Suggested()

@@ -46,7 +46,7 @@ func (r *Result) Finish(policy Policy) (err error) {
 	slices.SortStableFunc(kept, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})
-	r.Findings = distinct(kept)
+	r.Findings = distinct(withoutFixedElsewhere(kept))
 	lines := secretLines{}
 	for i := range r.Findings {
 		r.Findings[i].hideSecrets(lines)
@@ -79,7 +79,22 @@ func (f *Finding) identity() identity {
 	return id
 }
 
-// distinct keeps the first of equal findings. For a value, that one names the release's other objects that have the fault.
+// withoutFixedElsewhere drops the fault of a shared value that another release has fixed.
+func withoutFixedElsewhere(findings []Finding) []Finding {
+	fixedBy := map[identity]*Result{}
+	for i := range findings {
+		if f := &findings[i]; f.Fixed() && f.Origin.Cause == InValues {
+			id := f.identity()
+			id.fixed = false
+			fixedBy[id] = f.Origin.Release
+		}
+	}
+	return slices.DeleteFunc(findings, func(f Finding) bool {
+		return len(fixedBy) > 0 && fixedBy[f.identity()] != nil && fixedBy[f.identity()] != f.Origin.Release
+	})
+}
+
+// distinct keeps the first of equal findings, with a fix if any has one. For a value, that one names the release's other objects that have the fault.
 func distinct(findings []Finding) []Finding {
 	kept, index, others := findings[:0], make(map[identity]int, len(findings)), map[int][]string{}
 	for _, f := range findings {
@@ -90,6 +105,9 @@ func distinct(findings []Finding) []Finding {
 			continue
 		}
 		first, name := &kept[at], f.Object.String()
+		if f.Fix.isAutomatic() && !first.Fix.isAutomatic() {
+			first.Fix = f.Fix
+		}
 		if f.Origin.Release != nil && f.Origin.Release == first.Origin.Release {
 			first.Origin.Others = append(append(first.Origin.Others, f), f.Origin.Others...)
 		}
