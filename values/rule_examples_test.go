@@ -29,7 +29,8 @@ func exampleCharts() map[string]exampleChart {
 		"render-failure":    {`tolerations: ""`, web + "      tolerations: {{ tpl .Values.tolerations . | nindent 8 }}"},
 		"needs-helm-4":      {`tolerations: ""`, web + "      tolerations: {{ tpl .Values.tolerations . | nindent 8 }}"},
 		"unread-value":      controller,
-		"overwritten-value": controller,
+		"unused-value":      {"persistence: {size: 1Gi}", selecting("web", "toJson (dict \"disk\" .Values.persistence.size)")},
+		"overwritten-value": {controller.defaults, controller.template + "      priority: {{ .Values.controller.replicas | default 1 }}\n"},
 		"misdirected-value": {
 			"{api: {nodeSelector: {}}, worker: {nodeSelector: {}}}",
 			selecting("api", "toJson .Values.worker.nodeSelector") + selecting("worker", "toJson .Values.api.nodeSelector"),

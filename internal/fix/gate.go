@@ -49,17 +49,28 @@ func (v Verdict) Lower(fix *finding.Fix) {
 // Gate judges an edit by all that it does to a release, given the release before and after it.
 // An edit that breaks the render, adds an error or loses something that the user wrote is never made.
 // One that changes anything beside the repair itself is unsafe.
-func Gate(before, after *rendered.Result) Verdict { return gate(before, after, true) }
+func Gate(before, after *rendered.Result) Verdict { return gate(before, after, toRepair) }
 
 // GateRender is Gate for an edit that was made for another release. It may repair this one too, but takes nothing from it.
 func GateRender(before, after *rendered.Result) Verdict {
 	if before.Failed() && after.Failed() {
 		return Refusal("its chart does not render, so nothing shows what the edit does there")
 	}
-	return gate(before, after, false)
+	return gate(before, after, forOtherRelease)
 }
 
-func gate(before, after *rendered.Result, isOwn bool) Verdict {
+// purpose is what an edit was made for.
+type purpose uint8
+
+const (
+	toRepair purpose = iota
+	// toChangeOutput is the purpose of an edit that lets the chart read a value at last. It is only asked what it breaks.
+	toChangeOutput
+	forOtherRelease
+)
+
+func gate(before, after *rendered.Result, made purpose) Verdict {
+	isOwn := made != forOtherRelease
 	if after.Failed() && !before.Failed() {
 		return Refusal("the chart would no longer render")
 	}
@@ -76,7 +87,9 @@ func gate(before, after *rendered.Result, isOwn bool) Verdict {
 	if before.Failure != nil || before.Broken != nil || after.Failure != nil || after.Broken != nil {
 		return Verdict{Safety: finding.Safe}
 	}
-	changes := withoutChance(before, newEffect(before, after, isOwn).sideEffects())
+	changes := withoutChance(before, slices.DeleteFunc(newEffect(before, after, isOwn).sideEffects(), func(c change) bool {
+		return made == toChangeOutput && c.loss == ""
+	}))
 	if at := slices.IndexFunc(changes, func(c change) bool { return c.loss != "" }); at >= 0 {
 		return Refusal(changes[at].loss)
 	}

@@ -20,6 +20,9 @@ type Claim struct {
 	Holds func(*Trial) bool
 	// Remedy is set by Prove, unless no attempt holds. Its safety is Suggestion if the gate refuses all that do.
 	Remedy *Remedy
+	// ChangesOutput says that the edit is meant to change whatever the chart makes of a value. It is never safe,
+	// and the gate only asks what it breaks.
+	ChangesOutput bool
 	// next is the index of the attempt to try.
 	next int
 }
@@ -68,6 +71,13 @@ func (fixes *Finder) Prove(claims ...*Claim) {
 	if fixes == nil {
 		return
 	}
+	changesOutput := func(c *Claim) bool { return c != nil && c.ChangesOutput }
+	others := slices.DeleteFunc(slices.Clone(claims), changesOutput)
+	if len(others) > 0 && len(others) < len(claims) {
+		fixes.Prove(others...)
+		fixes.Prove(slices.DeleteFunc(slices.Clone(claims), func(c *Claim) bool { return !changesOutput(c) })...)
+		return
+	}
 	start := fixes.start(len(claims))
 	var tried []*Claim
 	var attempts []Attempt
@@ -97,7 +107,11 @@ func (fixes *Finder) Prove(claims ...*Claim) {
 		fixes.proveNext(slices.DeleteFunc(tried, func(c *Claim) bool { return slices.Contains(holding, c) })...)
 		return
 	}
-	verdict := Gate(fixes.before, trial.Result)
+	made := toRepair
+	if tried[0].ChangesOutput {
+		made = toChangeOutput
+	}
+	verdict := gate(fixes.before, trial.Result, made)
 	if verdict.Safety != finding.Safe && len(tried) > 1 {
 		fixes.proveHalves(tried)
 		return

@@ -26,6 +26,8 @@ type releaseCheck struct {
 	index    int
 	opts     Options
 	runaways *runaways
+	// readElsewhere is set once the other releases are known to read some of its keys.
+	readElsewhere func(finding.Place) bool
 
 	outcome *values.Outcome
 	// findings say what stood in the way.
@@ -96,6 +98,7 @@ func (c *releaseCheck) target(chart *render.Chart) (values.Release, error) {
 	target := values.Release{
 		Installer: c.Installer, Chart: chart, Name: c.Name, APIVersions: c.APIVersions, Sources: sources, SkipSchema: c.SkipSchema,
 		Unknowns: declared, RefusesRepeats: c.Patchable, SparesHooks: !c.PatchesHooks(), OwnChart: !declared && chart != nil,
+		ChartInRepository: declared && c.Chart.Dir != "", ReadElsewhere: c.readElsewhere,
 	}
 	if len(c.PostRenderers) > 0 {
 		target.PostRender = c.postRender

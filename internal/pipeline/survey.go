@@ -46,7 +46,7 @@ func (s *survey) again(ctx context.Context, level finding.FixLevel) (*survey, er
 		if slices.ContainsFunc(s.checks[i].outcome.Findings, func(f finding.Finding) bool { return f.Fix != nil && level.Allows(f.Fix.Safety) }) {
 			return nil
 		}
-		return &values.Outcome{}
+		return &values.Outcome{Reading: s.checks[i].outcome.Reading}
 	})
 }
 
@@ -63,8 +63,9 @@ func (s *survey) results() []*finding.Result {
 func checkReleases(ctx context.Context, w *workspace.Workspace, opts Options, known func(int) *values.Outcome) ([]*releaseCheck, error) {
 	checks, errs := make([]*releaseCheck, len(w.Releases)), make([]error, len(w.Releases))
 	runaways := runaways{passed: map[*render.Chart]map[int]error{}}
+	var readElsewhere map[int]func(finding.Place) bool
 	checkOne := func(i int) {
-		checks[i] = &releaseCheck{Release: w.Releases[i], index: i, opts: opts, runaways: &runaways}
+		checks[i] = &releaseCheck{Release: w.Releases[i], index: i, opts: opts, runaways: &runaways, readElsewhere: readElsewhere[i]}
 		if checks[i].outcome = known(i); checks[i].outcome == nil {
 			errs[i] = checks[i].check(ctx)
 		}
@@ -89,5 +90,9 @@ func checkReleases(ctx context.Context, w *workspace.Workspace, opts Options, kn
 			checkOne(i)
 		}
 	}
-	return checks, cmp.Or(errs...)
+	readElsewhere = readByOtherCharts(checks)
+	for i := range readElsewhere {
+		group.Go(func() error { checkOne(i); return nil })
+	}
+	return checks, cmp.Or(group.Wait(), cmp.Or(errs...))
 }

@@ -19,7 +19,9 @@ type Scope struct {
 	Condition []string
 	// ValuesFile holds the chart's defaults. Its Data is nil if they stand in no one file.
 	ValuesFile File
-	Templates  []Template
+	// Schema is the text of values.schema.json.
+	Schema    []byte
+	Templates []Template
 	// Files are what templates get as .Files, under their names in the chart.
 	Files []File
 	// IsLibrary is set for a chart of which Helm takes only the partials.
@@ -56,7 +58,7 @@ func (c *Chart) Scopes() []Scope {
 }
 
 func scopesOf(c *chart.Chart, scope Scope, id, folder string) []Scope {
-	scope.Name = c.Name()
+	scope.Name, scope.Schema = c.Name(), c.Schema
 	scope.ValuesFile.Name = folder + "/" + valuesFile
 	scope.ValuesFile.Data, _ = rawFile(c, valuesFile)
 	for _, t := range c.Templates {
@@ -124,6 +126,9 @@ func usesOf(parent, sub *chart.Chart) []use {
 
 // Defaults gives the default values of the chart and all its subcharts, on or off. Do not change them.
 func (c *Chart) Defaults() Values { return defaultsOf(c.loaded) }
+
+// OwnDefaults gives those of the chart's own values.yaml alone. Do not change them.
+func (c *Chart) OwnDefaults() Values { return c.loaded.Values }
 
 func defaultsOf(c *chart.Chart) Values {
 	below := Values{}

@@ -40,6 +40,10 @@ type Release struct {
 	SkipSchema bool
 	// OwnChart says that a chart in a folder is the user's to edit. With no Sources, its values.yaml is then fixed.
 	OwnChart bool
+	// ChartInRepository says that the chart stands beside the object that declares the release, so it is the user's too.
+	ChartInRepository bool
+	// ReadElsewhere, if set, tells the keys that are there for another chart, which is given the same file.
+	ReadElsewhere func(finding.Place) bool
 }
 
 // Renderer renders one release. It is not safe for concurrent use.

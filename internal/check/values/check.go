@@ -12,6 +12,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/fix"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
@@ -21,7 +22,7 @@ type Release = rendered.Release
 // Rules lists those about values.
 func Rules() []finding.Rule {
 	return []finding.Rule{
-		invalidValuesRule(), unquotedTemplateRule(), RenderFailureRule(), unreadValueRule(), overwrittenValueRule(),
+		invalidValuesRule(), unquotedTemplateRule(), RenderFailureRule(), unreadValueRule(), unusedValueRule(), overwrittenValueRule(),
 		misdirectedValueRule(), unknownPresetRule(), keptDefaultRule(), retypedValueRule(), needsHelm4Rule(),
 	}
 }
@@ -32,7 +33,7 @@ func Check(release Release, opts check.Options) (*Outcome, error) {
 	o, err := open(release, opts)
 	renderer, stack := o.renderer, o.stack
 	if syntax, ok := errors.AsType[*layer.SyntaxError](err); ok {
-		return conclude(&diagnosis{&rendered.Result{Renderer: renderer}, []issue{unparsable(renderer, syntax)}}, nil), nil
+		return conclude(&diagnosis{&rendered.Result{Renderer: renderer}, []issue{unparsable(renderer, syntax)}, nil}, nil), nil
 	} else if err != nil {
 		return nil, err
 	}
@@ -46,7 +47,9 @@ func Check(release Release, opts check.Options) (*Outcome, error) {
 			c, first = own, again
 		}
 	}
+	reading := first.reading()
 	outcome := conclude(c.fix(first))
+	outcome.Reading = reading
 	outcome.Findings = append(outcome.Findings, o.notes...)
 	return outcome, renderer.Err()
 }
@@ -63,10 +66,13 @@ type checker struct {
 type pass struct {
 	*rendered.Result
 	fixes *fix.Finder
+	// dead gathers the keys that nothing reads, reported or not.
+	dead []manifest.Path
 }
 
 // diagnoseDefaults diagnoses a chart with its values.yaml given as a source, which can be edited.
-// Most of a chart's own values are unread on purpose, so it only traces the faults of the render.
+// Most of a chart's own values are unread on purpose, so it only traces the faults of the render,
+// and judges what they give to dependencies.
 func diagnoseDefaults(renderer *rendered.Renderer) (own checker, d *diagnosis) {
 	release, file := renderer.Release, renderer.Usage.Scopes[0].ValuesFile
 	stack, err := release.Open(layer.File(file.Name, file.Data))
@@ -76,15 +82,21 @@ func diagnoseDefaults(renderer *rendered.Renderer) (own checker, d *diagnosis) {
 	if err != nil {
 		return own, nil
 	}
-	own = checker{renderer, func(p *pass) []issue { traced, _ := trace(p); return traced }, fix.NewFinder}
+	own = checker{renderer, inspectDefaults, fix.NewFinder}
 	d, _ = own.diagnose(stack)
 	return own, d
+}
+
+func inspectDefaults(p *pass) []issue {
+	traced, _ := trace(p)
+	return append(traced, unusedInOwnValues(p, traced)...)
 }
 
 // diagnosis is all that is wrong with one state of the values.
 type diagnosis struct {
 	*rendered.Result
 	issues []issue
+	dead   []manifest.Path
 }
 
 func (c checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
@@ -92,7 +104,7 @@ func (c checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, p := &diagnosis{Result: v}, &pass{v, c.newFinder(v)}
+	d, p := &diagnosis{Result: v}, &pass{Result: v, fixes: c.newFinder(v)}
 	switch {
 	case v.Chart == nil:
 		d.issues, err = inspectAlone(v)
@@ -106,6 +118,7 @@ func (c checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
 		}
 	default:
 		d.issues = c.inspect(p)
+		d.dead = p.dead
 	}
 	if err != nil {
 		return nil, err
@@ -128,7 +141,10 @@ func (c checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
 }
 
 // inspect runs every rule on the values that a user gave.
-func inspect(p *pass) []issue { return append(inspectArrival(p), keptDefaults(p.Result)...) }
+func inspect(p *pass) []issue {
+	issues := append(inspectArrival(p), keptDefaults(p.Result)...)
+	return append(issues, unusedValues(p, issues)...)
+}
 
 // inspectArrival reports the faults of a render at their cause, and the values that do not reach the pods as written.
 func inspectArrival(p *pass) []issue {

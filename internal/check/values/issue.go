@@ -7,6 +7,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/fix"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
 // issue is a finding with what it takes to act on it.
@@ -16,6 +17,8 @@ type issue struct {
 	claim *fix.Claim
 	// blamed is the document at fault, when the fault is the chart's own.
 	blamed *rendered.Document
+	// alsoAbout holds the keys that it speaks of beside the one at its place.
+	alsoAbout []manifest.Path
 }
 
 func newIssue(rule finding.Rule, severity finding.Severity, place finding.Place, message string) issue {

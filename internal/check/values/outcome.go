@@ -19,6 +19,8 @@ type Outcome struct {
 	// Helm is the version that the release was checked with, if it was known or had to be chosen.
 	Helm render.Helm
 
+	Reading Reading
+
 	// Stack is the values after their fixes.
 	Stack *layer.Stack
 }

@@ -85,6 +85,7 @@ func orphaned(p *pass, parent manifest.Path, children []manifest.Path) issue {
 	}
 	i := newIssue(unreadValueRule(), finding.Warning, origin.PlaceOf(p.Stack, children[0]), fmt.Sprintf("%s is empty, and the chart never reads %s beside it", parent, finding.Enumerate(keys, "and")))
 	i.Effect, i.Advice = scheduledWithout, fmt.Sprintf("Indent %s under %s.", finding.Enumerate(keys, "and"), parent.LastKey())
+	i.alsoAbout = children
 	if isComponent {
 		i.Severity = finding.Error
 		i.Effect = fmt.Sprintf("An empty key is null, which also removes the chart's defaults for %s.", parent)
@@ -129,6 +130,9 @@ func fallenOut(p *pass) (issues []issue) {
 		names := finding.Enumerate(keys, "and")
 		i := newIssue(unreadValueRule(), finding.Warning, origin.PlaceOf(p.Stack, s.Path.Parent().Key(keys[0])), fmt.Sprintf("the chart never reads %s beside %s", names, s.Path))
 		i.Effect, i.Advice = scheduledWithout, fmt.Sprintf("Indent %s under an item of %s.", names, s.Path.LastKey())
+		for _, key := range keys {
+			i.alsoAbout = append(i.alsoAbout, s.Path.Parent().Key(key))
+		}
 		i.claim = fix.NewClaim(func(after *fix.Trial) bool { return fix.Delivers(after.Result, s.Path) }, fix.TakeIn(s.Path, keys, safety))
 		issues = append(issues, i)
 	}

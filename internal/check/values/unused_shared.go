@@ -1,0 +1,55 @@
+package values
+
+import (
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// Reading is what a release makes of the values that it is given, before any fix. One file may serve several charts,
+// and a key in it is no fault if one of them reads it.
+type Reading struct {
+	// Chart is the name of the chart, or "" if that is not at hand.
+	Chart string
+	// Unused holds the places of the keys that were reported as unused.
+	Unused []finding.Place
+
+	stack *layer.Stack
+	dead  []manifest.Path
+}
+
+func (d *diagnosis) reading() Reading {
+	r := Reading{stack: d.Stack, dead: d.dead}
+	if d.Chart != nil {
+		r.Chart = d.Chart.Name()
+	}
+	for _, i := range d.issues {
+		if i.Rule == unusedValueRule().ID && i.Severity != finding.Note {
+			r.Unused = append(r.Unused, i.Place)
+		}
+	}
+	return r
+}
+
+// Files lists those in which the values stand.
+func (r Reading) Files() (names []string) {
+	if r.stack == nil {
+		return nil
+	}
+	for _, entry := range manifest.Entries(r.stack.Tree) {
+		for _, part := range r.stack.Parts(manifest.Keys(entry.Name)) {
+			if name := part.Place().File; !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// MayRead reports whether the release is given the key at a place, and has not found it dead.
+func (r Reading) MayRead(place finding.Place) bool {
+	return r.stack != nil && !slices.ContainsFunc(r.dead, place.Path.HasPrefix) &&
+		slices.ContainsFunc(r.stack.Parts(place.Path), func(part layer.Part) bool { return spotOf(part.Place()) == spotOf(place) })
+}

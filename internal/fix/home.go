@@ -1,0 +1,199 @@
+package fix
+
+// This file finds the keys that a chart reads in place of one that it never reads.
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/suggest"
+)
+
+// Homes searches one chart. It renders nothing.
+type Homes struct {
+	v          *rendered.Result
+	vocabulary *usage.Vocabulary
+	// named holds every key that a template names, by its last word. It is made when first needed.
+	named map[string][]manifest.Path
+	// under remembers the keys below a path.
+	under map[string][]string
+}
+
+// Home is where a value may belong.
+type Home struct {
+	// Keys are equally likely. The value's own parent among them means that its keys belong one level up.
+	Keys []manifest.Path
+	// IsSure is set if there is one reading.
+	IsSure bool
+	// Beside lists the keys that the chart reads at the value's level, if none is like it.
+	Beside []string
+}
+
+// NewHomes gives the search for the chart of a render.
+func NewHomes(v *rendered.Result, vocabulary *usage.Vocabulary) *Homes {
+	return &Homes{v: v, vocabulary: vocabulary, under: map[string][]string{}}
+}
+
+// Of finds the home of a value that nothing reads. It tries the likelier kinds of mistake first.
+func (h *Homes) Of(path manifest.Path, n *manifest.Node) Home {
+	var partial []manifest.Path
+	for _, kind := range []struct {
+		find   func(manifest.Path) []manifest.Path
+		isSure bool
+	}{
+		{h.undotted, true}, {h.respelt, true}, {h.atOtherLevel, true}, {h.unwrapped, true},
+		{h.renamed, false}, {h.elsewhere, false}, {h.endingAlike, false},
+	} {
+		found := slices.DeleteFunc(kind.find(path), func(to manifest.Path) bool { return !h.takesAny(to, n, slices.Equal(to, path.Parent())) })
+		whole := slices.DeleteFunc(slices.Clone(found), func(to manifest.Path) bool { return !h.takesAll(to, n) })
+		switch {
+		case len(whole) > 0 && (kind.isSure || partial == nil):
+			return Home{Keys: whole, IsSure: kind.isSure && len(whole) == 1}
+		case partial == nil && kind.isSure && len(found) > 0:
+			partial = found
+		}
+	}
+	if partial != nil {
+		return Home{Keys: partial}
+	}
+	return Home{Beside: h.v.Flow().Children(path.Parent())}
+}
+
+// IsMisspelt reports whether a key is a near miss of one that the chart reads beside it.
+func (h *Homes) IsMisspelt(path manifest.Path) bool { return len(h.respelt(path)) > 0 }
+
+func (h *Homes) isRead(path manifest.Path) bool { return h.v.Flow().Use(path).Kind != flow.Unread }
+
+// takesAny reports whether a value is of the kind that the chart has at a path. To leave a level out,
+// the chart must name one of the keys.
+func (h *Homes) takesAny(to manifest.Path, n *manifest.Node, dropsLevel bool) bool {
+	if dropsLevel {
+		return slices.ContainsFunc(manifest.Entries(n), func(e manifest.Entry) bool { return slices.Contains(h.keysUnder(to), e.Name) })
+	}
+	own := h.v.Usage.DefaultAt(to)
+	return manifest.IsEmpty(own) || manifest.IsEmpty(n) || (manifest.TypeOf(own) == manifest.Mapping) == (manifest.TypeOf(n) == manifest.Mapping)
+}
+
+// takesAll reports whether the chart reads a path, and every key of a value under it.
+func (h *Homes) takesAll(to manifest.Path, n *manifest.Node) bool {
+	entries := manifest.Entries(n)
+	if len(entries) == 0 {
+		return h.isRead(to)
+	}
+	return !slices.ContainsFunc(entries, func(e manifest.Entry) bool { return !h.takesAll(to.Key(e.Name), e.Value) })
+}
+
+// keysUnder lists the keys below a path that the templates name, or that the chart declares and may read.
+func (h *Homes) keysUnder(path manifest.Path) []string {
+	keys, known := h.under[path.String()]
+	if !known {
+		named := h.v.Flow().Children(path)
+		keys = append(slices.DeleteFunc(h.vocabulary.KeysUnder(path), func(key string) bool {
+			isSubchart := len(h.v.Usage.ScopeOf(path.Key(key)).Keys) > len(path)
+			return slices.Contains(named, key) || !isSubchart && !h.isRead(path.Key(key))
+		}), named...)
+		slices.Sort(keys)
+		h.under[path.String()] = keys
+	}
+	return keys
+}
+
+func (h *Homes) undotted(path manifest.Path) []manifest.Path {
+	if to := path.Parent().Key(strings.Split(path.LastKey(), ".")...); IsDotted(path[len(path)-1]) && h.isRead(to) {
+		return []manifest.Path{to}
+	}
+	return nil
+}
+
+// respelt gives the nearest keys beside one, if they are a slip or two away. A subchart's alias hides its name.
+func (h *Homes) respelt(path manifest.Path) []manifest.Path {
+	key := path.LastKey()
+	for _, isLike := range []func(string) bool{
+		func(known string) bool { return suggest.Fold(key) == suggest.Fold(known) },
+		func(known string) bool { return suggest.IsOneSlip(key, known) },
+		func(known string) bool {
+			word, meant := suggest.Fold(key), suggest.Fold(known)
+			return !suggest.IsOfSeries(key, known) && (suggest.IsNearMiss(word, meant) || suggest.IsShuffled(word, meant))
+		},
+		func(known string) bool {
+			scope := h.v.Usage.ScopeOf(path.Parent().Key(known))
+			return len(scope.Keys) == len(path) && scope.Name == key
+		},
+	} {
+		if found := h.beside(path, isLike); len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
+
+// renamed gives the keys beside one that start alike for most of the shorter, as replicas and replicaCount do.
+func (h *Homes) renamed(path manifest.Path) []manifest.Path {
+	const shortest = 4
+	key := suggest.Fold(path.LastKey())
+	return h.beside(path, func(known string) bool {
+		known = suggest.Fold(known)
+		stem := min(len(key), len(known)) - 1
+		return stem >= shortest && key[:stem] == known[:stem]
+	})
+}
+
+func (h *Homes) beside(path manifest.Path, isLike func(string) bool) (found []manifest.Path) {
+	for _, known := range h.keysUnder(path.Parent()) {
+		if known != path.LastKey() && isLike(known) {
+			found = append(found, path.Parent().Key(known))
+		}
+	}
+	return found
+}
+
+// atOtherLevel gives the paths to the same key that only add or only leave out levels, such as the name of a subchart.
+func (h *Homes) atOtherLevel(path manifest.Path) []manifest.Path {
+	found := slices.DeleteFunc(h.elsewhere(path), func(to manifest.Path) bool { return !isWithin(path, to) && !isWithin(to, path) })
+	distance := func(to manifest.Path) int { return max(len(to)-len(path), len(path)-len(to)) }
+	slices.SortStableFunc(found, func(a, b manifest.Path) int { return cmp.Compare(distance(a), distance(b)) })
+	if far := slices.IndexFunc(found, func(to manifest.Path) bool { return distance(to) > distance(found[0]) }); far > 0 {
+		return found[:far]
+	}
+	return found
+}
+
+// isWithin reports whether the steps of a path all come in another, in order.
+func isWithin(short, long manifest.Path) bool {
+	for _, step := range long {
+		if len(short) > 0 && short[0] == step {
+			short = short[1:]
+		}
+	}
+	return len(short) == 0
+}
+
+// unwrapped is for values that stand under a name of the user's own, such as that of the chart itself.
+func (*Homes) unwrapped(path manifest.Path) []manifest.Path { return []manifest.Path{path.Parent()} }
+
+func (h *Homes) elsewhere(path manifest.Path) []manifest.Path {
+	return slices.DeleteFunc(h.endingAlike(path), func(to manifest.Path) bool { return to.LastKey() != path.LastKey() })
+}
+
+// endingAlike gives the keys with the same last word, as auth.adminPassword is for dbPassword.
+func (h *Homes) endingAlike(path manifest.Path) []manifest.Path {
+	if h.named == nil {
+		h.named = map[string][]manifest.Path{}
+		for _, known := range h.v.Flow().Paths() {
+			word := lastWord(known.LastKey())
+			h.named[word] = append(h.named[word], known)
+		}
+	}
+	return slices.Clone(h.named[lastWord(path.LastKey())])
+}
+
+func lastWord(key string) string {
+	start := strings.LastIndexFunc(strings.TrimRightFunc(key, unicode.IsUpper), func(r rune) bool { return !unicode.IsLower(r) })
+	return suggest.Fold(key[max(start, 0):])
+}

@@ -1,0 +1,61 @@
+package fix
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// ClaimRelocation gives the claim that a value which nothing reads belongs under another key, or that its keys belong
+// at the top level. It joins what stands there already, and never replaces any of it.
+func ClaimRelocation(from, to manifest.Path) *Claim {
+	step := fmt.Sprintf("move %s to %s", Spell(from), Spell(to))
+	if slices.Equal(to, from.Parent()) {
+		step = fmt.Sprintf("move the keys of %s up a level", Spell(from))
+	}
+	claim := NewClaim(func(after *Trial) bool {
+		_, left := manifest.At(after.Stack.Tree, from)
+		return !after.Failed() && left == nil
+	}, func(stack *layer.Stack) (p Proposal, err error) {
+		p = Proposal{Safety: finding.Unsafe, Steps: []string{step}}
+		p.Stack, err = relocate(stack, from, to)
+		return p, err
+	})
+	claim.ChangesOutput = true
+	return claim
+}
+
+// relocate moves what each source has at a path: whole if the other key is free, or else key by key.
+func relocate(stack *layer.Stack, from, to manifest.Path) (*layer.Stack, error) {
+	parts := stack.Parts(from)
+	if len(parts) == 0 {
+		return nil, ErrNoChange
+	}
+	if len(parts) == 1 && len(to) > 0 {
+		if moved, err := stack.Move(parts[0], to); !errors.Is(err, layer.ErrOccupied) {
+			return moved, err
+		}
+	}
+	done := map[string]bool{}
+	for _, part := range parts {
+		entries := manifest.Entries(part.Node)
+		if len(entries) == 0 {
+			return nil, layer.ErrOccupied
+		}
+		for _, entry := range entries {
+			if done[entry.Name] {
+				continue
+			}
+			moved, err := relocate(stack, from.Key(entry.Name), to.Key(entry.Name))
+			if err != nil {
+				return nil, err
+			}
+			stack, done[entry.Name] = moved, true
+		}
+	}
+	return stack, nil
+}
