@@ -1,6 +1,6 @@
 //go:build unix
 
-// Command bench times helm-affinity beside kubeconform. Run it with make bench.
+// Command bench times helm-affinity beside kubeconform and beside Helm. Run it with make bench or make bench-values.
 package main
 
 import (
@@ -22,7 +22,9 @@ func run(args []string) error {
 		return writeSchemas(args[1], args[2])
 	case len(args) > 1 && args[0] == "compare":
 		return compare(args[1:])
+	case len(args) > 1 && args[0] == "helm":
+		return compareWithHelm(args[1:])
 	default:
-		return errors.New("usage: bench schemas VERSION FOLDER | bench compare [FLAGS] FOLDER")
+		return errors.New("usage: bench schemas VERSION FOLDER | bench compare [FLAGS] FOLDER | bench helm [FLAGS] CHART...")
 	}
 }
