@@ -21,8 +21,9 @@ func manyFaults(tb testing.TB, count int, fault string) values.Release {
 		name := fmt.Sprintf("part%d", i)
 		for file, text := range map[string]string{
 			"Chart.yaml":  "{apiVersion: v2, name: " + name + ", version: 1.0.0}",
-			"values.yaml": "{nodeSelector: {}, tolerations: []}",
+			"values.yaml": "{nodeSelector: {}, tolerations: [], priority: 0}",
 			"templates/web.yaml": `{{ include "deployment" .Chart.Name }}
+      priority: {{ .Values.priority }}
       nodeSelector: {{ toJson .Values.nodeSelector }}
       tolerations: {{ toJson .Values.tolerations }}`,
 		} {
@@ -34,7 +35,7 @@ func manyFaults(tb testing.TB, count int, fault string) values.Release {
 }
 
 func faultsOfEachKind() map[string]string {
-	return map[string]string{"shape": "tolerations: {key: a, operator: Exists}", "key": "nodeSelectr: {pool: a}"}
+	return map[string]string{"shape": "tolerations: {key: a, operator: Exists}", "key": "nodeSelectr: {pool: a}", "unused": "priorty: 1"}
 }
 
 func TestOneRunFixesAll(t *testing.T) {
@@ -58,7 +59,7 @@ func BenchmarkManyFaults(b *testing.B) {
 			b.Run(fmt.Sprint(kind, "/", count), func(b *testing.B) {
 				release := manyFaults(b, count, fault)
 				for b.Loop() {
-					if result, err := values.Check(release, rules.Options{Fix: rules.FixUnsafe}); err != nil || result.Count(rules.Error) > 0 {
+					if result, err := values.Check(release, rules.Options{Fix: rules.FixUnsafe}); err != nil || result.Count(rules.Error)+result.Count(rules.Warning) > 0 {
 						b.Fatal(err, result)
 					}
 				}

@@ -2,8 +2,10 @@
 //
 // It renders the chart in process, as `helm template` does, and holds the result to the rules of package rules.
 // Each fault is reported at the line of the values that caused it, or at the template if the chart is at fault.
-// It also reports scheduling values that the chart ignores or overwrites. A fix is offered only after a new render
-// has proved it. It renders with Helm 3's engine, or with Helm 4's and a note if only that can render the release.
+// It also reports keys that the chart never reads, and scheduling values that it overwrites. A fix is offered only after
+// a new render has proved it.
+//
+// It renders with Helm 3's engine, or with Helm 4's and a note if only that can render the release.
 //
 // The chart runs in the caller's process, with no limit on time or memory, and cannot be cancelled. A chart that
 // loops or calls itself can stop that process: give a chart that you do not trust to the command, which has limits.

@@ -47,11 +47,14 @@ func (h *Homes) Of(path manifest.Path, n *manifest.Node) Home {
 		find   func(manifest.Path) []manifest.Path
 		isSure bool
 	}{
-		{h.undotted, true}, {h.respelt, true}, {h.atOtherLevel, true}, {h.unwrapped, true},
+		{h.undotted, true}, {h.respelt, true}, {h.atOtherLevel, true}, {h.underChartName, true},
 		{h.renamed, false}, {h.elsewhere, false}, {h.endingAlike, false},
 	} {
 		found := slices.DeleteFunc(kind.find(path), func(to manifest.Path) bool { return !h.takesAny(to, n, slices.Equal(to, path.Parent())) })
 		whole := slices.DeleteFunc(slices.Clone(found), func(to manifest.Path) bool { return !h.takesAll(to, n) })
+		if !kind.isSure {
+			whole = nearest(path, whole)
+		}
 		switch {
 		case len(whole) > 0 && (kind.isSure || partial == nil):
 			return Home{Keys: whole, IsSure: kind.isSure && len(whole) == 1}
@@ -63,6 +66,20 @@ func (h *Homes) Of(path manifest.Path, n *manifest.Node) Home {
 		return Home{Keys: partial}
 	}
 	return Home{Beside: h.v.Flow().Children(path.Parent())}
+}
+
+// nearest keeps the guesses that stand closest to a path, or none if that leaves too many to be of help.
+func nearest(path manifest.Path, guesses []manifest.Path) []manifest.Path {
+	const most = 4
+	for {
+		path = path.Parent()
+		switch near := slices.DeleteFunc(slices.Clone(guesses), func(to manifest.Path) bool { return !to.HasPrefix(path) }); {
+		case len(near) > most:
+			return nil
+		case len(near) > 0 || len(path) == 0:
+			return near
+		}
+	}
 }
 
 // IsMisspelt reports whether a key is a near miss of one that the chart reads beside it.
@@ -174,8 +191,16 @@ func isWithin(short, long manifest.Path) bool {
 	return len(short) == 0
 }
 
-// unwrapped is for values that stand under a name of the user's own, such as that of the chart itself.
-func (*Homes) unwrapped(path manifest.Path) []manifest.Path { return []manifest.Path{path.Parent()} }
+// underChartName is for values that stand under the name of their own chart or release, as they would for an umbrella,
+// or under the word by which a HelmRelease holds them. Any other key may be a component that the chart has dropped.
+func (h *Homes) underChartName(path manifest.Path) []manifest.Path {
+	scope := h.v.Usage.ScopeOf(path)
+	names := []string{suggest.Fold(scope.Name), suggest.Fold(h.v.Name), "values"}
+	if len(path) == len(scope.Keys)+1 && slices.Contains(names, suggest.Fold(path.LastKey())) {
+		return []manifest.Path{path.Parent()}
+	}
+	return nil
+}
 
 func (h *Homes) elsewhere(path manifest.Path) []manifest.Path {
 	return slices.DeleteFunc(h.endingAlike(path), func(to manifest.Path) bool { return to.LastKey() != path.LastKey() })
@@ -190,7 +215,9 @@ func (h *Homes) endingAlike(path manifest.Path) []manifest.Path {
 			h.named[word] = append(h.named[word], known)
 		}
 	}
-	return slices.Clone(h.named[lastWord(path.LastKey())])
+	// What is written for a subchart is not meant for its parent.
+	chart := manifest.Keys(h.v.Usage.ScopeOf(path).Keys...)
+	return slices.DeleteFunc(slices.Clone(h.named[lastWord(path.LastKey())]), func(to manifest.Path) bool { return !to.HasPrefix(chart) })
 }
 
 func lastWord(key string) string {

@@ -64,7 +64,7 @@ func (s *keySearch) visitChildren(path manifest.Path, n *manifest.Node) (dead []
 			continue
 		}
 		inner, isRead := s.visit(at, entry.Value)
-		if !isRead {
+		if isRead = isRead || s.mayBePicked(at); !isRead {
 			inner = []deadKey{{path: at, node: entry.Value}}
 		} else if sibling := s.slipFor(at, entries); sibling != "" {
 			inner = []deadKey{{at, entry.Value, sibling}}
@@ -95,6 +95,16 @@ func (s *keySearch) visit(path manifest.Path, n *manifest.Node) (dead []deadKey,
 		}
 	}
 	return dead, isRead
+}
+
+// mayBePicked reports whether the chart picks a key, at or around a path, by a value that only the cluster knows.
+func (s *keySearch) mayBePicked(path manifest.Path) bool {
+	for ; s.Unknowns && len(path) > 0; path = path.Parent() {
+		if slices.ContainsFunc(s.Flow().Children(path.Parent()), setting.IsUnknown) {
+			return true
+		}
+	}
+	return false
 }
 
 // isForAnyChart reports whether a key is a global or a tag.

@@ -1,0 +1,4 @@
+persistance:
+  size: 50Gi
+nodeSelector:
+  disk: ssd

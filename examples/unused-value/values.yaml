@@ -1,0 +1,5 @@
+web:
+  replicas: 1
+  nodeSelector: {}
+persistence:
+  size: 1Gi
