@@ -21,11 +21,13 @@ func manyFaults(tb testing.TB, count int, fault string) values.Release {
 		name := fmt.Sprintf("part%d", i)
 		for file, text := range map[string]string{
 			"Chart.yaml":  "{apiVersion: v2, name: " + name + ", version: 1.0.0}",
-			"values.yaml": "{nodeSelector: {}, tolerations: [], priority: 0}",
+			"values.yaml": "{nodeSelector: {}, tolerations: [], priority: 0, affinity: '', volumes: ''}",
 			"templates/web.yaml": `{{ include "deployment" .Chart.Name }}
       priority: {{ .Values.priority }}
       nodeSelector: {{ toJson .Values.nodeSelector }}
-      tolerations: {{ toJson .Values.tolerations }}`,
+      tolerations: {{ toJson .Values.tolerations }}
+      affinity: {{- tpl .Values.affinity . | nindent 8 }}
+      volumes: {{- tpl .Values.volumes . | nindent 8 }}`,
 		} {
 			writeFile(tb, filepath.Join(dir, "charts", name, file), text)
 		}
@@ -35,7 +37,13 @@ func manyFaults(tb testing.TB, count int, fault string) values.Release {
 }
 
 func faultsOfEachKind() map[string]string {
-	return map[string]string{"shape": "tolerations: {key: a, operator: Exists}", "key": "nodeSelectr: {pool: a}", "unused": "priorty: 1"}
+	return map[string]string{
+		"shape":      "tolerations: {key: a, operator: Exists}",
+		"key":        "nodeSelectr: {pool: a}",
+		"unused":     "priorty: 1",
+		"tpl":        "affinity: {podAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: a, labelSelector: {}}]}}",
+		"tpl-others": "volumes: [{name: cache, emptyDir: {}}]",
+	}
 }
 
 func TestOneRunFixesAll(t *testing.T) {

@@ -70,51 +70,6 @@ func clearsDefault(chart *usage.Chart, s setting.Setting) (clears bool) {
 	return clears
 }
 
-// MendFailure finds an edit for each setting that fails the render, one that works while the others are taken
-// out, and claims that they work together.
-func MendFailure(v *rendered.Result, failing []setting.Setting) *Claim {
-	var all Attempt
-	var targets []manifest.Path
-	for n, s := range failing {
-		var others []manifest.Path
-		for _, other := range slices.Delete(slices.Clone(failing), n, n+1) {
-			others = append(others, other.Path)
-		}
-		try, target := findWorking(v, s, others)
-		if try == nil {
-			return nil
-		}
-		all, targets = all.Then(try), append(targets, target)
-	}
-	return NewClaim(func(after *Trial) bool { return DeliversAll(after.Result, targets) }, all)
-}
-
-// findWorking gives the first edit after which a setting arrives, and the key that it then has.
-func findWorking(v *rendered.Result, s setting.Setting, without []manifest.Path) (Attempt, manifest.Path) {
-	target, attempts := s.Path, []Attempt{Reshape(v.Renderer, s.Path, KeepForm, false), Reshape(v.Renderer, s.Path, asText, false)}
-	switch {
-	case s.IsNative() && v.Usage.IsPreset(s.Path):
-		target = s.Path.Parent().Key(schema.Affinity.Key(), s.Role.Key())
-		if s.Path.Parent().LastKey() == schema.Affinity.Key() || !v.Usage.Declares(target.Parent()) {
-			return nil, nil
-		}
-		attempts = []Attempt{Move(s.Path, target)}
-	case s.IsText():
-		attempts[1] = Reshape(v.Renderer, s.Path, asStructure, false)
-		attempts = append(attempts, Reshape(v.Renderer, s.Path, asStructure, true))
-	}
-	for _, try := range attempts {
-		p, err := try(v.Stack)
-		if err != nil {
-			continue
-		}
-		if after, err := v.Check(p.Stack.Without(without)); err == nil && Delivers(after, target) {
-			return try, target
-		}
-	}
-	return nil, nil
-}
-
 // QuoteExpressions claims that it is enough to quote every expression, and to write out those that the chart would not evaluate.
 func QuoteExpressions(v *rendered.Result) *Claim {
 	safety := finding.Safe

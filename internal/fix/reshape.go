@@ -215,9 +215,11 @@ func (r *rewriting) fitInside(text *manifest.Node, role schema.Role) error {
 	return err
 }
 
+const writeAsString = `write it as a string, with "|"`
+
 func (r *rewriting) stringify(part layer.Part, role schema.Role) error {
 	err := r.fitInside(manifest.NewLiteral(part.Block()), role)
-	r.steps = append(r.steps, `write it as a string, with "|"`)
+	r.steps = append(r.steps, writeAsString)
 	return err
 }
 

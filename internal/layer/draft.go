@@ -10,6 +10,9 @@ import (
 // Otherwise each edit writes, parses and merges everything anew, and n of them cost n times the file.
 // The Values and Tree of a draft stay those from before its edits.
 func (s *Stack) Draft() *Stack {
+	if s.drafted != nil {
+		return s
+	}
 	draft := *s
 	draft.drafted = s
 	return &draft

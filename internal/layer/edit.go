@@ -81,6 +81,9 @@ func (s *Stack) quoteAssignment(part Part, value *manifest.Node) (*Stack, error)
 // IsAssignment reports whether the part comes from --set or its like.
 func (p Part) IsAssignment() bool { return p.layer.Form.isAssignment() }
 
+// Assignment gives the form and the key of such a part. The key is empty for a flag, whose text holds it.
+func (p Part) Assignment() (form Form, key string) { return p.layer.Form, p.layer.Key }
+
 // Move gives the stack with one of its parts under other keys of the same source. Mappings that it empties go.
 func (s *Stack) Move(part Part, to manifest.Path) (*Stack, error) {
 	l := part.layer

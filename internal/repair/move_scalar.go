@@ -10,11 +10,22 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/suggest"
 )
 
+// quotesExpressions reports whether each {{ of a string is inside a scalar of its YAML, where a chart can still evaluate it.
+func quotesExpressions(text *manifest.Node) bool {
+	parsed, err := manifest.ParseString(text)
+	if err != nil || manifest.TypeOf(parsed).IsScalar() {
+		return false
+	}
+	inScalars := 0
+	manifest.Walk(parsed, func(n *manifest.Node, _ manifest.Path) { inScalars += strings.Count(manifest.Text(n), "{{") })
+	return inScalars == strings.Count(manifest.Text(text), "{{")
+}
+
 // parseString reads the structure that a string spells out.
 func (p *planner) parseString(root *manifest.Node, f Fault) []proposal {
 	kind, key, text := f.Type.Kind, f.Path.LastKey(), strings.TrimSpace(manifest.Text(f.Value))
 	if manifest.TypeOf(f.Value) != manifest.String || kind != schema.Object && kind != schema.Map && kind != schema.List ||
-		strings.Contains(text, "{{") {
+		strings.Contains(text, "{{") && (!p.Values || !quotesExpressions(f.Value)) {
 		return nil
 	}
 	if printed := readGoValue(text); printed != nil && f.Block != nil && strings.Contains(text, "map[") {

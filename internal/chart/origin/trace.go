@@ -22,6 +22,8 @@ type Cause struct {
 	rendered.Fault
 	Value     *Candidate
 	Confirmed bool
+	// Through is set if none of the value is in the fault, and only a render without it showed the cause.
+	Through *Suspect
 }
 
 // Tracer finds the causes of some faults of a render.
@@ -108,7 +110,7 @@ func confirm(f rendered.Fault, candidates []Candidate, marked *rendered.Output) 
 	if d != nil && d.SyntaxError() == nil {
 		for i, s := range candidates {
 			if rendered.HoldsText(d.At(s.Rendered), s.marker) {
-				return Cause{f, &candidates[i], true}
+				return Cause{Fault: f, Value: &candidates[i], Confirmed: true}
 			}
 		}
 		if manifest.Equal(d.At(candidates[0].Rendered), f.Document.At(candidates[0].Rendered)) {
@@ -119,7 +121,7 @@ func confirm(f rendered.Fault, candidates []Candidate, marked *rendered.Output) 
 	if candidates[0].likeness <= 1 {
 		return Cause{Fault: f}
 	}
-	return Cause{f, &candidates[0], false}
+	return Cause{Fault: f, Value: &candidates[0]}
 }
 
 // IsTemplatesFault reports whether a setting is right as it is given, and the template gives it the wrong shape or place.
@@ -127,8 +129,9 @@ func IsTemplatesFault(v *rendered.Result, s setting.Setting, f rendered.Fault) b
 	if !f.Class.IsShape() || s.Shape == nil || schema.RoleOfKey(s.Path.LastKey()) != s.Role || IsPrintedAsText(s, f) || IsStray(v, s, f) {
 		return false
 	}
-	if f.Class == finding.MissingKey && slices.ContainsFunc(f.Document.Blocks(), func(b rendered.Block) bool {
-		return b.Role == s.Role && f.Path.HasPrefix(b.Path) && manifest.Equal(b.Node, s.Shape)
+	if f.Class != finding.WrongType && f.Class != finding.RepeatedKey && slices.ContainsFunc(f.Document.Blocks(), func(b rendered.Block) bool {
+		isInside := f.Path.HasPrefix(b.Path) && (len(f.Path) > len(b.Path) || f.Class == finding.MissingKey)
+		return b.Role == s.Role && isInside && setting.Holds(b.Node, s.Shape)
 	}) {
 		return false // It arrived as it was written.
 	}

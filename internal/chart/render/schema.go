@@ -4,11 +4,15 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
+	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 	"helm.sh/helm/v3/pkg/chart"
@@ -19,7 +23,22 @@ type Violation struct {
 	// Keys lead to the value from the root of the values; list indexes are in decimal.
 	Keys  []string
 	Cause string
+	Kind  ViolationKind
+	// Known are the keys that the schema has beside an ExtraKey, or the words that it allows for a BadValue.
+	Known []string
+	// Types are those that the schema allows, as it names them, if the value has another.
+	Types []string
 }
+
+// ViolationKind says what is refused.
+type ViolationKind uint8
+
+// The kinds. For the last two, Violation.Keys end in that key.
+const (
+	BadValue ViolationKind = iota
+	ExtraKey
+	MissingKey
+)
 
 // schemas validates values with Helm's validator. Unlike Helm, it compiles each schema once,
 // and follows no reference to a file or over the network.
@@ -37,7 +56,7 @@ func (s *schemas) validate(c *chart.Chart, values Values, keys []string) ([]Viol
 		}
 		if schema != nil {
 			if refusal, ok := errors.AsType[*jsonschema.ValidationError](schema.Validate(values)); ok {
-				violations = violationsOf(refusal, keys)
+				violations = violationsOf(refusal, keys, c.Schema)
 			}
 		}
 	}
@@ -58,31 +77,71 @@ func (s *schemas) validate(c *chart.Chart, values Values, keys []string) ([]Viol
 
 // compile gives nil for a schema that refers to another document.
 func compile(data []byte) (*jsonschema.Schema, error) {
-	const url = "file:///values.schema.json"
+	const name = "file:///values.schema.json"
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
 	if err != nil {
 		return nil, err
 	}
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{})
-	if err := compiler.AddResource(url, document); err != nil {
+	if err := compiler.AddResource(name, document); err != nil {
 		return nil, err
 	}
-	schema, err := compiler.Compile(url)
+	schema, err := compiler.Compile(name)
 	if _, outside := errors.AsType[*jsonschema.LoadURLError](err); outside {
 		return nil, nil
 	}
 	return schema, err
 }
 
-func violationsOf(refusal *jsonschema.ValidationError, keys []string) []Violation {
-	if len(refusal.Causes) == 0 {
-		cause := refusal.ErrorKind.LocalizedString(message.NewPrinter(language.English))
-		return []Violation{{slices.Concat(keys, refusal.InstanceLocation), strings.TrimSpace(cause)}}
-	}
-	var violations []Violation
+func violationsOf(refusal *jsonschema.ValidationError, keys []string, schema []byte) (violations []Violation) {
 	for _, cause := range refusal.Causes {
-		violations = append(violations, violationsOf(cause, keys)...)
+		violations = append(violations, violationsOf(cause, keys, schema)...)
 	}
-	return violations
+	if len(violations) > 0 {
+		return violations
+	}
+	at := slices.Concat(keys, refusal.InstanceLocation)
+	v := Violation{Keys: at, Cause: strings.TrimSpace(refusal.ErrorKind.LocalizedString(message.NewPrinter(language.English)))}
+	switch refused := refusal.ErrorKind.(type) {
+	case *kind.AdditionalProperties:
+		known := propertiesAt(schema, refusal.SchemaURL)
+		for _, key := range refused.Properties {
+			violations = append(violations, Violation{Keys: append(slices.Clip(at), key), Cause: "it has no such key", Kind: ExtraKey, Known: known})
+		}
+		return violations
+	case *kind.Required:
+		for _, key := range refused.Missing {
+			violations = append(violations, Violation{Keys: append(slices.Clip(at), key), Cause: "it must have a value", Kind: MissingKey})
+		}
+		return violations
+	case *kind.Type:
+		v.Types = refused.Want
+	case *kind.Enum:
+		for _, allowed := range refused.Want {
+			if word, ok := allowed.(string); ok {
+				v.Known = append(v.Known, word)
+			}
+		}
+	}
+	return []Violation{v}
+}
+
+// propertiesAt lists the keys of the part of a schema that the fragment of a URL points at.
+func propertiesAt(schema []byte, location string) []string {
+	part, _ := jsonschema.UnmarshalJSON(bytes.NewReader(schema))
+	_, pointer, _ := strings.Cut(location, "#")
+	for _, token := range strings.Split(pointer+"/properties", "/")[1:] {
+		token, _ = url.PathUnescape(token)
+		switch parent := part.(type) {
+		case map[string]any:
+			part = parent[strings.NewReplacer("~1", "/", "~0", "~").Replace(token)]
+		case []any:
+			if n, err := strconv.Atoi(token); err == nil && n < len(parent) {
+				part = parent[n]
+			}
+		}
+	}
+	properties, _ := part.(map[string]any)
+	return slices.Sorted(maps.Keys(properties))
 }

@@ -167,7 +167,7 @@ func (r *Renderer) Check(stack *layer.Stack) (*Result, error) {
 	}
 	v := &Result{Renderer: r, Output: output, Stack: stack, Settings: setting.Find(stack.Tree)}
 	for _, violation := range output.Violations {
-		if _, n := manifest.At(stack.Tree, PathOf(stack.Tree, violation.Keys)); !r.SkipSchema && !r.IsUnknown(n) {
+		if _, n := manifest.At(stack.Tree, PathOf(stack.Tree, violation.Keys)); !r.SkipSchema && (violation.Kind == render.ExtraKey || !r.IsUnknown(n)) {
 			v.Refused = append(v.Refused, violation)
 		}
 	}

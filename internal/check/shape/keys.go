@@ -85,7 +85,7 @@ func describeUnknownKey(o *pass.Object, fault repair.Fault) finding.Finding {
 		return misplacedKeyRule().Finding(f)
 	default:
 		f.Message = fmt.Sprintf("%s has no field %s", parent, key)
-		f.Advice = legalKeys(o.Shape.At(fault.Path.Parent()))
+		f.Advice = legalKeys(o.Shape.At(fault.Path.Parent()), schema.RoleOfKey(key))
 	}
 	return unknownKeyRule().Finding(f)
 }
@@ -114,8 +114,16 @@ func describeStrays(o *pass.Object, f finding.Finding, faults []repair.Fault) fi
 	return f
 }
 
-func legalKeys(t *schema.Type) string {
+// legalKeys names only the one that takes a block of a role, if an operator has a name of its own for that.
+func legalKeys(t *schema.Type, role schema.Role) string {
 	const most = 10
+	if t != nil && role != schema.NoRole {
+		for _, name := range slices.Sorted(maps.Keys(t.Fields)) {
+			if field := t.Fields[name]; field != nil && field.Role == role {
+				return "Here such a rule goes under " + name + "."
+			}
+		}
+	}
 	if t == nil || t.Open || len(t.Fields) == 0 || len(t.Fields) > most {
 		return "Remove it, unless your cluster is newer than this schema."
 	}

@@ -136,6 +136,9 @@ func (c checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
 	}
 	if v.Chart != nil {
 		p.offerFixes(d.issues)
+		for n := range d.issues {
+			d.issues[n].adviseAssignment(v)
+		}
 	}
 	return d, nil
 }

@@ -3,12 +3,10 @@ package values
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
@@ -16,6 +14,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/fix"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/secret"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
@@ -34,174 +33,141 @@ func RenderFailureRule() finding.Rule {
 	}
 }
 
-// explainFailure reports why Helm would give no manifests. A chart that gives up on purpose is an error, not a finding.
+// explainFailure reports why Helm would give no manifests. A chart that gives up on purpose is an error, not a finding,
+// unless a value is misshapen: what it asks for may be given where the check cannot see it.
 func explainFailure(p *pass) ([]issue, error) {
-	failing := failingSettings(p.Result)
-	if len(failing) == 0 {
-		return explainRest(p.Result)
+	if len(p.Refused) > 0 {
+		return refusals(p.Result)
 	}
-	var settings []setting.Setting
-	for _, s := range failing {
-		settings = append(settings, s.Setting)
+	failures := origin.Failures(p.Result)
+	if first := failures[0]; first.Result != nil && first.Result.Failure != nil && first.Result.Failure.Deliberate && !isMisshapen(p.Result, first.Value) {
+		return nil, givenUp(first)
 	}
-	claim := fix.MendFailure(p.Result, settings)
 	var issues []issue
-	for _, s := range failing {
-		i := failureAt(s.Result, origin.PlaceOf(p.Stack, s.Path), &s.Setting)
-		i.claim = claim
-		issues = append(issues, i)
+	var failing []fix.Failing
+	for _, f := range failures {
+		issues = append(issues, failureIssue(p.Result, f))
+		if f.Value != nil {
+			failing = append(failing, fix.Failing{Path: f.Value.Path, WantsString: f.WantsString})
+		}
+	}
+	claim := fix.MendFailure(p.Result, failing)
+	for n := range issues {
+		issues[n].claim = claim
 	}
 	return issues, nil
 }
 
-// failingSetting is a setting, with the failure that it causes.
-type failingSetting struct {
-	setting.Setting
-	Result *rendered.Result
+func isMisshapen(v *rendered.Result, s *origin.Suspect) bool {
+	if s == nil || v.IsUnknown(s.Node) {
+		return false
+	}
+	_, inSetting := v.SettingAt(s.Path)
+	return inSetting || s.IsMisfit
 }
 
-// failingSettings takes the user's settings out, and if the render then works, puts them back one at a time.
-func failingSettings(v *rendered.Result) (failing []failingSetting) {
-	given := slices.DeleteFunc(slices.Clone(v.Settings), func(s setting.Setting) bool {
-		return manifest.TypeOf(s.Node) == manifest.Null || v.Usage.IsDefault(s.Path, s.Node) || slices.ContainsFunc(s.Path, manifest.Step.IsIndex)
-	})
-	without := func(settings []setting.Setting) *rendered.Result {
-		paths := make([]manifest.Path, len(settings))
-		for i, s := range settings {
-			paths[i] = s.Path
-		}
-		after, _ := v.Check(v.Stack.Without(paths))
-		return after
+// givenUp gives the chart's own words, and the value that they are about.
+func givenUp(f origin.Failure) error {
+	v, about := f.Result, ""
+	failure := *v.Failure
+	failure.Cause = causeWithoutSecrets(v)
+	switch dropped := laterDocuments(v); {
+	case len(dropped) > 0:
+		about = fmt.Sprintf(" (%s: %s)", dropped[0].Location(), dropped[0].Message)
+	case f.Missing != nil:
+		about = fmt.Sprintf(" (%s has no value)", f.Missing)
+	case f.Value != nil:
+		about = fmt.Sprintf(" (because of %s, at %s)", f.Value.Path, origin.PlaceOf(v.Stack, f.Value.Path).Location())
 	}
-	if len(given) == 0 {
-		return nil
-	}
-	if bare := without(given); bare == nil || bare.Failed() {
-		return nil
-	}
-	for n, s := range given {
-		alone := v
-		if len(given) > 1 {
-			alone = without(slices.Delete(slices.Clone(given), n, n+1))
-		}
-		if alone != nil && alone.Failed() && (s.Shape != nil || !v.IsUnknown(s.Node)) {
-			failing = append(failing, failingSetting{s, alone})
-		}
-	}
-	return failing
+	return fmt.Errorf("render chart %s: %w%s", v.Chart, &failure, about)
 }
 
-// explainRest reports a failure that no scheduling value causes.
-func explainRest(v *rendered.Result) ([]issue, error) {
-	if len(v.Refused) > 0 {
-		return refusals(v)
+// failureIssue stands at the value that causes a failure, or else at the line of the chart.
+func failureIssue(v *rendered.Result, f origin.Failure) issue {
+	line := lineOf(v, f.Template, f.Line)
+	i := newIssue(RenderFailureRule(), finding.Error, line, "the chart does not render")
+	i.Effect, i.Template = nothingInstalled, usage.ShortName(f.Template)
+	switch {
+	case f.Missing != nil:
+		i.Message, i.Advice = "the chart does not render without "+f.Missing.String(), "Give "+f.Missing.String()+" a value."
+	case f.Value == nil:
+	case f.Value.IsSwitch():
+		i.Advice = fmt.Sprintf("It fails only because %s sets %s.", origin.PlaceOf(v.Stack, f.Value.Path).Location(), f.Value.Path)
+	default:
+		i.moveTo(origin.PlaceOf(v.Stack, f.Value.Path))
+		i.Message += " with this " + f.Value.Path.String()
+		i.adviseType(f.Value)
 	}
-	if v.Failure != nil && v.Failure.Deliberate {
-		failure := *v.Failure
-		failure.Cause = causeWithoutSecrets(v)
-		if dropped := laterDocuments(v); len(dropped) > 0 {
-			return nil, fmt.Errorf("render chart %s: %w (%s: %s)", v.Chart, &failure, dropped[0].Location(), dropped[0].Message)
-		}
-		return nil, fmt.Errorf("render chart %s: %w", v.Chart, &failure)
-	}
-	place, given := failingValue(v)
-	i := failureAt(v, place, nil)
-	if _, n := manifest.At(v.Stack.Tree, place.Path); given && v.IsUnknown(n) || !given && v.Unknowns && setting.IsUnknown(string(manifest.JSON(v.Stack.Tree))) {
-		i.Severity = finding.Note
-		i.Effect = "The values hold variables that only the cluster can fill in, which may be the cause. The release was not checked."
-	}
-	return []issue{i}, nil
-}
-
-// failingValue gives the place of the user's value that the failing line of the template names, or else that line.
-func failingValue(v *rendered.Result) (place finding.Place, given bool) {
-	template, place := failingLine(v)
-	scope := v.Usage.ScopeHolding(template)
-	for _, read := range v.Flow().ReadsAt(flow.Place{Template: template, Line: place.Line}) {
-		path := read.Path
-		// A scalar on the way is what keeps the template from the rest of the path.
-		for at := path; len(at) > len(scope.Keys); at = at.Parent() {
-			if _, n := manifest.At(v.Stack.Tree, at); n != nil && (len(at) == len(path) || manifest.TypeOf(n) != manifest.Mapping) {
-				return origin.PlaceOf(v.Stack, at), true
-			}
+	if f.Result != nil {
+		cause, quotes := causeOf(f)
+		i.Message, i.Quotes = i.Message+": "+cause, quotes
+		if f.Broken == nil && f.Result.Failure.Helm4Function != "" {
+			i.Advice = "Only Helm 4 has this function. If Helm 4 installs this release, say so with --helm-version 4."
 		}
 	}
-	return place, false
-}
-
-func failingLine(v *rendered.Result) (template string, place finding.Place) {
-	if v.Failure != nil {
-		if v.Failure.Template == "" {
-			return "", finding.Place{File: v.Chart.String()}
-		}
-		return v.Failure.Template, usage.TemplateLine(v.Usage.FileOf(v.Failure.Template), v.Failure.Line)
-	}
-	return v.Broken.Template, origin.PlaceInTemplate(v.Usage.FileOf(v.Broken.Template), v.Broken.File, brokenAt(v.Broken).Line)
-}
-
-func brokenAt(d *rendered.Document) *manifest.SyntaxError {
-	if syntax, ok := errors.AsType[*manifest.SyntaxError](d.SyntaxError()); ok {
-		return syntax
-	}
-	return &manifest.SyntaxError{Line: 1, Cause: d.SyntaxError().Error()}
-}
-
-// failureAt words a failure, for the setting that causes it or for none.
-func failureAt(v *rendered.Result, place finding.Place, s *setting.Setting) issue {
-	i := newIssue(RenderFailureRule(), finding.Error, place, "the chart does not render")
-	if len(place.Path) > 0 {
-		i.Message = fmt.Sprintf("the chart does not render with this %s", place.Path)
-	}
-	if len(v.Refused) > 0 {
-		i.Finding, i.Effect = invalidValuesRule().Finding(i.Finding), nothingInstalled
-		i.Message = fmt.Sprintf("the chart's values.schema.json refuses %s: %s", rendered.PathOf(v.Stack.Tree, v.Refused[0].Keys), v.Refused[0].Cause)
-	} else {
-		template, line := failingLine(v)
-		i.Template = usage.ShortName(template)
-		cause, quotes := causeOf(v)
-		i.Message, i.Effect, i.Quotes = i.Message+": "+cause, nothingInstalled, quotes
-		if line.File != place.File && line.LineText() != "" {
+	if len(i.Path) > 0 {
+		i.describeFailingValue(v, f)
+		if line.LineText() != "" {
 			i.Quotes = append(i.Quotes, finding.Quote{Lead: "\n" + line.Location() + " says:", Source: line.Source, First: line.Line, Last: line.Line})
 		}
 	}
-	if v.Failure != nil && v.Failure.Helm4Function != "" {
-		i.Advice = "Only Helm 4 has this function. If Helm 4 installs this release, say so with --helm-version 4."
-	}
-	if s != nil && !s.IsText() {
-		switch {
-		case v.Usage.IsPreset(s.Path):
-			i.Message = fmt.Sprintf("%s takes a word such as hard or soft, not %s", s.Path, manifest.TypeOf(s.Node))
-		case v.Failure != nil && strings.Contains(v.Failure.Cause, "expected string"):
-			i.Message = fmt.Sprintf("%s is %s, but this chart takes only a string there, as tpl does", s.Path, manifest.TypeOf(s.Node))
-		}
-	}
-	if len(place.Path) > 0 && v.Broken != nil && v.Broken.IsKind("Secret") {
-		i.Source = nil
+	if len(i.Path) > 0 && v.IsUnknown(f.Value.Node) && setting.New(nil, schema.NoRole, f.Value.Node).Shape == nil ||
+		len(i.Path) == 0 && v.Unknowns && setting.IsUnknown(string(manifest.JSON(v.Stack.Tree))) {
+		i.Severity, i.Advice, i.wants = finding.Note, "", manifest.Null
+		i.Effect = "The values hold variables that only the cluster can fill in, which may be the cause. The release was not checked."
 	}
 	return i
 }
 
+// lineOf gives the chart itself if Helm names no template.
+func lineOf(v *rendered.Result, template string, line int) finding.Place {
+	if template == "" {
+		return finding.Place{File: v.Chart.String()}
+	}
+	return usage.TemplateLine(v.Usage.FileOf(template), line)
+}
+
+// describeFailingValue puts plain words in place of Helm's, where the chart is known to want a word or a string.
+func (i *issue) describeFailingValue(v *rendered.Result, f origin.Failure) {
+	given := manifest.TypeOf(f.Value.Node)
+	_, inSetting := v.SettingAt(i.Path)
+	switch {
+	case f.WantsString:
+		i.Message = fmt.Sprintf("%s is %s, but this chart takes only a string there, as tpl does", i.Path, given)
+		i.Advice, i.wants = `Write it as a string, with "|" after the key.`, manifest.String
+		if given.IsScalar() {
+			i.Advice = "Put it in quotes."
+		}
+	case inSetting && setting.IsCollection(f.Value.Node) && v.Usage.IsPreset(i.Path):
+		i.Message, i.Advice = fmt.Sprintf("%s takes a word such as hard or soft, not %s", i.Path, given), ""
+	}
+	if f.Broken != nil && f.Broken.IsKind("Secret") {
+		i.Source = nil
+	}
+}
+
 // causeOf gives Helm's cause, and the rendered lines around it.
-func causeOf(v *rendered.Result) (cause string, quotes []finding.Quote) {
+func causeOf(f origin.Failure) (cause string, quotes []finding.Quote) {
+	v := f.Result
 	if v.Failure != nil {
 		cause, _, _ = strings.Cut(causeWithoutSecrets(v), "\n")
 		return cause, nil
 	}
-	syntax := brokenAt(v.Broken)
-	cause = fmt.Sprintf("%s prints text that is not YAML: %s", usage.ShortName(v.Broken.Template), syntax.Cause)
+	syntax := origin.SyntaxErrorOf(f.Broken)
+	cause = fmt.Sprintf("%s prints text that is not YAML: %s", usage.ShortName(f.Broken.Template), syntax.Cause)
 	if v.Stack.HasSecretSource() {
 		return cause, nil // Its values have no telling names, and the chart may have changed them.
 	}
 	const before = 3
-	last := min(syntax.Line+1, v.Broken.Line+len(v.Broken.Lines())-1)
-	quote := finding.Quote{Lead: " It rendered:", Source: v.Broken.File, First: max(syntax.Line-before, 1), Last: last}
+	last := min(syntax.Line+1, f.Broken.Line+len(f.Broken.Lines())-1)
+	quote := finding.Quote{Lead: " It rendered:", Source: f.Broken.File, First: max(syntax.Line-before, 1), Last: last}
 	if other, disguised := renderDisguised(v); disguised {
 		var same []string
-		if d := other.Document(v.Broken.ID()); d != nil {
+		if d := other.Document(f.Broken.ID()); d != nil {
 			same = d.Lines()
 		}
 		for line := quote.First; line <= quote.Last; line++ {
-			if !slices.Contains(same, v.Broken.File.Line(line)) {
+			if !slices.Contains(same, f.Broken.File.Line(line)) {
 				quote.Secret = append(quote.Secret, line)
 			}
 		}

@@ -53,7 +53,7 @@ func open(release Release, opts check.Options) (opened, error) {
 	} else if v, err := first.renderer.Check(first.stack); err != nil || !v.Failed() {
 		return first, nil //nolint:nilerr // The diagnosis meets the error again, and hides the secrets in it.
 	} else if v.Failure != nil {
-		if _, note.Place = failingLine(v); v.Failure.Helm4Function != "" {
+		if note.Place = lineOf(v, v.Failure.Template, v.Failure.Line); v.Failure.Helm4Function != "" {
 			function = v.Failure.Helm4Function
 			note.Message = "Helm 3 has no function " + function
 		}

@@ -6,11 +6,14 @@ import (
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/fix"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/suggest"
 )
 
 func invalidValuesRule() finding.Rule {
@@ -39,22 +42,62 @@ func unparsable(renderer *rendered.Renderer, syntax *layer.SyntaxError) issue {
 	return i
 }
 
+// refusals reports what values.schema.json refuses. It is an error if none of that stands in the user's values.
 func refusals(v *rendered.Result) ([]issue, error) {
 	var issues []issue
+	var failing []fix.Failing
+	seen := map[string]bool{}
 	for _, violation := range v.Refused {
-		path := rendered.PathOf(v.Stack.Tree, violation.Keys)
-		if _, n := manifest.At(v.Stack.Tree, path); n == nil || len(path) == 0 {
-			return nil, fmt.Errorf("values do not meet the schema of chart %s: at '/%s': %s", v.Chart, strings.Join(violation.Keys, "/"), violation.Cause)
-		}
-		place := origin.PlaceOf(v.Stack, path)
-		i := newIssue(invalidValuesRule(), finding.Error, place, fmt.Sprintf("the chart's values.schema.json refuses %s: %s", path, violation.Cause))
-		i.Effect, i.Secret = nothingInstalled, place.Secret || v.IsSecret(path)
+		i, ok := refusal(v, violation)
 		// The branches of an anyOf each refuse the same value.
-		if len(issues) == 0 || !slices.Equal(issues[len(issues)-1].Path, i.Path) {
-			issues = append(issues, i)
+		if id := strings.Join(violation.Keys, "/"); ok && !seen[id] {
+			seen[id], issues = true, append(issues, i)
+			if unit := v.UnitOf(i.Path); len(failing) == 0 || !slices.Equal(failing[len(failing)-1].Path, unit) {
+				failing = append(failing, fix.Failing{Path: unit, WantsString: i.wants == manifest.String && len(unit) == len(i.Path)})
+			}
 		}
 	}
+	if first := v.Refused[0]; len(issues) == 0 {
+		return nil, fmt.Errorf("values do not meet the schema of chart %s: at '/%s': %s", v.Chart, strings.Join(first.Keys, "/"), first.Cause)
+	}
+	claim := fix.MendFailure(v, failing)
+	for n := range issues {
+		issues[n].claim = claim
+	}
 	return issues, nil
+}
+
+func refusal(v *rendered.Result, violation render.Violation) (i issue, isGiven bool) {
+	path := rendered.PathOf(v.Stack.Tree, violation.Keys)
+	_, n := manifest.At(v.Stack.Tree, path)
+	if global := slices.IndexFunc(path, usage.IsGlobal); n == nil && global > 0 {
+		// A subchart's schema judges the globals that it is handed.
+		path = rendered.PathOf(v.Stack.Tree, violation.Keys[global:])
+		_, n = manifest.At(v.Stack.Tree, path)
+	}
+	at := path
+	if n == nil && violation.Kind == render.MissingKey {
+		at = path.Parent()
+		_, n = manifest.At(v.Stack.Tree, at)
+	}
+	if n == nil || len(at) == 0 {
+		return i, false
+	}
+	i = newIssue(invalidValuesRule(), finding.Error, origin.PlaceOf(v.Stack, at), fmt.Sprintf("the chart's values.schema.json refuses %s: %s", path, violation.Cause))
+	i.Effect = nothingInstalled
+	switch violation.Kind {
+	case render.MissingKey:
+		i.Message, i.Advice = "the chart's values.schema.json requires "+path.String(), "Give it a value."
+	case render.ExtraKey:
+		i.Message += suggest.DidYouMean(path.LastKey(), violation.Known)
+	case render.BadValue:
+		i.Message += suggest.DidYouMean(manifest.Text(n), violation.Known)
+		i.Secret = i.Secret || v.IsSecret(path)
+		if len(violation.Types) > 0 {
+			i.wants = map[string]manifest.Type{"object": manifest.Mapping, "array": manifest.List, "string": manifest.String}[violation.Types[len(violation.Types)-1]]
+		}
+	}
+	return i, true
 }
 
 func unquotedTemplateRule() finding.Rule {

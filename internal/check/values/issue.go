@@ -19,6 +19,8 @@ type issue struct {
 	blamed *rendered.Document
 	// alsoAbout holds the keys that it speaks of beside the one at its place.
 	alsoAbout []manifest.Path
+	// wants is the type that the advice asks the value to have, if it is known.
+	wants manifest.Type
 }
 
 func newIssue(rule finding.Rule, severity finding.Severity, place finding.Place, message string) issue {

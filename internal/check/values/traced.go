@@ -29,6 +29,7 @@ func trace(p *pass) (issues []issue, faulty map[string]bool) {
 		causes = tracer.Confirmed()
 		claims, _ = mendAll(p, causes)
 	}
+	origin.TraceIndirect(p.Result, causes)
 	for _, cause := range causes {
 		switch {
 		case cause.Value == nil:
@@ -36,6 +37,9 @@ func trace(p *pass) (issues []issue, faulty map[string]bool) {
 			continue
 		case cause.Value.IsDefault:
 			issues = append(issues, atDefault(p.Usage, cause))
+			continue
+		case cause.Through != nil:
+			issues = append(issues, atIndirectValue(p.Result, cause))
 			continue
 		}
 		unit := p.UnitOf(cause.Value.Path).String()
@@ -104,7 +108,7 @@ func mendAll(p *pass, causes []origin.Cause) (claims map[string]*fix.Claim, comp
 }
 
 func atValue(v *rendered.Result, cause origin.Cause, claim *fix.Claim) issue {
-	i := issue{Finding: cause.Finding}
+	i := issue{Finding: cause.Finding, wants: collectionFor(v, cause)}
 	path := cause.Value.Path
 	s, inSetting := v.SettingAt(path)
 	if inSetting && origin.IsPrintedAsText(s, cause.Fault) {
@@ -129,13 +133,21 @@ func atValue(v *rendered.Result, cause origin.Cause, claim *fix.Claim) issue {
 	if i.Class != finding.MissingKey && setting.HasExpression(manifest.Text(cause.Document.At(cause.Path))) {
 		i.Advice = finding.Sentences("This chart does not evaluate {{ }} in "+v.UnitOf(path).String()+": write out what it stands for.", evaluationHint(v.Renderer, claim))
 	}
-	if part, ok := v.Stack.Origin(path); ok && part.IsAssignment() && i.Class == finding.WrongType && !claim.IsProved() && manifest.TypeOf(part.Node).IsScalar() && manifest.TypeOf(part.Node) != manifest.String {
-		i.Advice = finding.Sentences(i.Advice, "--set types true, false and digits by itself; --set-string does not.")
-	}
 	if !cause.Confirmed && !claim.IsProved() {
 		i.Message += " (traced here by its content; a second render did not confirm it)"
 	}
 	i.claim = claim
+	return i
+}
+
+// atIndirectValue reports a fault in text of the chart's own, which is only wrong with one of the user's values.
+func atIndirectValue(v *rendered.Result, cause origin.Cause) issue {
+	i := issue{Finding: cause.Finding}
+	i.moveTo(origin.PlaceOf(v.Stack, cause.Through.Path))
+	i.Message = fmt.Sprintf("with this %s, %s", i.Path, i.Message)
+	i.Template, i.Fix = usage.ShortName(cause.Document.Template), nil
+	i.Secret = i.Secret || v.IsSecret(i.Path)
+	i.adviseType(cause.Through)
 	return i
 }
 
@@ -162,7 +174,7 @@ func atTemplate(chart *usage.Chart, f rendered.Fault) issue {
 	if f.Document == nil {
 		return i
 	}
-	i.Place = origin.PlaceInTemplate(chart.FileOf(f.Document.Template), f.Document.File, f.Line)
+	i.Place = origin.PlaceInTemplate(chart, f.Document, f.Line)
 	i.Path, i.Template = f.Path, usage.ShortName(f.Document.Template)
 	i.Origin.Cause, i.Origin.Ordinal = finding.InTemplate, f.Document.Ordinal
 	return i

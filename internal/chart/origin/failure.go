@@ -1,0 +1,223 @@
+package origin
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+)
+
+// Failure is one reason for which a render gives no manifests.
+type Failure struct {
+	// Result shows it, with the values that cause earlier failures taken out. It is nil if only the index does.
+	Result *rendered.Result
+	// Broken is the document that is not YAML, unless a template failed.
+	Broken *rendered.Document
+	// Place is the line of the chart that fails, or prints that document's fault.
+	flow.Place
+	// Value is the one without which it does not happen, and Missing the key with which it does not. There may be neither.
+	Value   *Suspect
+	Missing manifest.Path
+	// WantsString is set if the chart gives Value to tpl.
+	WantsString bool
+	// lastLine ends the lines from Place on, any of which may be the one.
+	lastLine int
+}
+
+// Failures finds the causes of a failed render. Helm stops at the first, so it takes each out and renders again.
+func Failures(v *rendered.Result) (found []Failure) {
+	// Each round costs renders. What the index or one render shows at once takes no round of its own.
+	const mostRounds = 12
+	among := suspects(v, true)
+	if v.Failure != nil {
+		found = refusedByTpl(v, among)
+	}
+	for range mostRounds {
+		var taken []*Suspect
+		for _, f := range found {
+			taken = append(taken, f.Value)
+		}
+		rest := without(v, taken...)
+		if rest == nil || rest.Failure == nil && rest.Broken == nil {
+			break
+		}
+		among = those(among, func(s *Suspect) bool { return !slices.Contains(taken, s) })
+		next := explain(rest, among)
+		if next[0].Value == nil || next[0].Value.IsSwitch() {
+			if len(found) == 0 {
+				return next
+			}
+			break // It may well come of taking the others out.
+		}
+		found = append(found, next...)
+	}
+	return found
+}
+
+// refusedByTpl names every value that is sure to reach tpl and is no string.
+func refusedByTpl(v *rendered.Result, among []*Suspect) (found []Failure) {
+	values := v.Flow().Values(v.Stack.Values)
+	for _, s := range among {
+		if at := slices.IndexFunc(s.reads, func(r flow.Read) bool { return s.failsTpl(r) && happens(r, values) == flow.Yes }); at >= 0 {
+			found = append(found, Failure{Place: s.reads[at].Place, Value: s, WantsString: true})
+		}
+	}
+	return found
+}
+
+func (s *Suspect) failsTpl(r flow.Read) bool {
+	kind := manifest.TypeOf(s.Node)
+	return r.How == flow.Templated && slices.Equal(r.Path, s.Path) && kind != manifest.String && kind != manifest.Null
+}
+
+// explain gives the first failure of a render, or all its broken documents that have an evident cause.
+func explain(v *rendered.Result, among []*Suspect) []Failure {
+	shown := failuresOf(v)
+	if len(shown) > 1 {
+		if found := explainTogether(v, shown, among); len(found) > 0 {
+			return found
+		}
+	}
+	f := shown[0]
+	if f.Value = f.likeliest(among); f.Value == nil {
+		f.Missing = f.missing()
+	}
+	if f.Value == nil && f.Missing == nil {
+		// Switches come last, since a part that is off hides the value in it that is at fault.
+		others := those(among, func(s *Suspect) bool { return !s.IsSwitch() && !s.isRequired() })
+		f.Value = bisect(v, append(others, those(among, (*Suspect).IsSwitch)...), f.isPassedBy)
+	}
+	f.WantsString = f.Value != nil && slices.ContainsFunc(f.Value.reads, func(r flow.Read) bool { return f.Value.failsTpl(r) && r.Place == f.Place })
+	return []Failure{f}
+}
+
+func failuresOf(v *rendered.Result) (shown []Failure) {
+	if v.Failure != nil {
+		return []Failure{{Result: v, Place: flow.Place{Template: v.Failure.Template, Line: v.Failure.Line}, lastLine: v.Failure.Line}}
+	}
+	for _, d := range v.Documents {
+		if d.SyntaxError() != nil {
+			template, first, last := printerOf(v.Usage, d, SyntaxErrorOf(d).Line)
+			shown = append(shown, Failure{Result: v, Broken: d, Place: flow.Place{Template: template.ID, Line: first}, lastLine: last})
+		}
+	}
+	return shown
+}
+
+// SyntaxErrorOf says why a document is not YAML.
+func SyntaxErrorOf(d *rendered.Document) *manifest.SyntaxError {
+	if syntax, ok := errors.AsType[*manifest.SyntaxError](d.SyntaxError()); ok {
+		return syntax
+	}
+	return &manifest.SyntaxError{Line: 1, Cause: d.SyntaxError().Error()}
+}
+
+// explainTogether tries the first suspect of each broken document, all in one render.
+func explainTogether(v *rendered.Result, shown []Failure, among []*Suspect) (found []Failure) {
+	var taken []*Suspect
+	for _, f := range shown {
+		if ranked := f.ranked(among); len(ranked) > 0 && !slices.Contains(taken, ranked[0]) {
+			f.Value = ranked[0]
+			found, taken = append(found, f), append(taken, f.Value)
+		}
+	}
+	after := without(v, taken...)
+	if after == nil || after.Failure != nil || after.Broken != nil {
+		return nil
+	}
+	return found
+}
+
+// ranked lists the values that the failing lines read, and the misfits that their template reads. Those that are both come first.
+func (f *Failure) ranked(among []*Suspect) []*Suspect {
+	first, last, template := f.Line, f.lastLine, f.Template
+	if f.Broken != nil {
+		// A parser notices a fault on a line near the one that has it.
+		const near = 3
+		first, last, template = first-near, last+near, f.Broken.Template
+	}
+	onLine := those(among, func(s *Suspect) bool { return !s.IsSwitch() && s.isReadBy(f.Template, first, last) })
+	return slices.Concat(
+		those(onLine, func(s *Suspect) bool { return s.IsMisfit }),
+		those(onLine, func(s *Suspect) bool { return !s.IsMisfit }),
+		those(among, func(s *Suspect) bool { return s.IsMisfit && s.isReadIn(template) && !slices.Contains(onLine, s) }))
+}
+
+// likeliest takes the first few of the ranked suspects out, one at a time.
+func (f *Failure) likeliest(among []*Suspect) *Suspect {
+	const most = 6
+	ranked := f.ranked(among)
+	for _, s := range ranked[:min(len(ranked), most)] {
+		after := without(f.Result, s)
+		// A misfit stands where the chart needs another value, which it may go on to ask for.
+		if after != nil && (f.isPassedBy(after) || s.IsMisfit && f.Broken == nil && !f.isIn(after) && s.isReadBy(f.Template, f.Line, f.Line)) {
+			return s
+		}
+	}
+	return nil
+}
+
+// isIn reports whether another render has the same failure.
+func (f *Failure) isIn(other *rendered.Result) bool {
+	if f.Broken == nil {
+		return other.Failure != nil && *other.Failure == *f.Result.Failure
+	}
+	d := other.Document(f.Broken.ID())
+	return d != nil && d.SyntaxError() != nil && d.File.Line(SyntaxErrorOf(d).Line) == f.Broken.File.Line(SyntaxErrorOf(f.Broken).Line)
+}
+
+// isPassedBy reports whether another render gets past the failure. One that the chart gives up on may not have got as far.
+func (f *Failure) isPassedBy(other *rendered.Result) bool {
+	return !f.isIn(other) && (other.Failure == nil || f.Broken == nil && !other.Failure.Deliberate)
+}
+
+// missing finds the key that a failing line reads and that has no value, if the line works once it has one.
+func (f *Failure) missing() manifest.Path {
+	v := f.Result
+	if f.Broken != nil || f.Template == "" {
+		return nil
+	}
+	// The test that leads to a call of fail stands just above it.
+	const most, above = 6, 3
+	values, tried := v.Flow().Values(v.Stack.Values), map[string]bool{}
+	for line := f.Line; line == f.Line || v.Failure.Deliberate && line >= f.Line-above; line-- {
+		reads := v.Flow().ReadsAt(flow.Place{Template: f.Template, Line: line})
+		// The keys on the way to a value are read too, and only the whole path tells what to write.
+		slices.SortStableFunc(reads, func(a, b flow.Read) int { return urgency(b) - urgency(a) })
+		for _, r := range reads {
+			if len(tried) == most || tried[r.Path.String()] || !isAbsent(values, r.Path) || happens(r, values) == flow.No && line == f.Line {
+				continue
+			}
+			tried[r.Path.String()] = true
+			output, err := v.Render(layer.Override(v.Stack.Values, r.Path, manifest.NewString(setting.MarkerPrefix)))
+			if err == nil && (output.Failure == nil || output.Failure.Template != f.Template || output.Failure.Line != f.Line || v.Failure.Deliberate && output.Failure.Deliberate && output.Failure.Cause != v.Failure.Cause) {
+				return r.Path
+			}
+		}
+	}
+	return nil
+}
+
+func urgency(r flow.Read) int {
+	if r.How == flow.Required {
+		return 1 << 10
+	}
+	return len(r.Path)
+}
+
+// isAbsent reports whether a key has no value, and could be given one with no harm to any other.
+func isAbsent(values render.Values, path manifest.Path) bool {
+	for n, step := range path {
+		value, _ := usage.LookUp(values, path[:n+1])
+		if _, isMapping := value.(render.Values); step.Key == "*" || step.IsIndex() || value != nil && value != "" && (!isMapping || n == len(path)-1) {
+			return false
+		}
+	}
+	return true
+}

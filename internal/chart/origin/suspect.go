@@ -1,0 +1,140 @@
+package origin
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+)
+
+// Suspect is one of the user's values, which a render without it can clear or show to be a cause.
+type Suspect struct {
+	Path manifest.Path
+	Node *manifest.Node
+	// Wanted is the type that the chart evidently has in mind, if IsMisfit says that the value has another.
+	Wanted   manifest.Type
+	IsMisfit bool
+	// InItems says that Wanted and IsMisfit are about the items of a list.
+	InItems bool
+	// reads are those of the value and of its parts that these values may lead to.
+	reads []flow.Read
+}
+
+// suspects lists the user's values that differ from the chart's own. With whole, it does not go into a mapping that the
+// chart takes as it is.
+func suspects(v *rendered.Result, whole bool) (found []*Suspect) {
+	index := v.Flow()
+	values := index.Values(v.Stack.Values)
+	var visit func(manifest.Path, *manifest.Node)
+	visit = func(parent manifest.Path, n *manifest.Node) {
+		for _, entry := range manifest.Entries(n) {
+			s := &Suspect{Path: parent.Key(entry.Name), Node: entry.Value}
+			own := v.Usage.DefaultAt(s.Path)
+			if own != nil && manifest.Equal(own, s.Node) {
+				continue
+			}
+			s.compare(own, len(index.Children(s.Path)) > 0)
+			isTaken := func(r flow.Read) bool { return r.Whole && len(r.Path) == len(s.Path) }
+			if len(manifest.Entries(s.Node)) > 0 && !s.IsMisfit && setting.RoleOf(entry.Name) == schema.NoRole &&
+				(!whole || len(manifest.Entries(own)) > 0 || !index.HasRead(s.Path, isTaken)) {
+				visit(s.Path, s.Node)
+				continue
+			}
+			s.reads = slices.DeleteFunc(slices.Concat(index.Reads(s.Path), index.ReadsBelow(s.Path)), func(r flow.Read) bool {
+				// A null takes the default away, and with it the way to the reads.
+				return manifest.TypeOf(s.Node) != manifest.Null && happens(r, values) == flow.No
+			})
+			s.compareItems(own)
+			found = append(found, s)
+		}
+	}
+	visit(nil, v.Stack.Tree)
+	return found
+}
+
+func happens(r flow.Read, values render.Values) flow.Answer {
+	return min(r.Rendered.Holds(values), r.When.Holds(values))
+}
+
+// compare holds the value against the chart's default. Without one, keys that templates name below it call for a mapping.
+func (s *Suspect) compare(own *manifest.Node, hasKeys bool) {
+	if s.Wanted = manifest.TypeOf(own); s.Wanted == manifest.Null && hasKeys {
+		s.Wanted = manifest.Mapping
+	}
+	s.IsMisfit = differs(manifest.TypeOf(s.Node), s.Wanted)
+}
+
+// compareItems holds the items of a list against those of the default, or else against what the templates do with them.
+func (s *Suspect) compareItems(own *manifest.Node) {
+	items := manifest.Items(s.Node)
+	if len(items) == 0 || s.IsMisfit {
+		return
+	}
+	wanted := manifest.Null
+	switch {
+	case len(manifest.Items(own)) > 0:
+		wanted = manifest.TypeOf(manifest.Items(own)[0])
+	case slices.ContainsFunc(s.reads, func(r flow.Read) bool { return len(r.Path) > len(s.Path)+1 }):
+		wanted = manifest.Mapping
+	case slices.ContainsFunc(s.reads, func(r flow.Read) bool {
+		return len(r.Path) > len(s.Path) && (r.How == flow.Printed || r.How == flow.Quoted || r.How == flow.Templated)
+	}):
+		wanted = manifest.String
+	}
+	if slices.ContainsFunc(items, func(item *manifest.Node) bool { return differs(manifest.TypeOf(item), wanted) }) {
+		s.Wanted, s.IsMisfit, s.InItems = wanted, true, true
+	}
+}
+
+// differs takes one scalar for another, as templates mostly do.
+func differs(given, wanted manifest.Type) bool {
+	return wanted != manifest.Null && given != wanted && (!given.IsScalar() || !wanted.IsScalar())
+}
+
+// isReadBy reports whether some lines of a template read the value, themselves or through a helper.
+func (s *Suspect) isReadBy(template string, first, last int) bool {
+	isAmong := func(p flow.Place) bool { return p.Template == template && first <= p.Line && p.Line <= last }
+	return slices.ContainsFunc(s.reads, func(r flow.Read) bool { return isAmong(r.Place) || isAmong(r.Entry) })
+}
+
+func (s *Suspect) isReadIn(template string) bool { return s.isReadBy(template, 0, math.MaxInt) }
+
+// isRequired reports whether a render without the value would only fail for that.
+func (s *Suspect) isRequired() bool {
+	return slices.ContainsFunc(s.reads, func(r flow.Read) bool { return r.How == flow.Required })
+}
+
+// IsSwitch reports whether the value only chooses among the parts of a chart, whose faults are then their own.
+func (s *Suspect) IsSwitch() bool { return manifest.TypeOf(s.Node) == manifest.Bool && !s.IsMisfit }
+
+// without gives nil if Helm does not get as far as the templates.
+func without(v *rendered.Result, taken ...*Suspect) *rendered.Result {
+	paths := make([]manifest.Path, len(taken))
+	for i, s := range taken {
+		paths[i] = s.Path
+	}
+	after, _ := v.Check(v.Stack.Without(paths))
+	return after
+}
+
+// bisect finds the suspect that must be taken out, with those before it, for a test to pass. It gives nil if none is.
+func bisect(v *rendered.Result, among []*Suspect, passes func(*rendered.Result) bool) *Suspect {
+	isEnough := func(n int) bool {
+		after := without(v, among[:n+1]...)
+		return after != nil && passes(after)
+	}
+	if len(among) == 0 || !isEnough(len(among)-1) {
+		return nil
+	}
+	return among[sort.Search(len(among)-1, isEnough)]
+}
+
+func those(among []*Suspect, keep func(*Suspect) bool) []*Suspect {
+	return slices.DeleteFunc(slices.Clone(among), func(s *Suspect) bool { return !keep(s) })
+}
