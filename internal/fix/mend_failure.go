@@ -43,7 +43,10 @@ func choiceFor(v *rendered.Result, f Failing) *choice {
 	case !isSetting && f.WantsString:
 		c.attempts = []Attempt{stringify(f.Path), Retype(f.Path, finding.Unsafe)}
 	case !isSetting:
-		c.attempts = []Attempt{Retype(f.Path, finding.Unsafe)}
+		// Quotes around a false or a 0 would only lead the chart another way.
+		if _, n := manifest.At(v.Stack.Tree, f.Path); manifest.TypeOf(n) == manifest.String {
+			c.attempts = []Attempt{Retype(f.Path, finding.Unsafe)}
+		}
 	case s.IsNative() && v.Usage.IsPreset(s.Path) && !f.WantsString:
 		c.target = s.Path.Parent().Key(schema.Affinity.Key(), s.Role.Key())
 		if s.Path.Parent().LastKey() != schema.Affinity.Key() && v.Usage.Declares(c.target.Parent()) {

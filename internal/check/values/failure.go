@@ -26,7 +26,7 @@ func RenderFailureRule() finding.Rule {
 		Severity: finding.Error,
 		Summary:  "The chart does not render with these values",
 		Explanation: "A template fails, or prints text that is not YAML, so no post-renderer ever runs. The finding stands at the value " +
-			"without which the render works, or else at the template. In the example, the chart passes `tolerations` to `tpl`, " +
+			"without which the render works, or else at the template, where it names any value that is missing. In the example, the chart passes `tolerations` to `tpl`, " +
 			"which takes only a string.",
 		Faulty:   "tolerations:\n  - key: dedicated\n    operator: Exists\n",
 		Repaired: "tolerations: |\n  - key: dedicated\n    operator: Exists\n",
