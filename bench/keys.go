@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"sigs.k8s.io/yaml"
@@ -82,19 +83,24 @@ func valuesFor(chart, scratch string) ([]load, error) {
 	return append(loads, all), nil
 }
 
-// scalar is one of a chart's defaults.
+// scalar is another value for one of a chart's defaults.
 type scalar struct {
 	path  []string
 	value any
 }
 
+// scalarsOf changes the numbers and the names, with which a chart still renders.
 func scalarsOf(path []string, values map[string]any) (found []scalar) {
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		switch value := values[key].(type) {
 		case map[string]any:
 			found = append(found, scalarsOf(append(slices.Clip(path), key), value)...)
-		case string, bool, float64:
-			found = append(found, scalar{append(slices.Clip(path), key), value})
+		case float64:
+			found = append(found, scalar{append(slices.Clip(path), key), value + 1})
+		case string:
+			if slices.ContainsFunc([]string{"name", "tag", "repository", "registry", "path", "class"}, func(end string) bool { return strings.HasSuffix(strings.ToLower(key), end) }) {
+				found = append(found, scalar{append(slices.Clip(path), key), value + "x"})
+			}
 		}
 	}
 	return found
