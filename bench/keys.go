@@ -98,7 +98,7 @@ func scalarsOf(path []string, values map[string]any) (found []scalar) {
 		case float64:
 			found = append(found, scalar{append(slices.Clip(path), key), value + 1})
 		case string:
-			if slices.ContainsFunc([]string{"name", "tag", "repository", "registry", "path", "class"}, func(end string) bool { return strings.HasSuffix(strings.ToLower(key), end) }) {
+			if slices.ContainsFunc([]string{"name", "path", "class"}, func(end string) bool { return strings.HasSuffix(strings.ToLower(key), end) }) {
 				found = append(found, scalar{append(slices.Clip(path), key), value + "x"})
 			}
 		}

@@ -91,12 +91,16 @@ func readValues(file string) (data []byte, given render.Values, err error) {
 	return data, given, err
 }
 
-func (c chart) check(name string, data []byte) ([]rules.Finding, error) {
-	result, err := values.Check(values.Release{Chart: c.folder, Files: []rules.Source{{Name: name, Data: data}}}, rules.Options{})
+// check gives the findings on a file, and its values if a fix has changed them.
+func (c chart) check(name string, data []byte, level rules.FixLevel) (_ []rules.Finding, fixed render.Values, _ error) {
+	result, err := values.Check(values.Release{Chart: c.folder, Files: []rules.Source{{Name: name, Data: data}}}, rules.Options{Fix: level})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return result.Findings, nil
+	for _, change := range result.Changes {
+		err = yaml.Unmarshal(change.After, &fixed)
+	}
+	return result.Findings, fixed, err
 }
 
 // listFindings prints what the rule says of some files, and gives each key that it names another value in a render.
@@ -106,7 +110,7 @@ func (c chart) listFindings(step string, files ...string) {
 		if err != nil {
 			continue
 		}
-		findings, err := c.check(file, data)
+		findings, _, err := c.check(file, data, rules.FixNone)
 		if err != nil {
 			c.counts[step+": files that cannot be checked"]++
 			continue

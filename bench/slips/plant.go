@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/rules"
 )
@@ -38,7 +39,7 @@ func (c chart) plantSlips() {
 	}
 	idle := o.withoutEffect(planted)
 	data, _ := yaml.Marshal(withChanged(render.Values{}, idle))
-	findings, err := c.check("slips.yaml", data)
+	findings, fixed, err := c.check("slips.yaml", data, rules.FixUnsafe)
 	if err != nil {
 		fmt.Printf("%s cannot be checked: %v\n", c, err)
 	}
@@ -46,12 +47,12 @@ func (c chart) plantSlips() {
 	c.counts["slips: planted"] += len(planted)
 	for _, s := range slips {
 		if slices.ContainsFunc(idle, func(l leaf) bool { return slices.Equal(l.path, s.path) }) {
-			c.count(s, findings)
+			c.count(s, findings, fixed)
 		}
 	}
 }
 
-func (c chart) count(s slip, findings []rules.Finding) {
+func (c chart) count(s slip, findings []rules.Finding, fixed render.Values) {
 	at := slices.IndexFunc(findings, func(f rules.Finding) bool {
 		return f.File == "slips.yaml" && f.Severity != rules.Note && (f.Rule == unusedValue || f.Rule == "unread-value") && isAtOrBelow(s.path.String(), f.Path)
 	})
@@ -59,13 +60,9 @@ func (c chart) count(s slip, findings []rules.Finding) {
 	if at < 0 {
 		outcome = "missed"
 		fmt.Printf("missed in %s (%s): %s for %s\n", c, s.kind, s.path, s.real)
-	} else if f := findings[at]; f.Rule == unusedValue && f.Fix != nil && f.Fix.Safety == rules.Unsafe {
+	} else if f := findings[at]; f.Rule == unusedValue && f.Fix != nil && f.Fix.Applied {
 		// The move is right if it takes the slip back to the real key.
-		_, to, isMove := strings.Cut(f.Fix.Description, " to ")
-		if to, _, _ = strings.Cut(to, " ("); !isMove {
-			to = strings.TrimSuffix(f.Path[:strings.LastIndex(f.Path, ".")+1], ".")
-		}
-		if strings.TrimPrefix(to+strings.TrimPrefix(s.path.String(), f.Path), ".") == s.real.String() {
+		if _, isThere := usage.LookUp(fixed, s.real); isThere {
 			c.counts["slips: moved back"]++
 		} else {
 			c.counts["slips: moved elsewhere"]++

@@ -4,11 +4,14 @@ package fix
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
@@ -19,8 +22,8 @@ import (
 type Homes struct {
 	v          *rendered.Result
 	vocabulary *usage.Vocabulary
-	// named holds every key that a template names, by its last word. It is made when first needed.
-	named map[string][]manifest.Path
+	// declared holds the keys of the defaults, and known those and all that templates name, which costs far more.
+	declared, known func() byLastWord
 	// under remembers the keys below a path.
 	under map[string][]string
 }
@@ -37,7 +40,37 @@ type Home struct {
 
 // NewHomes gives the search for the chart of a render.
 func NewHomes(v *rendered.Result, vocabulary *usage.Vocabulary) *Homes {
-	return &Homes{v: v, vocabulary: vocabulary, under: map[string][]string{}}
+	h := &Homes{v: v, vocabulary: vocabulary, under: map[string][]string{}}
+	h.declared = sync.OnceValue(func() byLastWord { return byLastWord{}.withKeysOf(nil, v.Usage.Defaults) })
+	h.known = sync.OnceValue(func() byLastWord {
+		keys := byLastWord{}.withKeysOf(nil, v.Usage.Defaults)
+		for _, path := range v.Flow().Paths() {
+			if !v.Usage.Declares(path) {
+				keys.add(path)
+			}
+		}
+		return keys
+	})
+	return h
+}
+
+// byLastWord finds paths by the last word of their last key.
+type byLastWord map[string][]manifest.Path
+
+func (keys byLastWord) add(path manifest.Path) {
+	word := lastWord(path.LastKey())
+	keys[word] = append(keys[word], path)
+}
+
+func (keys byLastWord) withKeysOf(path manifest.Path, values render.Values) byLastWord {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		// A global is written once, at the top.
+		if below, _ := values[name].(render.Values); name != "global" || len(path) == 0 {
+			keys.add(path.Key(name))
+			keys.withKeysOf(path.Key(name), below)
+		}
+	}
+	return keys
 }
 
 // Of finds the home of a value that nothing reads. It tries the likelier kinds of mistake first.
@@ -47,7 +80,7 @@ func (h *Homes) Of(path manifest.Path, n *manifest.Node) Home {
 		find   func(manifest.Path) []manifest.Path
 		isSure bool
 	}{
-		{h.undotted, true}, {h.respelt, true}, {h.atOtherLevel, true}, {h.underChartName, true},
+		{h.undotted, true}, {h.respeltOrMoved, true}, {h.atOtherLevel, true}, {h.underChartName, true},
 		{h.renamed, false}, {h.elsewhere, false}, {h.endingAlike, false},
 	} {
 		found := slices.DeleteFunc(kind.find(path), func(to manifest.Path) bool { return !h.takesAny(to, n, slices.Equal(to, path.Parent())) })
@@ -128,6 +161,14 @@ func (h *Homes) undotted(path manifest.Path) []manifest.Path {
 	return nil
 }
 
+// respeltOrMoved gives the near misses of a key, with the readings that compete with them: tag may be tags or image.tag.
+func (h *Homes) respeltOrMoved(path manifest.Path) []manifest.Path {
+	if found := h.respelt(path); len(found) > 0 {
+		return append(found, nearestLevels(path, h.inSameChart(path, h.declared()))...)
+	}
+	return nil
+}
+
 // respelt gives the nearest keys beside one, if they are a slip or two away. A subchart's alias hides its name.
 func (h *Homes) respelt(path manifest.Path) []manifest.Path {
 	key := path.LastKey()
@@ -170,9 +211,15 @@ func (h *Homes) beside(path manifest.Path, isLike func(string) bool) (found []ma
 	return found
 }
 
-// atOtherLevel gives the paths to the same key that only add or only leave out levels, such as the name of a subchart.
 func (h *Homes) atOtherLevel(path manifest.Path) []manifest.Path {
-	found := slices.DeleteFunc(h.elsewhere(path), func(to manifest.Path) bool { return !isWithin(path, to) && !isWithin(to, path) })
+	return nearestLevels(path, slices.DeleteFunc(h.elsewhere(path), func(to manifest.Path) bool { return !h.isRead(to) }))
+}
+
+// nearestLevels keeps the paths to the same key that only add or only leave out the fewest levels, such as the name of a subchart.
+func nearestLevels(path manifest.Path, found []manifest.Path) []manifest.Path {
+	found = slices.DeleteFunc(found, func(to manifest.Path) bool {
+		return to.LastKey() != path.LastKey() || len(to) == len(path) || !isWithin(path, to) && !isWithin(to, path)
+	})
 	distance := func(to manifest.Path) int { return max(len(to)-len(path), len(path)-len(to)) }
 	slices.SortStableFunc(found, func(a, b manifest.Path) int { return cmp.Compare(distance(a), distance(b)) })
 	if far := slices.IndexFunc(found, func(to manifest.Path) bool { return distance(to) > distance(found[0]) }); far > 0 {
@@ -208,16 +255,13 @@ func (h *Homes) elsewhere(path manifest.Path) []manifest.Path {
 
 // endingAlike gives the keys with the same last word, as auth.adminPassword is for dbPassword.
 func (h *Homes) endingAlike(path manifest.Path) []manifest.Path {
-	if h.named == nil {
-		h.named = map[string][]manifest.Path{}
-		for _, known := range h.v.Flow().Paths() {
-			word := lastWord(known.LastKey())
-			h.named[word] = append(h.named[word], known)
-		}
-	}
-	// What is written for a subchart is not meant for its parent.
+	return h.inSameChart(path, h.known())
+}
+
+// inSameChart leaves out the keys of a parent: what is written for a subchart is not meant for it.
+func (h *Homes) inSameChart(path manifest.Path, keys byLastWord) []manifest.Path {
 	chart := manifest.Keys(h.v.Usage.ScopeOf(path).Keys...)
-	return slices.DeleteFunc(slices.Clone(h.named[lastWord(path.LastKey())]), func(to manifest.Path) bool { return !to.HasPrefix(chart) })
+	return slices.DeleteFunc(slices.Clone(keys[lastWord(path.LastKey())]), func(to manifest.Path) bool { return !to.HasPrefix(chart) })
 }
 
 func lastWord(key string) string {

@@ -38,6 +38,8 @@ type keySearch struct {
 	// chart has the defaults that the tree is laid over.
 	chart      *usage.Chart
 	vocabulary *usage.Vocabulary
+	// passesOver, if set, tells the values that need no answer. Most that a copy of values.yaml holds are such.
+	passesOver func(manifest.Path, *manifest.Node) bool
 	// live holds the keys that may be read, by their last step.
 	live map[manifest.Step][]manifest.Path
 	// undeclared holds the leaves among them that the chart has no default for, and leaves counts all.
@@ -61,6 +63,10 @@ func (s *keySearch) visitChildren(path manifest.Path, n *manifest.Node) (dead []
 		at := path.Key(entry.Name)
 		if s.Unknowns && setting.IsUnknown(entry.Name) {
 			anyRead = true
+			continue
+		}
+		if s.passesOver != nil && s.passesOver(at, entry.Value) {
+			s.markLive(at, entry.Value)
 			continue
 		}
 		inner, isRead := s.visit(at, entry.Value)
@@ -95,6 +101,18 @@ func (s *keySearch) visit(path manifest.Path, n *manifest.Node) (dead []deadKey,
 		}
 	}
 	return dead, isRead
+}
+
+func (s *keySearch) markLive(path manifest.Path, n *manifest.Node) {
+	last := path[len(path)-1]
+	s.live[last] = append(s.live[last], path)
+	entries := manifest.Entries(n)
+	if len(entries) == 0 {
+		s.leaves++
+	}
+	for _, entry := range entries {
+		s.markLive(path.Key(entry.Name), entry.Value)
+	}
 }
 
 // mayBePicked reports whether the chart picks a key, at or around a path, by a value that only the cluster knows.

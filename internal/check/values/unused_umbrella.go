@@ -5,20 +5,19 @@ package values
 import (
 	"slices"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
-// unusedInUmbrella reports the dead keys in the values.yaml of the user's own chart. They get no fix here.
-func unusedInUmbrella(p *pass) (issues []issue) {
+// suspectsInUmbrella gives the dead keys in the values.yaml of the user's own chart. They get no fix here.
+func suspectsInUmbrella(p *pass) []suspect {
 	if len(p.Usage.Scopes) == 1 || !p.Chart.IsFolder() || !p.OwnChart && !p.ChartInRepository {
 		return nil
 	}
 	s := newKeySearch(p.Result, usage.New(p.Chart.TakingDefaults()))
-	dead := slices.DeleteFunc(s.inDependencies(layer.Tree(p.Chart.OwnDefaults())), func(key deadKey) bool {
-		return s.asksNothing(key.path, key.node)
-	})
+	dead := s.inDependencies(p.Chart.OwnDefaults())
 	if len(dead) == 0 {
 		return nil
 	}
@@ -27,23 +26,24 @@ func unusedInUmbrella(p *pass) (issues []issue) {
 	if err != nil {
 		return nil
 	}
-	for _, i := range s.reportIn(written, dead) {
-		i.claim = nil
-		issues = append(issues, i)
+	suspects := s.suspectsIn(written, dead)
+	for n := range suspects {
+		suspects[n].issue.claim = nil
 	}
-	return issues
+	return suspects
 }
 
-// unusedInOwnValues is unusedInUmbrella for a chart whose values.yaml is given as the source, where it can be edited.
+// unusedInOwnValues reports the same keys of a chart whose values.yaml is given as the source, where it can be edited.
 func unusedInOwnValues(p *pass, reported []issue) []issue {
-	s, keys := newKeySearch(p.Result, p.Usage), explainedBy(reported)
-	return s.reportIn(p.Stack, slices.DeleteFunc(s.inDependencies(p.Stack.Tree), keys.cover))
+	s := newKeySearch(p.Result, p.Usage)
+	return confirmed(p.Result, s.suspectsIn(p.Stack, slices.DeleteFunc(s.inDependencies(p.Stack.Values), explainedBy(reported).cover)))
 }
 
-func (s *keySearch) inDependencies(tree *manifest.Node) (dead []deadKey) {
+func (s *keySearch) inDependencies(own render.Values) (dead []deadKey) {
+	s.passesOver = s.asksNothing
 	for _, scope := range s.chart.Scopes {
 		if len(scope.Keys) == 1 && !scope.IsLibrary {
-			dead = append(dead, s.below(manifest.Keys(scope.Keys...), manifest.Get(tree, scope.Keys...))...)
+			dead = append(dead, s.below(manifest.Keys(scope.Keys...), layer.Tree(own[scope.Keys[0]]))...)
 		}
 	}
 	return dead
