@@ -83,8 +83,8 @@ func (h *Homes) Of(path manifest.Path, n *manifest.Node) Home {
 		{h.undotted, true}, {h.respeltOrMoved, true}, {h.atOtherLevel, true}, {h.underChartName, true},
 		{h.renamed, false}, {h.elsewhere, false}, {h.endingAlike, false},
 	} {
-		found := slices.DeleteFunc(kind.find(path), func(to manifest.Path) bool { return !h.takesAny(to, n, slices.Equal(to, path.Parent())) })
-		whole := slices.DeleteFunc(slices.Clone(found), func(to manifest.Path) bool { return !h.takesAll(to, n) })
+		found := slices.DeleteFunc(kind.find(path), func(to manifest.Path) bool { return slices.Equal(to, path.Parent()) && len(manifest.Entries(n)) == 0 })
+		whole := slices.DeleteFunc(slices.Clone(found), func(to manifest.Path) bool { return !h.hasKindOf(to, n) || !h.takesAll(to, n) })
 		if !kind.isSure {
 			whole = nearest(path, whole)
 		}
@@ -120,12 +120,8 @@ func (h *Homes) IsMisspelt(path manifest.Path) bool { return len(h.respelt(path)
 
 func (h *Homes) isRead(path manifest.Path) bool { return h.v.Flow().Use(path).Kind != flow.Unread }
 
-// takesAny reports whether a value is of the kind that the chart has at a path. To leave a level out,
-// the chart must name one of the keys.
-func (h *Homes) takesAny(to manifest.Path, n *manifest.Node, dropsLevel bool) bool {
-	if dropsLevel {
-		return slices.ContainsFunc(manifest.Entries(n), func(e manifest.Entry) bool { return slices.Contains(h.keysUnder(to), e.Name) })
-	}
+// hasKindOf reports whether a value and the default at a path are both mappings, or neither is.
+func (h *Homes) hasKindOf(to manifest.Path, n *manifest.Node) bool {
 	own := h.v.Usage.DefaultAt(to)
 	return manifest.IsEmpty(own) || manifest.IsEmpty(n) || (manifest.TypeOf(own) == manifest.Mapping) == (manifest.TypeOf(n) == manifest.Mapping)
 }
