@@ -20,6 +20,8 @@ type Result struct {
 	Checked, Skipped int
 	// Rendered counts the releases whose chart gave manifests.
 	Rendered int `json:"-"`
+	// Probed counts the keys to which a probe gave a value. It is nil if there was no probe.
+	Probed *int `json:"-"`
 }
 
 // Add takes in other results that are not finished yet.
@@ -31,6 +33,9 @@ func (r *Result) Add(others ...*Result) {
 		r.Checked += other.Checked
 		r.Skipped += other.Skipped
 		r.Rendered += other.Rendered
+		if other.Probed != nil {
+			r.Probed = new(*other.Probed + *cmp.Or(r.Probed, new(0)))
+		}
 	}
 }
 

@@ -52,11 +52,11 @@ func (fixes *Finder) Redirect(s setting.Setting) (found Redirection, searched bo
 		return found, false
 	}
 	v := fixes.before
-	reached := fixes.working(s, destinations(v.Usage, s))
+	reached := fixes.working(s, destinations(v, s))
 	if entries := manifest.Entries(s.Node); len(reached) == 0 && len(entries) == 1 && schema.RoleOfKey(entries[0].Name) != schema.NoRole {
 		// Some charts take each kind of affinity under a key of its own.
 		s = setting.New(s.Path.Key(entries[0].Name), schema.RoleOfKey(entries[0].Name), entries[0].Value)
-		reached = fixes.working(s, destinations(v.Usage, s))
+		reached = fixes.working(s, destinations(v, s))
 	}
 	if len(reached) == 0 {
 		return found, true
@@ -81,14 +81,15 @@ func (fixes *Finder) Redirect(s setting.Setting) (found Redirection, searched bo
 const mostDestinations = 64
 
 // destinations lists the keys worth trying for a setting, the closest first.
-func destinations(chart *usage.Chart, s setting.Setting) []destination {
+func destinations(v *rendered.Result, s setting.Setting) []destination {
+	chart := v.Usage
 	var all []destination
 	for _, path := range respellings(chart, s) {
 		all = append(all, destination{path, respelt})
 	}
 	// A component that the chart has is no slip for another.
-	isComponent := sync.OnceValue(func() bool { return chart.Reads(s.Path.Parent()) })
-	for _, key := range chart.SchedulingKeys() {
+	isComponent := sync.OnceValue(func() bool { return v.Knows(s.Path.Parent()) })
+	for _, key := range v.SchedulingKeys() {
 		if key.Role == schema.Affinity && s.Role.IsKindOfAffinity() && s.IsNative() {
 			key.Path = key.Path.Key(s.Role.Key())
 		} else if key.Role != s.Role {
@@ -214,7 +215,7 @@ func (fixes *Finder) working(s setting.Setting, destinations []destination) []de
 	if open := slices.DeleteFunc(slices.Clone(destinations), isKnown); len(open) > 0 {
 		if len(destinations) == mostDestinations && len(open) < len(destinations) {
 			asked := len(open)
-			for _, key := range v.Usage.SchedulingKeys() {
+			for _, key := range v.SchedulingKeys() {
 				isAsked := slices.ContainsFunc(open[:asked], func(d destination) bool { return slices.Equal(d.Path, key.Path) })
 				if d := (destination{Path: key.Path}); key.Role == s.Role && canHold(v.Usage, s, key.Path) && !isKnown(d) && !isAsked {
 					open = append(open, d)

@@ -94,7 +94,7 @@ func prefixOf(s setting.Setting) string {
 func moveOut(v *rendered.Result, s setting.Setting) *Claim {
 	// Past a component are the keys of another workload.
 	for level := s.Path.Parent(); len(level) > 0 && !v.Usage.IsComponent(level); level = level.Parent() {
-		if to := level.Parent().Key(s.Path.LastKey()); v.Usage.Reads(to) {
+		if to := level.Parent().Key(s.Path.LastKey()); v.Knows(to) {
 			return claimMove(v, s, to)
 		}
 	}

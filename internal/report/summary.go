@@ -9,20 +9,21 @@ import (
 
 // tally counts a result. Fixed findings count only as fixed.
 type tally struct {
-	Errors          int `json:"errors"`
-	Warnings        int `json:"warnings"`
-	Notes           int `json:"notes"`
-	Fixed           int `json:"fixed"`
-	Fixable         int `json:"fixable"`
-	UnsafelyFixable int `json:"unsafelyFixable"`
-	Checked         int `json:"checked"`
-	Skipped         int `json:"skipped"`
+	Errors          int  `json:"errors"`
+	Warnings        int  `json:"warnings"`
+	Notes           int  `json:"notes"`
+	Fixed           int  `json:"fixed"`
+	Fixable         int  `json:"fixable"`
+	UnsafelyFixable int  `json:"unsafelyFixable"`
+	Checked         int  `json:"checked"`
+	Skipped         int  `json:"skipped"`
+	Probed          *int `json:"probed,omitempty"`
 }
 
 func (r Report) tally() tally {
 	t := tally{
 		Errors: r.Count(finding.Error), Warnings: r.Count(finding.Warning), Notes: r.Count(finding.Note),
-		Checked: r.Checked, Skipped: r.Skipped,
+		Checked: r.Checked, Skipped: r.Skipped, Probed: r.Probed,
 	}
 	for _, f := range r.Findings {
 		switch {
@@ -85,6 +86,9 @@ func (t tally) coverage() string {
 	text := finding.Counted(t.Checked, "object") + " checked"
 	if t.Skipped > 0 {
 		text += fmt.Sprintf(", %d skipped", t.Skipped)
+	}
+	if t.Probed != nil {
+		text += ", " + finding.Counted(*t.Probed, "scheduling key") + " probed"
 	}
 	return text
 }

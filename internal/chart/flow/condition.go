@@ -121,8 +121,13 @@ func (c Condition) unmet(values render.Values, bad Answer, found []Condition) []
 	return append(found, c)
 }
 
-// Lacking gives what would have to change for a condition to hold, of which Holds says No. It has no Not but of a test.
-func (c Condition) Lacking(values render.Values) Condition { return c.lacking(values, No) }
+// Lacking gives what would have to change for the condition to hold. That is the zero Condition unless Holds says No.
+func (c Condition) Lacking(values render.Values) Condition {
+	if c.Holds(values) != No {
+		return Condition{}
+	}
+	return c.lacking(values, No)
+}
 
 func (c Condition) lacking(values render.Values, bad Answer) Condition {
 	switch c.Op {
@@ -143,10 +148,30 @@ func (c Condition) lacking(values render.Values, bad Answer) Condition {
 	if _, isSwitch := valueAt(values, c.Path).(bool); c.Op == IsTrue && !isSwitch {
 		c.Op = IsSet // Nobody calls a name or a list true.
 	}
-	if bad == Yes {
+	switch {
+	case bad == No:
+		return c
+	case c.Op == Equals && c.Word == "false":
+		return Condition{Op: IsTrue, Path: c.Path}
+	case c.Op == IsTrue:
+		return Condition{Op: Equals, Path: c.Path, Word: "false"}
+	default:
 		return negated(c)
 	}
-	return c
+}
+
+// Needs reports whether the condition is another, or the And of that and more.
+func (c Condition) Needs(d Condition) bool { return joinedBy(And, c, d).isSame(c) }
+
+// AnyOf gives the Or of conditions, without those that need another of them.
+func AnyOf(conditions []Condition) Condition {
+	var kept []Condition
+	for _, c := range conditions {
+		if !slices.ContainsFunc(kept, c.Needs) {
+			kept = append(slices.DeleteFunc(kept, func(other Condition) bool { return other.Needs(c) }), c)
+		}
+	}
+	return joinedBy(Or, kept...)
 }
 
 // Keys lists the keys that the condition tests.

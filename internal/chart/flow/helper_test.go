@@ -3,6 +3,8 @@ package flow_test
 import (
 	"math/rand/v2"
 	"slices"
+	"strconv"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -43,10 +45,17 @@ func valuesOf(tb testing.TB, text string) (values render.Values) {
 	return values
 }
 
-func pathOf(tb testing.TB, text string) manifest.Path {
-	path, err := manifest.ParsePath(text)
-	if err != nil {
-		tb.Fatal(err)
+// pathOf reads a path such as a.b[0].c.
+func pathOf(tb testing.TB, text string) (path manifest.Path) {
+	for step := range strings.SplitSeq(text, ".") {
+		key, index, hasIndex := strings.Cut(strings.TrimSuffix(step, "]"), "[")
+		if path = path.Key(key); hasIndex {
+			n, err := strconv.Atoi(index)
+			if err != nil {
+				tb.Fatal(err)
+			}
+			path = path.Index(n)
+		}
 	}
 	return path
 }

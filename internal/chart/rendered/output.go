@@ -103,18 +103,6 @@ func (r *Output) Locate(marker string) (arrived bool, overwritten []*Document) {
 	return arrived, overwritten
 }
 
-// HasAllOf reports whether a template rendered as many objects as it spells out.
-func (r *Output) HasAllOf(template render.Template) bool {
-	count := func(key string) int { return bytes.Count(append([]byte("\n"), template.Data...), []byte("\n"+key)) }
-	rendered := 0
-	for _, d := range r.Documents {
-		if d.Template == template.ID && d.MayContain("kind:") {
-			rendered++
-		}
-	}
-	return rendered >= max(1, min(count("kind:"), count("metadata:")))
-}
-
 // HoldsText reports whether a text is somewhere in a tree, as the cluster reads it.
 func HoldsText(n *manifest.Node, text string) bool {
 	return n != nil && bytes.Contains(manifest.JSON(n), []byte(text))

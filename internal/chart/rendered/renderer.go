@@ -55,8 +55,9 @@ type Renderer struct {
 	Install render.Install
 	Markers setting.Markers
 	// results keeps the proof of a fix, which is also the first render after that fix.
-	results map[*layer.Stack]*Result
-	flow    *flow.Index
+	results        map[*layer.Stack]*Result
+	flow           *flow.Index
+	schedulingKeys []setting.Setting
 }
 
 // NewRenderer fails if the options are wrong, or if the release's Helm cannot load its chart.

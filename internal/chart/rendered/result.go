@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
@@ -29,6 +28,7 @@ type Result struct {
 	Broken       *Document
 	settingIndex *setting.Index
 	faultIDs     map[FaultID]bool
+	seen         render.Values
 }
 
 // Fault is a finding in a render.
@@ -52,15 +52,6 @@ type FaultID struct {
 
 // ID finds the fault again in another render.
 func (f *Fault) ID() FaultID { return FaultID{f.Document.ID(), f.Rule, f.Path.String()} }
-
-// Flow gives the index of what the chart's templates read. It needs a chart.
-func (v *Result) Flow() *flow.Index {
-	// The values steer it only by their tpl text and computed keys, which the edits of a fix leave alone.
-	if v.flow == nil {
-		v.flow = flow.New(v.Chart, v.Stack.Values)
-	}
-	return v.flow
-}
 
 // Failed reports whether Helm would stop before it had manifests.
 func (v *Result) Failed() bool { return v.Failure != nil || v.Broken != nil || len(v.Refused) > 0 }

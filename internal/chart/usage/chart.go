@@ -1,4 +1,4 @@
-// Package usage tells what a chart says of its values without a render: which it declares, and where its templates name them.
+// Package usage tells what a chart says of its values without a render: which it declares, and to which subchart each belongs.
 package usage
 
 import (
@@ -26,8 +26,6 @@ type Chart struct {
 	tree func() *manifest.Node
 	// Declared lists the settings among the defaults.
 	Declared func() []setting.Setting
-	// SchedulingKeys lists the keys about scheduling that the chart declares or that its templates name, without values.
-	SchedulingKeys func() []setting.Setting
 	// Written knows where each default stands.
 	Written func() *layer.Stack
 }
@@ -47,7 +45,6 @@ func New(chart *render.Chart) *Chart {
 	}
 	c.tree = sync.OnceValue(func() *manifest.Node { return layer.Tree(c.Defaults) })
 	c.Declared = sync.OnceValue(func() []setting.Setting { return setting.Find(c.tree()) })
-	c.SchedulingKeys = sync.OnceValue(c.findSchedulingKeys)
 	c.Written = sync.OnceValue(func() *layer.Stack { return c.openDefaults(chart.Helm()) })
 	return c
 }
@@ -150,6 +147,22 @@ func SwitchesOf(component manifest.Path) []Switch {
 		switches = append(switches, Switch{component.Key(key), true})
 	}
 	return switches
+}
+
+// IsSwitch reports whether a key is one by which charts commonly switch a component.
+func IsSwitch(path manifest.Path) bool {
+	return slices.ContainsFunc(SwitchesOf(path.Parent()), func(sw Switch) bool { return slices.Equal(sw.Path, path) })
+}
+
+// IsGlobal reports whether a key is the one whose values all subcharts get.
+func IsGlobal(step manifest.Step) bool { return step.Key == "global" }
+
+// IsInLibrary reports whether a path leads into a chart of helpers only, whose keys are defaults for the charts that use it.
+func (c *Chart) IsInLibrary(path manifest.Path) bool {
+	scope := c.ScopeOf(path)
+	return len(scope.Keys) > 0 && !slices.ContainsFunc(scope.Templates, func(t render.Template) bool {
+		return !render.IsPartial(t.ID) && !strings.HasSuffix(t.ID, ".txt")
+	})
 }
 
 // LookUp gives the value at a path of Helm's values.

@@ -4,9 +4,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/fix"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
@@ -34,9 +37,14 @@ func followSettings(p *pass, settings []setting.Setting) (issues []issue, overwr
 	for _, t := range origin.Follow(p.Renderer, p.Stack.Values, doubtful) {
 		t.Lost = slices.DeleteFunc(t.Lost, func(leaf manifest.Path) bool {
 			_, n := manifest.At(t.Node, leaf)
-			return p.Usage.IsDefault(t.Path.Join(leaf), n) || p.SwitchedOff(t.Path.Join(leaf), len(t.Path)) != nil
+			return p.Usage.IsDefault(t.Path.Join(leaf), n) || p.SwitchedOff(t.Path.Join(leaf), len(t.Path)) != nil || isSwitchInside(p.Result, t.Setting, leaf)
 		})
 		switch {
+		case len(t.Lost) == 0 && len(t.Blocks) == 0 && isOnlyDumped(p.Result, t.Setting):
+			if i, misspelt := neverRead(p, t.Setting); misspelt || i.claim != nil {
+				i.Severity, i.Message = finding.Warning, fix.Spell(t.Path)+" reaches no pod: the chart only copies it, with all its other values"
+				issues = append(issues, i)
+			}
 		case len(t.Lost) == 0:
 			issues = append(issues, misdirected(p.Result, t.Setting, t.Blocks)...)
 		case t.Overwritten != nil:
@@ -64,13 +72,27 @@ func isAboutPlacement(chart *usage.Chart, s setting.Setting) bool {
 	}
 }
 
-// visiblyArrives reports whether a setting's content is in the render, and cannot have come from a twin under another key.
+// visiblyArrives reports whether a setting's content is in the render, and cannot have come from a twin under another key
+// or from a default.
 func visiblyArrives(v *rendered.Result, s setting.Setting) bool {
-	blocks, twins := v.Holding(s), v.Twins(s)
-	if twins > 1 {
-		return len(blocks) >= twins && v.Usage.Declares(s.Path)
+	return len(v.Holding(s)) >= max(v.Twins(s), 1) && v.Flow().HasRead(s.Path, func(r flow.Read) bool {
+		return r.Takes() && !takesAllValues(v, r) && !v.RulesOut(r)
+	})
+}
+
+// isSwitchInside reports whether a leaf of a setting is a key of the chart's own, on which a template only branches.
+func isSwitchInside(v *rendered.Result, s setting.Setting, leaf manifest.Path) bool {
+	path := s.Path.Join(leaf)
+	if len(leaf) == 0 || slices.ContainsFunc(leaf, manifest.Step.IsIndex) || !v.Flow().Names(path) {
+		return false
 	}
-	return len(blocks) > 0
+	reads := readsOf(v, path)
+	return !slices.ContainsFunc(reads, flow.Read.Takes) && !rulesOutAll(v, reads)
+}
+
+// isOnlyDumped reports whether a key is read only by a template that takes all the values at once.
+func isOnlyDumped(v *rendered.Result, s setting.Setting) bool {
+	return !v.Knows(s.Path) && len(readsOf(v, s.Path)) == 0 && v.Flow().Use(s.Path).Kind == flow.PassedWhole
 }
 
 // overriders gives the more particular settings that arrive, for which this one may be only the fallback.

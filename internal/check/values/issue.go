@@ -21,6 +21,8 @@ type issue struct {
 	alsoAbout []manifest.Path
 	// wants is the type that the advice asks the value to have, if it is known.
 	wants manifest.Type
+	// idleBecause is set if a value has no effect in this release. The notes among those are shown as one.
+	idleBecause string
 }
 
 func newIssue(rule finding.Rule, severity finding.Severity, place finding.Place, message string) issue {

@@ -44,7 +44,7 @@ func conclude(last *diagnosis, fixed []issue) *Outcome {
 	if len(fixed) > 0 {
 		o.Edits = last.Stack.Changes()
 	}
-	issues := slices.Concat(fixed, last.issues)
+	issues := slices.Concat(fixed, foldIdle(last.issues))
 	for _, i := range issues {
 		o.Findings = append(o.Findings, i.Finding)
 	}

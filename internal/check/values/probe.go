@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
 	"github.com/helm-affinity/helm-affinity/internal/check"
@@ -15,8 +16,8 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
-// Probe checks a release, then gives a valid value to each scheduling key in the chart's values.yaml, alone and with its
-// component switched on, and reports those that do not arrive whole. It calls progress, if set, before each key.
+// Probe checks a release, then gives a valid value to each scheduling key in the chart's values.yaml, with its component
+// switched on, and reports those that do not arrive whole. It calls progress, if set, as keys are done.
 func Probe(release Release, opts check.Options, progress func(done, total int)) (*Outcome, error) {
 	outcome, err := Check(release, opts)
 	if err != nil {
@@ -28,73 +29,162 @@ func Probe(release Release, opts check.Options, progress func(done, total int)) 
 	if err != nil {
 		return nil, err
 	}
+	given, err := renderer.Open(release.Sources...)
+	if err != nil {
+		return outcome, nil // The check has said why.
+	}
+	own, err := renderer.Open(layer.File(renderer.Usage.Scopes[0].ValuesFile.Name, renderer.Usage.Scopes[0].ValuesFile.Data))
+	if err != nil {
+		return nil, err
+	}
 	// A sample needs no fix, and is not meant to replace a default.
-	c, keys := checker{renderer, inspectArrival, func(*rendered.Result) *fix.Finder { return nil }}, probeKeys(renderer)
-	for done, s := range keys {
+	p := prober{checker{renderer, inspectArrival, func(*rendered.Result) *fix.Finder { return nil }}, &rendered.Result{Renderer: renderer, Stack: given}}
+	keys := slices.DeleteFunc(setting.Find(own.Tree), func(s setting.Setting) bool { return !takesBlock(p.given, s) })
+	if progress != nil {
+		progress(0, len(keys))
+	}
+	doubtful, tried := p.sift(keys), len(keys)
+	for n, s := range doubtful {
 		if progress != nil {
-			progress(done, len(keys))
+			progress(len(keys)-len(doubtful)+n, len(keys))
 		}
-		for _, i := range c.probe(s) {
+		issues, probed := p.probe(s)
+		for _, i := range issues {
 			outcome.Findings = append(outcome.Findings, i.Finding)
 		}
-		renderer.Forget()
+		if !probed {
+			tried--
+		}
 	}
+	outcome.Probed = &tried
 	outcome.attribute(renderer)
 	return outcome, renderer.Err()
 }
 
-// probeKeys lists the keys of the chart's own values.yaml that take a block in Kubernetes' format.
-func probeKeys(renderer *rendered.Renderer) []setting.Setting {
-	chart := renderer.Usage
-	own, err := renderer.Open(layer.File("", chart.Scopes[0].ValuesFile.Data))
-	if err != nil {
-		return nil
+// prober lays samples over the values of a release.
+type prober struct {
+	checker
+	// given has those values, and no render.
+	given *rendered.Result
+}
+
+// takesBlock reports whether a key of the chart's values.yaml is in Kubernetes' format, rather than one of the chart's own.
+func takesBlock(v *rendered.Result, s setting.Setting) bool {
+	if schema.RoleOfKey(s.Path.LastKey()) != s.Role || slices.ContainsFunc(s.Path, manifest.Step.IsIndex) || v.Usage.IsPreset(s.Path) {
+		return false
 	}
-	return slices.DeleteFunc(setting.Find(own.Tree), func(s setting.Setting) bool {
-		return schema.RoleOfKey(s.Path.LastKey()) != s.Role || slices.ContainsFunc(s.Path, manifest.Step.IsIndex) ||
-			chart.IsPreset(s.Path) || !s.IsNative() && (!s.IsEmpty() || !manifest.IsEmpty(s.Shape))
+	if !s.IsNative() && (!s.IsEmpty() || !manifest.IsEmpty(s.Shape)) {
+		return false
+	}
+	// Only the templates show the format of a key that has no default. They may take Kubernetes' own fields one by one.
+	block := schema.Block(s.Role)
+	hasOwnKeys := slices.ContainsFunc(v.Flow().Children(s.Path), func(key string) bool {
+		return block.Fields[key] == nil || v.Flow().HasRead(s.Path.Key(key), func(r flow.Read) bool { return r.How == flow.Compared })
+	})
+	isTakenWhole := slices.ContainsFunc(readsOf(v, s.Path), func(r flow.Read) bool { return r.Whole })
+	return (isTakenWhole || !hasOwnKeys) && (len(setting.Leaves(s.Shape)) == 0 || len(schema.Walk(s.Shape, block)) == 0)
+}
+
+// sift tries many keys in one render, and gives those that did not plainly pass. Keys that are read only by grace of
+// each other must not meet, so it goes in rounds.
+func (p prober) sift(keys []setting.Setting) (doubtful []setting.Setting) {
+	for len(keys) > 1 {
+		var together, later []setting.Setting
+		var tested, paths []manifest.Path
+		for _, s := range keys {
+			own := keysTestedFor(p.given, s.Path)
+			if overlaps(own, paths) || overlaps(tested, []manifest.Path{s.Path}) {
+				later = append(later, s)
+			} else {
+				together, paths, tested = append(together, s), append(paths, s.Path), append(tested, own...)
+			}
+		}
+		doubtful, keys = append(doubtful, p.failing(together)...), later
+	}
+	return append(doubtful, keys...)
+}
+
+// keysTestedFor lists the keys that decide whether a key is printed.
+func keysTestedFor(v *rendered.Result, path manifest.Path) (keys []manifest.Path) {
+	for _, r := range readsOf(v, path) {
+		keys = append(keys, r.Guard().Keys()...)
+	}
+	return keys
+}
+
+func overlaps(keys, paths []manifest.Path) bool {
+	return slices.ContainsFunc(keys, func(key manifest.Path) bool { return slices.ContainsFunc(paths, key.HasPrefix) })
+}
+
+// failing gives the keys that have a finding when all are set at once. If the chart does not render, it tries each half.
+func (p prober) failing(keys []setting.Setting) []setting.Setting {
+	if len(keys) == 1 {
+		return keys
+	}
+	defer p.renderer.Forget()
+	stack := p.withSamples(keys, false)
+	if stack == nil {
+		return keys
+	}
+	d, err := p.renderer.Check(stack)
+	if err != nil || d.Failed() {
+		return slices.Concat(p.failing(keys[:len(keys)/2]), p.failing(keys[len(keys)/2:]))
+	}
+	return slices.DeleteFunc(slices.Clone(keys), func(key setting.Setting) bool {
+		s, _ := d.SettingAt(key.Path)
+		blocks := d.Holding(s)
+		return len(blocks) > 0 && len(misdirected(d, s, blocks)) == 0 && !slices.ContainsFunc(d.Faults, func(f rendered.Fault) bool {
+			return slices.ContainsFunc(blocks, func(b rendered.Block) bool {
+				return b.Document == f.Document && (f.Path.HasPrefix(b.Path) || b.Path.HasPrefix(f.Path))
+			})
+		})
 	})
 }
 
-func (c checker) probe(s setting.Setting) []issue {
-	place := c.renderer.Usage.PlaceOfDefault(s.Path)
+// probe tries one key alone. It is not probed if no render was found that could have taken it.
+func (p prober) probe(s setting.Setting) (issues []issue, probed bool) {
+	place := p.renderer.Usage.PlaceOfDefault(s.Path)
 	var d *diagnosis
 	// Nothing but a render tells whether the chart wants YAML or a string of it.
 	for _, otherForm := range []bool{false, true} {
-		next := c.diagnoseSample(s, fix.SampleFor(c.renderer, s.Path, s.Role, otherForm))
-		if next != nil && (d == nil || !hasError(next.issues)) {
+		next := p.diagnoseSample(s, otherForm)
+		if next != nil && (d == nil || !isFaulty(next.issues)) {
 			d = next
 		}
-		if d != nil && !hasError(d.issues) {
+		// What is lost in part, or overwritten, came in the right form.
+		if d != nil && (!isFaulty(d.issues) || slices.ContainsFunc(d.issues, func(i issue) bool { return i.Class == finding.Lost && i.Object != finding.Object{} })) {
 			break
 		}
 	}
 	if d == nil {
-		return []issue{newIssue(unreadValueRule(), finding.Note, place, fmt.Sprintf("%s was not probed: with its component switched on, the chart needs other values, which -f can give", s.Path))}
+		return []issue{newIssue(unreadValueRule(), finding.Note, place, fmt.Sprintf("%s was not probed: with its component switched on, the chart needs other values, which -f can give", s.Path))}, false
 	}
-	for n := range d.issues {
-		i := &d.issues[n]
+	for _, i := range d.issues {
 		i.moveTo(place)
-		i.Fix = nil
-		if i.Severity == finding.Note {
-			i.Message = fmt.Sprintf("%s was not probed: no switch was found that renders its object", s.Path)
+		if i.Fix = nil; i.idleBecause != "" {
+			i.Severity, i.Effect, i.Advice = finding.Note, "", ""
+			i.Message = fmt.Sprintf("%s was not probed: %s", s.Path, i.idleBecause)
+			return []issue{i}, false
 		}
+		issues = append(issues, i)
 	}
-	return d.issues
+	return issues, true
 }
 
-func hasError(issues []issue) bool {
-	return slices.ContainsFunc(issues, func(i issue) bool { return i.Severity == finding.Error })
+func isFaulty(issues []issue) bool {
+	return slices.ContainsFunc(issues, func(i issue) bool {
+		return i.Severity == finding.Error || i.Severity == finding.Warning && i.idleBecause != ""
+	})
 }
 
 // diagnoseSample gives the findings about a sample, or nil if the chart does not render for another reason.
-func (c checker) diagnoseSample(s setting.Setting, sample *manifest.Node) *diagnosis {
-	values := manifest.With(switchesFor(c.renderer.Usage, s.Path), s.Path, sample)
-	stack, err := c.renderer.Open(append(slices.Clip(c.renderer.Sources), layer.Source{Text: manifest.JSON(values)})...)
-	if err != nil {
+func (p prober) diagnoseSample(s setting.Setting, otherForm bool) *diagnosis {
+	stack := p.withSamples([]setting.Setting{s}, otherForm)
+	if stack == nil {
 		return nil
 	}
-	d, err := c.diagnose(stack)
+	defer p.renderer.Forget()
+	d, err := p.diagnose(stack)
 	if err != nil {
 		return nil
 	}
@@ -108,20 +198,65 @@ func (c checker) diagnoseSample(s setting.Setting, sample *manifest.Node) *diagn
 	return d
 }
 
-// switchesFor gives the values that switch on every component and subchart around a path.
-func switchesFor(chart *usage.Chart, path manifest.Path) *manifest.Node {
+// withSamples gives the release's values with a sample at each key and its component on, or nil if they do not merge.
+func (p prober) withSamples(keys []setting.Setting, otherForm bool) *layer.Stack {
 	values := manifest.NewMapping()
+	for _, s := range keys {
+		values = manifest.With(switchOn(p.given, values, s.Path), s.Path, fix.SampleFor(p.renderer, s.Path, s.Role, otherForm))
+	}
+	stack, err := p.renderer.Open(append(slices.Clip(p.renderer.Sources), layer.Source{Text: manifest.JSON(values)})...)
+	if err != nil {
+		return nil
+	}
+	return stack
+}
+
+// switchOn adds to some values what switches on every component and subchart around a path, and what else
+// the simplest of its reads lacks.
+func switchOn(v *rendered.Result, values *manifest.Node, path manifest.Path) *manifest.Node {
 	for n := 1; n < len(path); n++ {
 		for _, sw := range usage.SwitchesOf(path[:n]) {
-			if manifest.TypeOf(chart.DefaultAt(sw.Path)) == manifest.Bool {
+			if manifest.TypeOf(v.Usage.DefaultAt(sw.Path)) == manifest.Bool {
 				values = manifest.With(values, sw.Path, layer.Tree(sw.On))
 			}
 		}
 	}
-	for _, scope := range chart.Scopes {
+	for _, scope := range v.Usage.Scopes {
 		if len(scope.Condition) > 0 && path.HasPrefix(manifest.Keys(scope.Keys...)) {
 			values = manifest.With(values, manifest.Keys(scope.Condition...), layer.Tree(true))
 		}
+	}
+	var lacking []flow.Condition
+	for _, r := range readsOf(v, path) {
+		if r.Takes() {
+			lacking = append(lacking, r.Guard().Lacking(v.Seen()))
+		}
+	}
+	if len(lacking) == 0 {
+		return values
+	}
+	return meet(values, simplestOf(lacking))
+}
+
+// meet sets the switches and words that a condition lacks. What must only be set is the user's to give.
+func meet(values *manifest.Node, lacking flow.Condition) *manifest.Node {
+	switch lacking.Op {
+	case flow.And:
+		for _, operand := range lacking.Operands {
+			values = meet(values, operand)
+		}
+	case flow.Or:
+		if len(lacking.Operands) > 0 {
+			return meet(values, simplestOf(lacking.Operands))
+		}
+	case flow.IsTrue:
+		return manifest.With(values, lacking.Path, layer.Tree(true))
+	case flow.Equals:
+		if lacking.Word == "true" || lacking.Word == "false" {
+			return manifest.With(values, lacking.Path, layer.Tree(lacking.Word == "true"))
+		}
+		return manifest.With(values, lacking.Path, manifest.NewString(lacking.Word))
+	default:
 	}
 	return values
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
-	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
@@ -24,8 +24,8 @@ func unreadValueRule() finding.Rule {
 		Severity: finding.Error,
 		Summary:  "The chart does not read a scheduling value, or reads only part of it",
 		Explanation: "Helm accepts any key, and a chart ignores those that it does not know. The finding names the key that the chart " +
-			"does read; moving the value there is an unsafe fix. It is a warning when the chart reads the key under a condition " +
-			"that does not hold, and a note when the component is switched off.",
+			"does read; moving the value there is an unsafe fix. It is a warning when an unrelated condition drops the value " +
+			"or a release-wide value reaches no pod, and a note when the component is switched off.",
 		Faulty:   "controller.nodeSelector:\n  pool: blue\n",
 		Repaired: "controller:\n  nodeSelector:\n    pool: blue\n",
 	}
@@ -35,139 +35,164 @@ const scheduledWithout = "The pods are scheduled as if it were not there."
 
 // unread explains a setting of which nothing reaches the manifests.
 func unread(p *pass, s setting.Setting) []issue {
-	part, _ := p.Stack.Origin(s.Path)
-	if off := p.SwitchedOff(s.Path, 0); off != nil {
-		return idle(p.Result, s, off.String()+" is switched off")
-	}
-	mentions := p.Usage.Mentions(s.Path)
-	var issues []issue
-	switch {
-	case len(mentions) > 0:
-		issues = ignored(p, s, mentions)
-	case mayBeOff(p.Result, s):
-		return idle(p.Result, s, "no object that could take it is rendered")
-	default:
-		i, misspelt := neverRead(p, s)
+	var i issue
+	reads := readsOfSetting(p.Result, s)
+	if off := p.SwitchedOff(s.Path, 0); off != nil && (len(reads) == 0 || !rulesOutAll(p.Result, reads)) {
+		return []issue{idle(p.Result, s.Path, off.String()+" is switched off")}
+	} else if len(reads) > 0 {
+		i = ignored(p, s, reads)
+	} else if mayBeOff(p.Result, s) {
+		return []issue{idle(p.Result, s.Path, "no object that could take it is rendered")}
+	} else {
+		var misspelt bool
+		part, _ := p.Stack.Origin(s.Path)
+		i, misspelt = neverRead(p, s)
 		if scratch := isScratchKey(s.Path[0].Key); !misspelt && (part.Aliased() || scratch && (part.Shared() || len(p.Holding(s)) > 0)) {
 			return nil // It is there for its aliases, which are judged where they stand.
 		}
-		issues = []issue{i}
 	}
-	for n := range issues {
-		soften(p.Result, s, &issues[n])
-	}
-	return issues
-}
-
-// soften lowers a finding if pods get the same rule from another key: one file may serve several charts.
-func soften(v *rendered.Result, s setting.Setting, i *issue) {
-	reached := v.Holding(s)
-	isLeftOut := func(d *rendered.Document) bool {
-		return !slices.ContainsFunc(reached, func(b rendered.Block) bool { return b.Document == d })
-	}
-	switch {
-	case len(reached) == 0 || i.Severity == finding.Note:
-	case slices.ContainsFunc(v.Workloads(), isLeftOut):
-		i.Severity, i.Effect = finding.Warning, "Only some pods, such as those of "+reached[0].Document.Object().String()+", get the same rule from another key."
-	default:
+	if i.Severity != finding.Note && reachesAllByTwin(p.Result, s) {
 		i.Severity, i.Effect, i.Fix, i.claim = finding.Note, "Every pod gets the same rule from another key.", nil, nil
 	}
+	return []issue{i}
+}
+
+// readsOfSetting lists the reads at and below a key that a template names, as far as they can lead to a manifest.
+func readsOfSetting(v *rendered.Result, s setting.Setting) []flow.Read {
+	if !v.Flow().Names(s.Path) || isUnknownComponent(v, s.Path) {
+		return nil
+	}
+	return slices.DeleteFunc(append(readsOf(v, s.Path), v.Flow().ReadsBelow(s.Path)...), func(r flow.Read) bool {
+		return r.How == flow.Mentioned || strings.HasSuffix(r.Entry.Template, "NOTES.txt")
+	})
+}
+
+// isUnknownComponent reports whether a key can be read only because the chart looks its components up among all its values.
+func isUnknownComponent(v *rendered.Result, path manifest.Path) bool {
+	use, depth := v.Flow().Use(path), len(v.Usage.ScopeOf(path).Keys)
+	return use.Kind == flow.Computed && len(use.By) == depth && len(path) > depth && !v.Knows(path[:depth+1])
+}
+
+func rulesOutAll(v *rendered.Result, reads []flow.Read) bool {
+	return !slices.ContainsFunc(reads, func(r flow.Read) bool { return !v.RulesOut(r) })
+}
+
+// reachesAllByTwin reports whether the user gives every pod the same rule by another key: one file may serve several charts.
+func reachesAllByTwin(v *rendered.Result, s setting.Setting) bool {
+	reached := documentsOf(v.Holding(s))
+	return len(reached) > 0 && v.Twins(s) > 1 && !slices.ContainsFunc(v.Workloads(), func(d *rendered.Document) bool { return !slices.Contains(reached, d) })
 }
 
 func isScratchKey(key string) bool {
 	return slices.ContainsFunc([]string{"x-", "_", "."}, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 }
 
-func idle(v *rendered.Result, s setting.Setting, why string) []issue {
-	return []issue{newIssue(unreadValueRule(), finding.Note, origin.PlaceOf(v.Stack, s.Path), fmt.Sprintf("%s has no effect in this release: %s", s.Path, why))}
-}
-
 // ignored explains a setting that the templates name, and that does not arrive all the same.
-func ignored(p *pass, s setting.Setting, mentions []usage.Mention) []issue {
-	live := slices.DeleteFunc(slices.Clone(mentions), func(m usage.Mention) bool { return !p.Usage.IsLive(m, p.HasAllOf) })
-	if len(live) == 0 {
-		return idle(p.Result, s, usage.ShortName(mentions[0].Template.ID)+", which reads it, does not render its object")
-	}
-	if others := overriders(p.Result, s); len(others) > 0 {
-		return idle(p.Result, s, others[0].String()+" takes its place")
-	}
-	for _, m := range live {
-		if gate, why := closedGate(p.Result, m); gate != nil {
-			return idle(p.Result, s, gate.String()+why)
+func ignored(p *pass, s setting.Setting, reads []flow.Read) issue {
+	live := slices.DeleteFunc(slices.Clone(reads), func(r flow.Read) bool { return !p.RendersObjectOf(r) })
+	if len(live) > 0 {
+		if others := overriders(p.Result, s); len(others) > 0 {
+			return idle(p.Result, s.Path, others[0].String()+" takes its place")
+		}
+		if i, found := dropped(p, s, live); found {
+			return i
 		}
 	}
-	if slices.ContainsFunc(live, func(m usage.Mention) bool { return m.Deeper }) && s.IsNative() {
-		return []issue{inAnotherFormat(p, s)}
+	// A word does its work in a comparison. A rule must be printed.
+	if takers := slices.DeleteFunc(slices.Clone(reads), func(r flow.Read) bool { return !r.Takes() && (!s.IsWord() || r.How != flow.Compared) }); len(takers) > 0 {
+		reads = takers
 	}
-	return []issue{dropped(p, s, live[max(slices.IndexFunc(live, func(m usage.Mention) bool { return !m.OnlyTests() }), 0)])}
-}
-
-// closedGate finds a value in the conditions just above a mention that the user switched off, or left to the cluster.
-func closedGate(v *rendered.Result, m usage.Mention) (gate manifest.Path, why string) {
-	const reach = 2
-	for up := range reach + 1 {
-		line := m.Line(-up)
-		if !strings.HasPrefix(strings.TrimLeft(line, "{- \t"), "if ") || strings.Contains(line, "not ") {
-			continue
-		}
-		for _, path := range usage.ValuesIn(line) {
-			path = manifest.Keys(m.Scope.Keys...).Join(path)
-			switch _, n := manifest.At(v.Stack.Tree, path); {
-			case manifest.Value(n) == false && !v.Usage.IsDefault(path, n):
-				return path, " is switched off"
-			case v.IsUnknown(n):
-				return path, " decides that, and is set in the cluster"
-			}
-		}
+	open := slices.DeleteFunc(slices.Clone(reads), p.RulesOut)
+	if len(open) == 0 {
+		return ruledOut(p.Result, s.Path, reads)
 	}
-	return nil, ""
-}
-
-// dropped reports a setting that a rendered template names. It is an error if the cause can be shown; otherwise
-// the chart may leave it out on purpose.
-func dropped(p *pass, s setting.Setting, m usage.Mention) issue {
-	i := newIssue(unreadValueRule(), finding.Error, origin.PlaceOf(p.Stack, s.Path), fmt.Sprintf("the chart drops %s with these values", s.Path))
-	i.Effect, i.Template = scheduledWithout, usage.ShortName(m.Template.ID)
-	at := fmt.Sprintf("%s:%d", i.Template, m.LineNumber())
-	printed, tested := mistakenFor(s, m, m.Line(1)), mistakenFor(s, m, m.Line(-1))
-	affinity := s.Path.Parent().Key(schema.Affinity.Key())
-	_, beside := manifest.At(p.Stack.Tree, affinity)
+	// The index cannot tell which condition fails.
+	at := slices.IndexFunc(open, func(r flow.Read) bool { return p.RendersObjectOf(r) && r.Rendered.Holds(p.Seen()) == flow.Yes })
 	switch {
-	case s.IsNative() && p.Usage.IsPreset(s.Path):
-		i.Message = fmt.Sprintf("%s takes a word such as hard or soft, not a rule", s.Path)
-		redirect(p, s, &i)
-	case printed != nil && m.OnlyTests():
-		i.Advice = fmt.Sprintf("%s tests this value, but then prints %s: the fault is the chart's.", at, printed)
-	case tested != nil && isPlainTest(m.Line(-1)):
-		i.Advice = fmt.Sprintf("%s prints this value only if %s is set: the fault is the chart's.", at, tested)
-	case s.IsWord() && !manifest.IsEmpty(beside) && !slices.Equal(affinity, s.Path):
-		i.Advice = fmt.Sprintf("Most charts ignore their presets once %s is set; write the rule there.", affinity)
-	default:
-		if i.Advice = presetAdvice(p.Result, s); i.Advice != "" {
-			i.Finding = overwrittenValueRule().Finding(i.Finding)
-			i.Message = fmt.Sprintf("the chart prints a rule of its own in place of %s", s.Path)
-		} else {
-			i.Severity, i.Advice = finding.Warning, at+" reads it, but not in this render: see the conditions around that line."
-		}
+	case p.Flow().Use(s.Path).Kind == flow.Computed:
+		return idle(p.Result, s.Path, "no object that could take it is rendered")
+	case at < 0 && (!isReleaseWide(s) || len(p.Workloads()) == 0):
+		return idle(p.Result, s.Path, usage.ShortName(open[0].Entry.Template)+", which reads it, does not render its object")
 	}
+	i := newDropped(p, s, open[max(at, 0)])
+	i.Severity, i.Advice = finding.Warning, lineOf(open[max(at, 0)])+" reads it, but not in this render: see the conditions around that line."
 	return i
 }
 
-func isPlainTest(line string) bool {
-	words := strings.Fields(strings.Trim(line, "{}- \t"))
-	return len(words) == 2 && words[0] == "if"
+func newDropped(p *pass, s setting.Setting, r flow.Read) issue {
+	i := newIssue(unreadValueRule(), finding.Error, origin.PlaceOf(p.Stack, s.Path), fmt.Sprintf("the chart drops %s with these values", s.Path))
+	i.Effect, i.Template = scheduledWithout, usage.ShortName(r.Template)
+	return i
 }
 
-// mistakenFor gives the one value on a line of a template, if that is the same key of another component.
-func mistakenFor(s setting.Setting, m usage.Mention, line string) manifest.Path {
-	paths := usage.ValuesIn(line)
-	if len(paths) != 1 || paths[0].LastKey() != s.Path.LastKey() {
-		return nil
+// dropped looks among the reads in rendered objects for a cause that makes the loss of a setting an error.
+func dropped(p *pass, s setting.Setting, live []flow.Read) (i issue, found bool) {
+	if slices.ContainsFunc(live, func(r flow.Read) bool { return isSwitchedByUser(p.Result, r) }) {
+		return i, false
 	}
-	if other := manifest.Keys(m.Scope.Keys...).Join(paths[0]); !slices.Equal(other, s.Path) {
-		return other
+	isBelow := func(r flow.Read) bool { return len(r.Path) > len(s.Path) }
+	if s.IsNative() && slices.ContainsFunc(live, isBelow) && !takesAnyLeaf(p.Result, s) {
+		return inAnotherFormat(p, s), true
 	}
-	return nil
+	i = newDropped(p, s, live[max(slices.IndexFunc(live, flow.Read.Takes), 0)])
+	affinity := s.Path.Parent().Key(schema.Affinity.Key())
+	_, beside := manifest.At(p.Stack.Tree, affinity)
+	switch i.Advice = mixUp(p.Result, s, live); {
+	case s.IsNative() && p.Usage.IsPreset(s.Path):
+		i.Message = fmt.Sprintf("%s takes a word such as hard or soft, not a rule", s.Path)
+		redirect(p, s, &i)
+	case i.Advice != "":
+	case s.IsWord() && !manifest.IsEmpty(beside) && !slices.Equal(affinity, s.Path):
+		i.Advice = fmt.Sprintf("Most charts ignore their presets once %s is set; write the rule there.", affinity)
+	default:
+		i.Finding = overwrittenValueRule().Finding(i.Finding)
+		i.Message, i.Advice = fmt.Sprintf("the chart prints a rule of its own in place of %s", s.Path), presetAdvice(p.Result, s)
+		return i, i.Advice != ""
+	}
+	return i, true
+}
+
+// isSwitchedByUser reports whether a read is ruled out by a switch that the user turned off, or left to the cluster.
+func isSwitchedByUser(v *rendered.Result, r flow.Read) bool {
+	return slices.ContainsFunc(r.When.Lacking(v.Seen()).Keys(), func(key manifest.Path) bool {
+		_, n := manifest.At(v.Stack.Tree, key)
+		return v.IsUnknown(n) || manifest.Value(n) == false && !v.Usage.IsDefault(key, n)
+	})
+}
+
+// takesAnyLeaf reports whether the chart would print some part of a setting, under whatever condition.
+func takesAnyLeaf(v *rendered.Result, s setting.Setting) bool {
+	return slices.ContainsFunc(setting.Leaves(s.Node), func(leaf manifest.Path) bool {
+		return slices.ContainsFunc(readsOf(v, s.Path.Join(leaf)), func(r flow.Read) bool { return r.Whole && len(r.Path) >= len(s.Path) })
+	})
+}
+
+// mixUp tells of a template that tests one component's key and prints another's, or gives "".
+func mixUp(v *rendered.Result, s setting.Setting, live []flow.Read) string {
+	isNamesake := func(path manifest.Path) bool {
+		return path.LastKey() == s.Path.LastKey() && !slices.Equal(path, s.Path)
+	}
+	takers := slices.DeleteFunc(slices.Clone(live), func(r flow.Read) bool { return !r.Takes() })
+	for _, r := range takers {
+		if unmet := r.When.Unmet(v.Seen()); len(unmet) == 1 && unmet[0].Op == flow.IsTrue && isNamesake(unmet[0].Path) {
+			return fmt.Sprintf("%s prints this value only if %s is set: the fault is the chart's.", lineOf(r), unmet[0].Path)
+		}
+	}
+	if len(takers) > 0 {
+		return ""
+	}
+	for _, key := range v.SchedulingKeys() {
+		if !isNamesake(key.Path) {
+			continue
+		}
+		for _, r := range v.Flow().Reads(key.Path) {
+			at := slices.IndexFunc(live, func(test flow.Read) bool { return test.Template == r.Template })
+			if at >= 0 && r.Takes() && r.When.Needs(flow.Condition{Op: flow.IsTrue, Path: s.Path}) {
+				return fmt.Sprintf("%s tests this value, but then prints %s: the fault is the chart's.", lineOf(live[at]), key.Path)
+			}
+		}
+	}
+	return ""
 }
 
 // inAnotherFormat reports a Kubernetes block under a key from which the chart picks keys of its own.
@@ -175,7 +200,7 @@ func inAnotherFormat(p *pass, s setting.Setting) issue {
 	path := s.Path
 	for n := s.Shape; len(manifest.Entries(n)) == 1; {
 		entry := manifest.Entries(n)[0]
-		if path, n = path.Key(entry.Name), entry.Value; len(p.Usage.Mentions(path)) == 0 {
+		if path, n = path.Key(entry.Name), entry.Value; !p.Flow().Names(path) {
 			break
 		}
 	}
@@ -227,7 +252,7 @@ func neverRead(p *pass, s setting.Setting) (i issue, misspelt bool) {
 	} else if p.Usage.Declares(s.Path) {
 		i.Message += ", although its values.yaml lists it"
 	}
-	if !s.IsNative() || p.Usage.IsPassedOn(s.Path) {
+	if !s.IsNative() || mayBePassedOn(p.Result, s.Path) {
 		i.Severity = finding.Warning
 	}
 	misspelt = redirect(p, s, &i)
@@ -249,35 +274,30 @@ func redirect(p *pass, s setting.Setting, i *issue) bool {
 	return found.IsSlip
 }
 
-// mayBeOff reports whether a setting that no template names could still be read, by a route that the text does not show,
-// in a part of the chart that is not rendered.
-func mayBeOff(v *rendered.Result, s setting.Setting) bool {
-	scope := v.Usage.ScopeOf(s.Path)
-	readable := v.Usage.MayReadKey(scope, s.Path.LastKey())
-	isLive := func(m usage.Mention) bool { return v.Usage.IsLive(m, v.HasAllOf) }
-	for parent := s.Path.Parent(); len(parent) > len(scope.Keys); parent = parent.Parent() {
-		mentions := v.Usage.Mentions(parent)
-		// The chart may take this part whole: as a component, as one of many, or as text for an application.
-		whole := slices.DeleteFunc(slices.Clone(mentions), func(m usage.Mention) bool { return m.Deeper || m.OnlyTests() })
-		switch {
-		case slices.ContainsFunc(whole, func(m usage.Mention) bool { return !isLive(m) }):
-			return true
-		case len(whole) > 0:
-			lacksKey := len(s.Path) == len(parent)+1 && v.Usage.Declares(parent) && !v.Usage.Declares(s.Path)
-			return readable && !lacksKey
-		case len(mentions) > 0 && !slices.ContainsFunc(mentions, isLive):
-			return true
-		}
-	}
-	return readable && v.Usage.PassesValuesWhole(scope) && mayBeIndexed(v, s, scope)
+// mayBePassedOn reports whether a key that no template names may still count: something around it is printed as it is,
+// or the chart could not be followed.
+func mayBePassedOn(v *rendered.Result, path manifest.Path) bool {
+	return v.Flow().Doubt(path) != "" || slices.ContainsFunc(readsOf(v, path), func(r flow.Read) bool { return r.How == flow.Encoded })
 }
 
-// mayBeIndexed is mayBeOff for a chart that finds its components by name, among all its values.
-func mayBeIndexed(v *rendered.Result, s setting.Setting, scope render.Scope) bool {
-	component, workloads := s.Path.Parent(), v.Workloads()
-	if len(component) == len(scope.Keys) {
-		return v.Usage.Declares(s.Path) && (len(overriders(v, s)) > 0 || len(workloads) == 0)
+// mayBeOff reports whether a setting that no template names belongs to a part of the chart that is not rendered.
+func mayBeOff(v *rendered.Result, s setting.Setting) bool {
+	isLive := func(r flow.Read) bool { return !v.RulesOut(r) && v.RendersObjectOf(r) }
+	if isUnknownComponent(v, s.Path) {
+		return false
 	}
-	known := v.Usage.Declares(s.Path) || v.Usage.Declares(component) && len(v.Usage.Mentions(component)) == 0
-	return known && !slices.ContainsFunc(workloads, func(d *rendered.Document) bool { return rendered.IsNamedFor(d, component.LastKey()) })
+	// The chart may take a part whole, as text for an application.
+	if slices.ContainsFunc(readsOf(v, s.Path), func(r flow.Read) bool { return r.Whole && !isLive(r) }) {
+		return true
+	}
+	if v.Usage.Declares(s.Path) && v.Flow().Use(s.Path).Kind != flow.Unread && len(s.Path) > 1 {
+		return !slices.ContainsFunc(v.Workloads(), func(d *rendered.Document) bool { return rendered.IsNamedFor(d, s.Path.Parent().LastKey()) })
+	}
+	for parent := s.Path.Parent(); len(parent) > len(v.Usage.ScopeOf(s.Path).Keys); parent = parent.Parent() {
+		if v.Flow().Names(parent) {
+			reads := v.Flow().ReadsBelow(parent)
+			return len(reads) > 0 && !slices.ContainsFunc(reads, v.RendersObjectOf)
+		}
+	}
+	return false
 }

@@ -51,18 +51,18 @@ func orphansOf(v *rendered.Result, parent manifest.Path) []manifest.Path {
 
 // isRead counts a key that another value names, for the chart to evaluate.
 func isRead(v *rendered.Result, path manifest.Path) bool {
-	return v.Usage.Reads(path) || rendered.HoldsText(v.Stack.Tree, "Values."+path.String())
+	return v.Knows(path) || rendered.HoldsText(v.Stack.Tree, "Values."+path.String())
 }
 
 func belongsUnder(v *rendered.Result, parent manifest.Path, role schema.Role, entry manifest.Entry) bool {
 	switch role {
 	case schema.NoRole:
-		return v.Usage.Reads(parent.Key(entry.Name))
+		return v.Knows(parent.Key(entry.Name))
 	case schema.NodeSelector:
 		isLabel := manifest.TypeOf(entry.Value).IsScalar() && !strings.ContainsAny(manifest.Text(entry.Value), " /:") && entry.Value.Anchor == ""
-		return isLabel && v.Usage.Reads(parent) && !v.Usage.MayReadKey(v.Usage.ScopeOf(parent), entry.Name)
+		return isLabel && v.Knows(parent)
 	case schema.Tolerations, schema.Spread:
-		return schema.Block(role).Elem.Fields[entry.Name] != nil && v.Usage.Reads(parent)
+		return schema.Block(role).Elem.Fields[entry.Name] != nil && v.Knows(parent)
 	default:
 		return false // These keys name a block of their own, which unread follows.
 	}
@@ -101,7 +101,7 @@ func orphaned(p *pass, parent manifest.Path, children []manifest.Path) issue {
 // fallenOut reports the keys of a toleration or a spread constraint that stand beside their list, as an unindented effect does.
 func fallenOut(p *pass) (issues []issue) {
 	for _, s := range p.Settings {
-		if s.Role != schema.Tolerations && s.Role != schema.Spread || len(manifest.Items(s.Shape)) == 0 || !p.Usage.Reads(s.Path) {
+		if s.Role != schema.Tolerations && s.Role != schema.Spread || len(manifest.Items(s.Shape)) == 0 || !p.Knows(s.Path) {
 			continue
 		}
 		part, _ := p.Stack.Origin(s.Path)
@@ -148,7 +148,7 @@ func dottedKeys(p *pass) []issue {
 			return
 		}
 		block, inner := splitAtBlock(path)
-		if _, inSetting := p.SettingAt(path); inSetting || block == nil || !p.Usage.Reads(block) {
+		if _, inSetting := p.SettingAt(path); inSetting || block == nil || !p.Knows(block) {
 			return
 		}
 		if printed, _ := p.Locate(path.LastKey()); printed {
