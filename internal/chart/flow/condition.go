@@ -141,9 +141,9 @@ func (c Condition) lacking(values render.Values, bad Answer) Condition {
 			}
 		}
 		if (c.Op == And) == (bad == No) {
-			return joinedBy(And, operands...)
+			return withoutImplied(joinedBy(And, operands...))
 		}
-		return joinedBy(Or, operands...)
+		return AnyOf(operands)
 	}
 	if _, isSwitch := valueAt(values, c.Path).(bool); c.Op == IsTrue && !isSwitch {
 		c.Op = IsSet // Nobody calls a name or a list true.
@@ -160,6 +160,16 @@ func (c Condition) lacking(values render.Values, bad Answer) Condition {
 	}
 }
 
+// withoutImplied turns "(a or b) and b" into "b".
+func withoutImplied(c Condition) Condition {
+	if c.Op != And {
+		return c
+	}
+	return joinedBy(And, slices.DeleteFunc(slices.Clone(c.Operands), func(operand Condition) bool {
+		return operand.Op == Or && slices.ContainsFunc(operand.Operands, c.Needs)
+	})...)
+}
+
 // Needs reports whether the condition is another, or the And of that and more.
 func (c Condition) Needs(d Condition) bool { return joinedBy(And, c, d).isSame(c) }
 
@@ -174,13 +184,21 @@ func AnyOf(conditions []Condition) Condition {
 	return joinedBy(Or, kept...)
 }
 
-// Keys lists the keys that the condition tests.
-func (c Condition) Keys() (paths []manifest.Path) {
+// Tests lists the tests of single keys that the condition is made of.
+func (c Condition) Tests() (tests []Condition) {
 	if c.Path != nil {
-		return []manifest.Path{c.Path}
+		return []Condition{c}
 	}
 	for _, operand := range c.Operands {
-		paths = append(paths, operand.Keys()...)
+		tests = append(tests, operand.Tests()...)
+	}
+	return tests
+}
+
+// Keys lists the keys of those tests.
+func (c Condition) Keys() (paths []manifest.Path) {
+	for _, test := range c.Tests() {
+		paths = append(paths, test.Path)
 	}
 	return paths
 }

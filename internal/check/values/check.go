@@ -146,7 +146,8 @@ func (c checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
 // inspect runs every rule on the values that a user gave.
 func inspect(p *pass) []issue {
 	issues := append(inspectArrival(p), keptDefaults(p.Result)...)
-	return append(issues, unusedValues(p, issues)...)
+	issues = append(issues, unusedValues(p, issues)...)
+	return append(issues, idleValues(p.Result, issues)...)
 }
 
 // inspectArrival reports the faults of a render at their cause, and the values that do not reach the pods as written.

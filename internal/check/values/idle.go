@@ -50,7 +50,7 @@ func ruledOut(v *rendered.Result, path manifest.Path, reads []flow.Read) issue {
 	if part, _ := v.Stack.Origin(path); part.Aliased() || slices.ContainsFunc(lacking, func(c flow.Condition) bool { return isByChoice(v, path, c) }) {
 		return i
 	}
-	at := slices.IndexFunc(reads, func(r flow.Read) bool { return r.Takes() && v.RendersObjectOf(r) })
+	at := slices.IndexFunc(reads, func(r flow.Read) bool { return r.Takes() && len(r.Path) >= len(path) && v.RendersObjectOf(r) })
 	switch s, inSetting := v.SettingAt(path); {
 	case inSetting && isReleaseWide(s) && len(v.Workloads()) > 0:
 		at, i.Effect = max(at, 0), "It reaches no pod. "+scheduledWithout
@@ -96,8 +96,8 @@ func isByChoice(v *rendered.Result, path manifest.Path, lacking flow.Condition) 
 func isOwnFeature(v *rendered.Result, path manifest.Path, lacking flow.Condition) bool {
 	depth := len(v.Usage.ScopeOf(path).Keys)
 	s, inSetting := v.SettingAt(path)
-	return slices.ContainsFunc(lacking.Keys(), func(key manifest.Path) bool {
-		shared := path
+	return slices.ContainsFunc(lacking.Tests(), func(test flow.Condition) bool {
+		key, shared := test.Path, path
 		for !key.HasPrefix(shared) {
 			shared = shared.Parent()
 		}
@@ -109,12 +109,13 @@ func isOwnFeature(v *rendered.Result, path manifest.Path, lacking flow.Condition
 		case inSetting:
 			return len(shared) >= len(s.Path)
 		default:
-			return len(shared) > depth && !v.Usage.IsComponent(shared) || sharesWord(key[len(shared):], path[len(shared):])
+			return len(shared) > depth && !v.Usage.IsComponent(shared) || sharesWord(key[len(shared):].Key(test.Word), path[len(shared):])
 		}
 	})
 }
 
-// sharesWord reports whether two paths have a word in common, as metricsEnabled and metrics.port have.
+// sharesWord reports whether two paths have a word in common, as metricsEnabled and metrics.port have,
+// or provider.azure and azureRegion.
 func sharesWord(a, b manifest.Path) bool {
 	words := wordsOf(a)
 	return slices.ContainsFunc(wordsOf(b), func(word string) bool { return !strings.HasPrefix(word, "enable") && slices.Contains(words, word) })
@@ -130,7 +131,7 @@ func wordsOf(path manifest.Path) []string {
 		last = r
 		spaced.WriteRune(unicode.ToLower(r))
 	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) })
+	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
 // isReleaseWide reports whether a setting's key names no component.
@@ -161,6 +162,6 @@ func foldIdle(issues []issue) (folded []issue) {
 		reasons[n] = fmt.Sprintf("%s: %s.", finding.Enumerate(keys[why], "and"), why)
 	}
 	note := notes[0]
-	note.Message, note.Effect = fmt.Sprintf("%d values have no effect in this release", len(notes)), strings.Join(reasons, "\n")
+	note.Message, note.Effect = fmt.Sprintf("%d values have no effect in this release", len(notes)), strings.Join(reasons, " ")
 	return append(folded, note)
 }

@@ -17,7 +17,8 @@ import (
 )
 
 // Probe checks a release, then gives a valid value to each scheduling key in the chart's values.yaml, with its component
-// switched on, and reports those that do not arrive whole. It calls progress, if set, as keys are done.
+// switched on, and reports those that do not arrive whole. It also lists the declared keys that nothing reads.
+// It calls progress, if set, as keys are done.
 func Probe(release Release, opts check.Options, progress func(done, total int)) (*Outcome, error) {
 	outcome, err := Check(release, opts)
 	if err != nil {
@@ -56,9 +57,28 @@ func Probe(release Release, opts check.Options, progress func(done, total int)) 
 			tried--
 		}
 	}
+	for _, i := range deadDefaults(p.given, own, keys) {
+		outcome.Findings = append(outcome.Findings, i.Finding)
+	}
 	outcome.Probed = &tried
 	outcome.attribute(renderer)
 	return outcome, renderer.Err()
+}
+
+// deadDefaults reports the keys of the chart's values.yaml that nothing reads. The probed keys have findings of their own,
+// and the check has judged what the chart sets for its dependencies.
+func deadDefaults(v *rendered.Result, own *layer.Stack, probed []setting.Setting) (issues []issue) {
+	for _, path := range deadKeys(v, own.Tree) {
+		part, found := own.Origin(path)
+		isProbed := slices.ContainsFunc(probed, func(s setting.Setting) bool { return path.HasPrefix(s.Path) })
+		if !found || isProbed || len(v.Usage.ScopeOf(path).Keys) > 0 || isScratchKey(path.LastKey()) || holdsAnchor(part.Node) {
+			continue
+		}
+		i := newIssue(unusedValueRule(), finding.Warning, part.Place(), fmt.Sprintf("values.yaml declares %s, but no template reads it", fix.Spell(path)))
+		i.Effect, i.Advice = "Whoever sets it changes nothing.", "Remove it, or make a template read it."
+		issues = append(issues, i)
+	}
+	return issues
 }
 
 // prober lays samples over the values of a release.

@@ -17,10 +17,11 @@ func unusedValueRule() finding.Rule {
 	return finding.Rule{
 		ID:       "unused-value",
 		Severity: finding.Warning,
-		Summary:  "The chart never reads a key of the values",
+		Summary:  "The chart never reads a key of the values, or not in this release",
 		Explanation: "Helm accepts any key, so one that is misspelt, stands at the wrong level or was renamed in a new version of the " +
 			"chart is ignored in silence. The finding names the key that the chart does read; moving the value there is an unsafe fix. " +
-			"Where the chart takes any key, only one that is a letter away from a declared key is reported.",
+			"Where the chart takes any key, only one that is a letter away from a declared key is reported. " +
+			"A key that is read only under a condition which does not hold is a note if its own feature is off, and else a warning.",
 		Faulty:   "persistance:\n  size: 20Gi\n",
 		Repaired: "persistence:\n  size: 20Gi\n",
 	}
