@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
@@ -91,7 +92,7 @@ func checkPreset(p *pass, s setting.Setting) []issue {
 // presetShows reports whether the chart has the key and knows the word, and the render has a rule of the kind asked for.
 func presetShows(v *rendered.Result, s setting.Setting, key string) bool {
 	word := manifest.Text(s.Node)
-	known := word == "hard" || word == "soft" || v.Usage.Says(v.Usage.ScopeOf(s.Path), `"`+word+`"`)
+	known := word == "hard" || word == "soft" || v.Flow().HasRead(s.Path, func(r flow.Read) bool { return slices.Contains(r.Words, word) })
 	return known && v.Usage.Declares(s.Path) && slices.ContainsFunc(v.Blocks(), func(b rendered.Block) bool {
 		return (b.Role == s.Role || s.Role == schema.Affinity) && !manifest.IsEmpty(manifest.Get(b.Node, key))
 	})
