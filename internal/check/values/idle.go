@@ -62,11 +62,11 @@ func ruledOut(v *rendered.Result, path manifest.Path, reads []flow.Read) issue {
 		i.Effect = "The object is rendered without it."
 	}
 	i.Severity, i.Template = finding.Warning, usage.ShortName(reads[at].Entry.Template)
-	i.Advice = fmt.Sprintf("Meet that condition, or remove %s. It is read at %s.", path, lineOf(reads[at]))
+	i.Advice = fmt.Sprintf("Meet that condition, or remove %s. It is read at %s.", path, whereIs(reads[at]))
 	return i
 }
 
-func lineOf(r flow.Read) string { return fmt.Sprintf("%s:%d", usage.ShortName(r.Template), r.Line) }
+func whereIs(r flow.Read) string { return fmt.Sprintf("%s:%d", usage.ShortName(r.Template), r.Line) }
 
 // inWords names the conditions under which a value would be read, or the simplest if that would take long.
 func inWords(lacking []flow.Condition) string {

@@ -115,7 +115,7 @@ func ignored(p *pass, s setting.Setting, reads []flow.Read) issue {
 		return idle(p.Result, s.Path, usage.ShortName(open[0].Entry.Template)+", which reads it, does not render its object")
 	}
 	i := newDropped(p, s, open[max(at, 0)])
-	i.Severity, i.Advice = finding.Warning, lineOf(open[max(at, 0)])+" reads it, but not in this render: see the conditions around that line."
+	i.Severity, i.Advice = finding.Warning, whereIs(open[max(at, 0)])+" reads it, but not in this render: see the conditions around that line."
 	return i
 }
 
@@ -175,7 +175,7 @@ func mixUp(v *rendered.Result, s setting.Setting, live []flow.Read) string {
 	takers := slices.DeleteFunc(slices.Clone(live), func(r flow.Read) bool { return !r.Takes() })
 	for _, r := range takers {
 		if unmet := r.When.Unmet(v.Seen()); len(unmet) == 1 && unmet[0].Op == flow.IsTrue && isNamesake(unmet[0].Path) {
-			return fmt.Sprintf("%s prints this value only if %s is set: the fault is the chart's.", lineOf(r), unmet[0].Path)
+			return fmt.Sprintf("%s prints this value only if %s is set: the fault is the chart's.", whereIs(r), unmet[0].Path)
 		}
 	}
 	if len(takers) > 0 {
@@ -188,7 +188,7 @@ func mixUp(v *rendered.Result, s setting.Setting, live []flow.Read) string {
 		for _, r := range v.Flow().Reads(key.Path) {
 			at := slices.IndexFunc(live, func(test flow.Read) bool { return test.Template == r.Template })
 			if at >= 0 && r.Takes() && r.When.Needs(flow.Condition{Op: flow.IsTrue, Path: s.Path}) {
-				return fmt.Sprintf("%s tests this value, but then prints %s: the fault is the chart's.", lineOf(live[at]), key.Path)
+				return fmt.Sprintf("%s tests this value, but then prints %s: the fault is the chart's.", whereIs(live[at]), key.Path)
 			}
 		}
 	}
