@@ -298,6 +298,11 @@ func (s *Stack) Repeats() []Repeat {
 }
 
 func (l *layer) appendRepeats(repeats []Repeat, n *manifest.Node, path manifest.Path) []Repeat {
+	for i, item := range manifest.Items(n) {
+		if len(item.Content) > 0 {
+			repeats = l.appendRepeats(repeats, item, path.Index(i))
+		}
+	}
 	entries := manifest.WrittenEntries(n)
 	last := make(map[string]manifest.Entry, len(entries))
 	for _, entry := range entries {
@@ -305,7 +310,7 @@ func (l *layer) appendRepeats(repeats []Repeat, n *manifest.Node, path manifest.
 	}
 	for _, entry := range entries {
 		switch kept := last[entry.Name]; {
-		case entry.IsMerge() || entry.Value.Alias != nil:
+		case entry.IsMerge():
 		case kept.Key != entry.Key:
 			place := l.placeAt(entry.Key.Line, entry.Key.Column)
 			place.Path = path.Key(entry.Name)

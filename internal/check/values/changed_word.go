@@ -2,6 +2,7 @@ package values
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -9,91 +10,91 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
-	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
-	"github.com/helm-affinity/helm-affinity/internal/schema"
-	"github.com/helm-affinity/helm-affinity/internal/setting"
 	"github.com/helm-affinity/helm-affinity/internal/suggest"
 )
 
 func unknownPresetRule() finding.Rule {
 	return finding.Rule{
-		ID:          "unknown-preset",
-		Class:       finding.Lost,
-		Severity:    finding.Warning,
-		Summary:     "The chart does not know the word given to a preset",
-		Explanation: "A chart compares a preset with the words that it knows, usually `hard` and `soft`. Any other word most often gives no rule at all.",
-		Faulty:      "podAntiAffinityPreset: required\n",
-		Repaired:    "podAntiAffinityPreset: hard\n",
+		ID:       "unknown-preset",
+		Class:    finding.Lost,
+		Severity: finding.Warning,
+		Summary:  "The chart does not know the word given to a preset or a mode",
+		Explanation: "A chart compares the value with the words that it knows, such as `hard` and `soft`, and never prints it. " +
+			"Any other word takes none of those branches: for a preset, that most often gives no rule at all.",
+		Faulty:   "podAntiAffinityPreset: required\n",
+		Repaired: "podAntiAffinityPreset: hard\n",
 	}
 }
 
-// presetKey gives the list of rules that a word asks for, or "" for a word that asks for none or is about something else.
-func presetKey(word string) string {
-	switch word = strings.ToLower(word); {
-	case isSlipFor(word, "hard") || strings.HasPrefix(word, "require") || word == "strict":
-		return schema.RequiredKey
-	case isSlipFor(word, "soft") || strings.HasPrefix(word, "prefer"):
-		return schema.PreferredKey
-	default:
-		return ""
+var plainWord = regexp.MustCompile(`^[\pL\d][\pL\d_.-]*$`)
+
+// suspectWord takes a word that the templates only compare, and only with others.
+func (c changeFinder) suspectWord(v scalar) (suspicion, bool) {
+	word := manifest.Text(v.read)
+	if manifest.TypeOf(v.read) != manifest.String || !plainWord.MatchString(word) || c.Usage.IsDefault(v.path, v.read) {
+		return suspicion{}, false
 	}
+	// What such a word asks for is certain, so only a render can clear it.
+	s, _ := c.SettingAt(v.path)
+	asksForRule := slices.Equal(s.Path, v.path) && presetKey(word) != ""
+	if c.Flow().HasRead(v.path, func(r flow.Read) bool {
+		isPrinted := r.Whole && (len(r.Path) == len(v.path) || c.runs(r) != flow.No)
+		return r.How == flow.Compared && slices.Contains(r.Words, word) || isPrinted && !asksForRule
+	}) {
+		return suspicion{}, false
+	}
+	known := c.comparedWith(v.path)
+	asksForRule = asksForRule && slices.ContainsFunc(known, func(other string) bool { return presetKey(other) == presetKey(word) })
+	if len(known) == 0 || !asksForRule && (c.meansOtherwise(v, known) || c.Flow().Doubt(v.path) != "" || isInComment(c.Usage, v.path, word)) {
+		return suspicion{}, false
+	}
+	return suspicion{v, func(s standIn) (issue, bool) {
+		// A schema that takes the word and not the stand-in knows the word.
+		return unknownWord(c.Result, v.path, word, known), len(s.imprints) == 0 && !s.refused
+	}}, true
 }
 
-// isSlipFor reports whether a word is another but for one letter, or for the order of its letters.
-func isSlipFor(word, known string) bool {
-	_, near := suggest.Slips(word, known, 1)
-	return near || suggest.IsShuffled(word, known)
-}
-
-// checkPreset reports a word that asks for a rule and changes nothing. A marker would only take the chart's else branch,
-// so it compares the scheduling fields that other words give.
-func checkPreset(p *pass, s setting.Setting) []issue {
-	word := manifest.Text(s.Node)
-	key := presetKey(word)
-	if key == "" || s.Role > schema.PodAntiAffinity || presetShows(p.Result, s, key) {
+// comparedWith gives the words that a value is compared with, in order. It gives none if the templates get to no comparison.
+func (c changeFinder) comparedWith(path manifest.Path) (words []string) {
+	if len(c.liveReads(path, flow.Compared)) == 0 {
 		return nil
 	}
-	var known []string
-	for _, other := range []string{"hard", "soft", p.Markers.Next()} {
-		if other == word {
-			continue
-		}
-		r := p.Experiment(layer.Override(p.Stack.Values, s.Path, manifest.NewString(other)))
-		if r == nil {
-			return nil
-		}
-		arrived, _ := r.Locate(setting.MarkerPrefix)
-		switch changed := r.Scheduling() != p.Scheduling(); {
-		case presetKey(other) == "" && (changed || arrived):
-			return nil // The chart tells this word from one that it does not know.
-		case changed:
-			known = append(known, other)
+	for _, r := range c.Flow().Reads(path) {
+		if r.How == flow.Compared {
+			words = append(words, r.Words...)
 		}
 	}
-	if len(known) == 0 {
-		issues := unread(p, s)
-		for n := range issues {
-			if issues[n].Severity == finding.Error {
-				issues[n].Severity = finding.Warning
-			}
-		}
-		return issues
-	}
-	if !slices.ContainsFunc(known, func(other string) bool { return presetKey(other) == key }) {
-		return nil // The chart's else branch is what the word asks for.
-	}
-	i := newIssue(unknownPresetRule(), finding.Warning, origin.PlaceOf(p.Stack, s.Path), fmt.Sprintf("the chart does not know the word %q in %s", word, s.Path))
-	i.Effect = "It renders what it would for any other word, and says nothing."
-	i.Advice = "Write " + finding.Enumerate(known, "or") + "."
-	return []issue{i}
+	slices.Sort(words)
+	return slices.DeleteFunc(slices.Compact(words), func(word string) bool { return !plainWord.MatchString(word) })
 }
 
-// presetShows reports whether the chart has the key and knows the word, and the render has a rule of the kind asked for.
-func presetShows(v *rendered.Result, s setting.Setting, key string) bool {
-	word := manifest.Text(s.Node)
-	known := word == "hard" || word == "soft" || v.Flow().HasRead(s.Path, func(r flow.Read) bool { return slices.Contains(r.Words, word) })
-	return known && v.Usage.Declares(s.Path) && slices.ContainsFunc(v.Blocks(), func(b rendered.Block) bool {
-		return (b.Role == s.Role || s.Role == schema.Affinity) && !manifest.IsEmpty(manifest.Get(b.Node, key))
-	})
+// meansOtherwise reports whether a word may be a way to say "none of these".
+func (c changeFinder) meansOtherwise(v scalar, known []string) bool {
+	word, own := manifest.Text(v.read), manifest.Text(c.Usage.DefaultAt(v.path))
+	hasElse := slices.ContainsFunc(c.liveReads(v.path, flow.Compared), func(r flow.Read) bool { return r.HasElse })
+	switch {
+	case len(known) == 1 && hasElse:
+		return true
+	case slices.ContainsFunc(known, func(other string) bool { return isSlipFor(suggest.Fold(word), suggest.Fold(other)) }):
+		return false
+	case slices.Contains([]string{"none", "no", "off", "false", "disable", "disabled", "never"}, strings.ToLower(word)):
+		return !hasElse
+	default:
+		// The chart offers no word for leaving its one branch out, so any will do.
+		return len(known) == 1 && (own == "" || own == known[0])
+	}
+}
+
+func unknownWord(v *rendered.Result, path manifest.Path, word string, known []string) issue {
+	i := newIssue(unknownPresetRule(), finding.Warning, origin.PlaceOf(v.Stack, path), fmt.Sprintf("the chart does not know the word %q in %s", word, path))
+	if v.IsSecret(path) {
+		i.Message = fmt.Sprintf("the chart does not know the word in %s", path)
+	}
+	if own := manifest.Text(v.Usage.DefaultAt(path)); plainWord.MatchString(own) && !slices.Contains(known, own) && !v.IsSecret(path) {
+		known = append(slices.Clip(known), own)
+	}
+	i.Effect = "It renders what it would for any other word, and says nothing."
+	i.Advice = "Write " + finding.Enumerate(known, "or") + "."
+	return i
 }

@@ -146,6 +146,7 @@ func (c checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
 // inspect runs every rule on the values that a user gave.
 func inspect(p *pass) []issue {
 	issues := append(inspectArrival(p), keptDefaults(p.Result)...)
+	issues = append(issues, changed(p, issues)...)
 	issues = append(issues, unusedValues(p, issues)...)
 	return append(issues, idleValues(p.Result, issues)...)
 }

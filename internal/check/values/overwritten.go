@@ -19,9 +19,10 @@ func overwrittenValueRule() finding.Rule {
 		ID:       "overwritten-value",
 		Class:    finding.Lost,
 		Severity: finding.Error,
-		Summary:  "A scheduling value is overwritten",
+		Summary:  "A value is overwritten",
 		Explanation: "The chart prints a rule of its own, usually a preset, over yours; or a key is written twice in the values, " +
-			"and Helm keeps only the last. It is a note when a later source's mapping erases a rule that was written as a string.",
+			"and Helm keeps only the last. Outside scheduling that is a warning, and so is a `0` or `false` that a template's `default` " +
+			"replaces. It is a note when a later source's mapping erases a rule that was written as a string.",
 		Faulty:   "controller:\n  nodeSelector:\n    pool: blue\ncontroller:\n  replicas: 2\n",
 		Repaired: "controller:\n  nodeSelector:\n    pool: blue\n  replicas: 2\n",
 	}
@@ -58,20 +59,62 @@ func presetAdvice(v *rendered.Result, s setting.Setting) string {
 	return ""
 }
 
-// repeatedKeys reports the settings that a second copy of their key erases.
+// repeatedKeys reports what a second copy of a key erases.
 func repeatedKeys(p *pass) []issue {
-	stack := p.Stack
 	var issues []issue
-	for _, repeat := range stack.Repeats() {
-		kept := manifest.With(nil, repeat.Path, repeat.Kept)
-		if lost := lostSettings(manifest.With(nil, repeat.Path, repeat.Lost), kept); len(lost) > 0 {
-			i := newIssue(overwrittenValueRule(), finding.Error, repeat.Place, fmt.Sprintf("%s is written again on line %d, which erases the scheduling rule here", repeat.Path, repeat.KeptLine))
-			i.Effect, i.Advice = "Helm keeps only the last copy of a key, with no warning.", "Write the key once, with what both copies hold."
-			i.claim = fix.NewClaim(func(after *fix.Trial) bool { return fix.DeliversAll(after.Result, after.Edited) }, fix.MergeCopies(repeat.Place))
-			issues = append(issues, i)
+	for _, repeat := range p.Stack.Repeats() {
+		inList := slices.ContainsFunc(repeat.Path, manifest.Step.IsIndex)
+		severity, what := finding.Error, "the scheduling rule"
+		if inList || len(lostSettings(manifest.With(nil, repeat.Path, repeat.Lost), manifest.With(nil, repeat.Path, repeat.Kept))) == 0 {
+			lost := erased(p.Result, repeat.Path, repeat.Lost, repeat.Kept)
+			if len(lost) == 0 {
+				continue
+			}
+			if severity, what = finding.Warning, "the value"; len(lost[0]) > len(repeat.Path) {
+				what = finding.Enumerate(manifest.Strings(lost), "and")
+			}
 		}
+		i := newIssue(overwrittenValueRule(), severity, repeat.Place, fmt.Sprintf("%s is written again on line %d, which erases %s here", repeat.Path, repeat.KeptLine, what))
+		i.Effect, i.Advice = "Helm keeps only the last copy of a key, with no warning.", "Write the key once, with what both copies hold."
+		switch isScalar := manifest.TypeOf(repeat.Lost).IsScalar(); {
+		case isScalar && inList:
+			i.Advice = `If a new item was meant, start it with "- ". Otherwise remove one of the two.`
+		case isScalar && severity == finding.Warning:
+			i.Advice = "Remove one of the two."
+		default:
+			i.claim = fix.NewClaim(func(after *fix.Trial) bool { return fix.DeliversAll(after.Result, after.Edited) }, fix.MergeCopies(repeat.Place))
+		}
+		issues = append(issues, i)
 	}
 	return issues
+}
+
+// erased gives the outermost parts of a key's first copy that neither its last copy, another source nor a default makes up for.
+func erased(v *rendered.Result, path manifest.Path, lost, kept *manifest.Node) (paths []manifest.Path) {
+	_, merged := manifest.At(v.Stack.Tree, path)
+	if merged == nil && v.Usage != nil {
+		merged = v.Usage.DefaultAt(path)
+	}
+	switch manifest.TypeOf(lost) {
+	case manifest.Mapping:
+		for _, entry := range manifest.Entries(lost) {
+			paths = append(paths, erased(v, path.Key(entry.Name), entry.Value, manifest.Get(kept, entry.Name))...)
+		}
+		if len(paths) == 0 || kept != nil {
+			return paths
+		}
+	case manifest.List:
+		if !slices.ContainsFunc(manifest.Items(lost), func(item *manifest.Node) bool {
+			return !slices.ContainsFunc(slices.Concat(manifest.Items(kept), manifest.Items(merged)), func(other *manifest.Node) bool { return manifest.Equal(item, other) })
+		}) {
+			return nil
+		}
+	default:
+		if manifest.Text(lost) == "" || manifest.Equal(lost, kept) || manifest.Equal(lost, merged) {
+			return nil
+		}
+	}
+	return []manifest.Path{path}
 }
 
 // unmerged reports the rules that a later source erases only because they are written as a string or a list.

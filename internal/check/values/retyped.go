@@ -16,9 +16,9 @@ func retypedValueRule() finding.Rule {
 	return finding.Rule{
 		ID:       "retyped-value",
 		Severity: finding.Warning,
-		Summary:  "An unquoted label reaches the pod with another spelling",
-		Explanation: "Helm reads `yes` as true and `1.10` as 1.1. A chart that quotes the value makes it valid again, " +
-			"but it no longer matches the label that was meant.",
+		Summary:  "An unquoted value arrives with another spelling",
+		Explanation: "Helm reads `yes` as true, `1.10` as 1.1 and `0123` as 83, and a template prints `2000000` as 2e+06. " +
+			"The manifest is valid, but it has another label, tag or setting than the one that was meant.",
 		Faulty:   "nodeSelector:\n  driver: 1.10\n",
 		Repaired: "nodeSelector:\n  driver: \"1.10\"\n",
 	}

@@ -1,0 +1,112 @@
+package values
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
+	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// suspectSwallowed takes a 0 or a false that a template gives to default, which takes both for "not set".
+func (c changeFinder) suspectSwallowed(v scalar) (suspicion, bool) {
+	// Where it is the chart's own value too, it is the chart's way to write "not set".
+	if manifest.TypeOf(v.read) == manifest.String || !isZero(manifest.Text(v.read)) || c.Usage.IsDefault(v.path, v.read) {
+		return suspicion{}, false
+	}
+	reads := slices.DeleteFunc(c.liveReads(v.path, flow.Defaulted), func(r flow.Read) bool {
+		return slices.ContainsFunc(r.Words, func(fallback string) bool { return fallback == "" || isZero(fallback) })
+	})
+	return suspicion{v, func(s standIn) (issue, bool) { return c.judgeSwallowed(v, reads, s) }}, len(reads) > 0
+}
+
+func isZero(text string) bool { return text == "0" || text == "false" }
+
+func (c changeFinder) judgeSwallowed(v scalar, reads []flow.Read, s standIn) (issue, bool) {
+	for _, r := range reads {
+		for _, at := range s.imprints {
+			if at.document != nil && at.document.Template == r.Entry.Template && hasFallback(at.unquoted(), v, r) {
+				takesString := !s.refused && at.isString == at.holdsString() && at.lead == at.unquoted().lead
+				return c.swallowed(v, r, c.adviceForZero(v, reads, takesString), at.document), true
+			}
+		}
+	}
+	// What is only tested or converted leaves no stand-in to find.
+	at := slices.IndexFunc(reads, func(r flow.Read) bool { return len(r.Words) == 1 && c.runs(r) == flow.Yes })
+	if at >= 0 && len(s.imprints) == 0 {
+		if documents := c.sameWithFallback(v, reads[at]); len(documents) > 0 {
+			isConverted := slices.ContainsFunc(c.Flow().Reads(v.path), func(r flow.Read) bool { return r.How == flow.Numeric && r.Place == reads[at].Place })
+			return c.swallowed(v, reads[at], c.adviceForZero(v, reads, isConverted && !s.refused), documents...), true
+		}
+	}
+	return issue{}, false
+}
+
+func hasFallback(at imprint, v scalar, r flow.Read) bool {
+	switch {
+	case len(r.Words) > 0:
+		return slices.ContainsFunc(r.Words, at.has)
+	case manifest.TypeOf(v.read) == manifest.Bool:
+		return at.has("true") // In place of a name, false is a way to ask for the fallback.
+	default:
+		return at.isFilled() && !at.has("0") && !at.has("false")
+	}
+}
+
+// adviceForZero is told whether a string in the value's place is printed as the value itself would be.
+func (c changeFinder) adviceForZero(v scalar, defaults []flow.Read, takesString bool) string {
+	if !takesString || c.IsSecret(v.path) {
+		return "The template should ask with hasKey instead. Until it does, a post-renderer or a Kustomize patch can change the result."
+	}
+	advice := fmt.Sprintf(`Write "%s" in quotes: default keeps a string.`, manifest.Text(v.read))
+	if c.isTestedBeside(v, defaults) {
+		advice += " " + stringsAreTrue
+	}
+	return advice
+}
+
+const stringsAreTrue = "Mind that the chart also tests the value, and takes any string for true."
+
+// isTestedBeside reports whether a template asks elsewhere if the value is true, as any string would be.
+func (c changeFinder) isTestedBeside(v scalar, defaults []flow.Read) bool {
+	return slices.ContainsFunc(c.liveReads(v.path, flow.Tested), func(test flow.Read) bool {
+		return !slices.ContainsFunc(defaults, func(r flow.Read) bool { return r.Place == test.Place })
+	})
+}
+
+// sameWithFallback gives the documents of a read's template, if they are just what the fallback itself gives.
+func (c changeFinder) sameWithFallback(v scalar, r flow.Read) []*rendered.Document {
+	output := c.Experiment(layer.Override(c.Stack.Values, v.path, manifest.NewPlain(r.Words[0])))
+	if output == nil {
+		return nil
+	}
+	ofRead := func(documents []*rendered.Document) []*rendered.Document {
+		return slices.DeleteFunc(slices.Clone(documents), func(d *rendered.Document) bool { return d.Template != r.Entry.Template || d.Root() == nil })
+	}
+	documents := ofRead(c.Documents)
+	if !slices.EqualFunc(documents, ofRead(output.Documents), func(a, b *rendered.Document) bool { return bytes.Equal(a.Text, b.Text) }) {
+		return nil
+	}
+	return documents
+}
+
+func (c changeFinder) swallowed(v scalar, r flow.Read, advice string, documents ...*rendered.Document) issue {
+	written, fallback := manifest.Text(v.read), "a value of its own"
+	if len(r.Words) == 1 && !c.IsSecret(v.path) {
+		fallback = r.Words[0]
+	}
+	if c.IsSecret(v.path) {
+		written = "value"
+	}
+	i := newIssue(overwrittenValueRule(), finding.Warning, origin.PlaceOf(c.Stack, v.path), fmt.Sprintf("the chart replaces the %s in %s with %s", written, v.path, fallback))
+	i.about(documents...)
+	i.Effect = fmt.Sprintf(`%s:%d passes it to default, which takes 0 and false for "not set".`, usage.ShortName(r.Template), r.Line)
+	i.Advice = advice
+	return i
+}
