@@ -26,8 +26,8 @@ func manyFaults(tb testing.TB, count int, fault string) values.Release {
       priority: {{ .Values.priority }}
       nodeSelector: {{ toJson .Values.nodeSelector }}
       tolerations: {{ toJson .Values.tolerations }}
-      affinity: {{- tpl .Values.affinity . | nindent 8 }}
-      volumes: {{- tpl .Values.volumes . | nindent 8 }}`,
+      affinity: {{- with .Values.affinity }}{{ tpl . $ | nindent 8 }}{{ end }}
+      volumes: {{- with .Values.volumes }}{{ tpl . $ | nindent 8 }}{{ end }}`,
 		} {
 			writeFile(tb, filepath.Join(dir, "charts", name, file), text)
 		}

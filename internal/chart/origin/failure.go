@@ -24,6 +24,8 @@ type Failure struct {
 	// Value is the one without which it does not happen, and Missing the key with which it does not. There may be neither.
 	Value   *Suspect
 	Missing manifest.Path
+	// IsSwitched says that Value only leads the chart to a mistake of its own.
+	IsSwitched bool
 	// WantsString is set if the chart gives Value to tpl.
 	WantsString bool
 	// lastLine ends the lines from Place on, any of which may be the one.
@@ -49,7 +51,7 @@ func Failures(v *rendered.Result) (found []Failure) {
 		}
 		among = those(among, func(s *Suspect) bool { return !slices.Contains(taken, s) })
 		next := explain(rest, among)
-		if next[0].Value == nil || next[0].Value.IsSwitch() {
+		if next[0].Value == nil || next[0].IsSwitched {
 			if len(found) == 0 {
 				return next
 			}
@@ -90,11 +92,22 @@ func explain(v *rendered.Result, among []*Suspect) []Failure {
 	}
 	if f.Value == nil && f.Missing == nil {
 		// Switches come last, since a part that is off hides the value in it that is at fault.
-		others := those(among, func(s *Suspect) bool { return !s.IsSwitch() && !s.isRequired() })
-		f.Value = bisect(v, append(others, those(among, (*Suspect).IsSwitch)...), f.isPassedBy)
+		others := those(among, func(s *Suspect) bool { return !f.isSwitch(s) && !s.isRequired() })
+		f.Value = bisect(v, append(others, those(among, f.isSwitch)...), f.isPassedBy)
 	}
+	f.IsSwitched = f.Value != nil && f.isSwitch(f.Value)
 	f.WantsString = f.Value != nil && slices.ContainsFunc(f.Value.reads, func(r flow.Read) bool { return f.Value.failsTpl(r) && r.Place == f.Place })
 	return []Failure{f}
+}
+
+// isSwitch reports whether a value only chooses among the parts of the chart, and the failing line does nothing with it.
+func (f *Failure) isSwitch(s *Suspect) bool {
+	chooses := manifest.TypeOf(s.Node).IsScalar() && !s.IsMisfit && len(s.reads) > 0
+	for _, r := range s.reads {
+		isTest := r.How == flow.Mentioned || r.How == flow.Tested || r.How == flow.Switch
+		chooses = chooses && (isTest || r.Place != f.Place && (s.isBool() || r.How == flow.Compared))
+	}
+	return chooses || s.isBool() && len(s.reads) == 0
 }
 
 func failuresOf(v *rendered.Result) (shown []Failure) {
@@ -142,7 +155,7 @@ func (f *Failure) ranked(among []*Suspect) []*Suspect {
 		const near = 3
 		first, last, template = first-near, last+near, f.Broken.Template
 	}
-	onLine := those(among, func(s *Suspect) bool { return !s.IsSwitch() && s.isReadBy(f.Template, first, last) })
+	onLine := those(among, func(s *Suspect) bool { return !f.isSwitch(s) && s.isReadBy(f.Template, first, last) })
 	return slices.Concat(
 		those(onLine, func(s *Suspect) bool { return s.IsMisfit }),
 		those(onLine, func(s *Suspect) bool { return !s.IsMisfit }),

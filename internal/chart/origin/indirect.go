@@ -20,7 +20,7 @@ func TraceIndirect(v *rendered.Result, causes []Cause) {
 			continue
 		}
 		if among == nil {
-			among = those(suspects(v, false), func(s *Suspect) bool { return !s.IsSwitch() && !s.isRequired() })
+			among = those(suspects(v, false), func(s *Suspect) bool { return !s.isBool() && !s.isRequired() })
 		}
 		// The shape of the output is the template's affair, unless a value has another type than the chart has in mind.
 		inTemplate := those(among, func(s *Suspect) bool {

@@ -110,8 +110,7 @@ func (s *Suspect) isRequired() bool {
 	return slices.ContainsFunc(s.reads, func(r flow.Read) bool { return r.How == flow.Required })
 }
 
-// IsSwitch reports whether the value only chooses among the parts of a chart, whose faults are then their own.
-func (s *Suspect) IsSwitch() bool { return manifest.TypeOf(s.Node) == manifest.Bool && !s.IsMisfit }
+func (s *Suspect) isBool() bool { return manifest.TypeOf(s.Node) == manifest.Bool && !s.IsMisfit }
 
 // without gives nil if Helm does not get as far as the templates.
 func without(v *rendered.Result, taken ...*Suspect) *rendered.Result {

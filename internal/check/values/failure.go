@@ -47,7 +47,7 @@ func explainFailure(p *pass) ([]issue, error) {
 	var failing []fix.Failing
 	for _, f := range failures {
 		issues = append(issues, failureIssue(p.Result, f))
-		if f.Value != nil {
+		if f.Value != nil && !f.IsSwitched {
 			failing = append(failing, fix.Failing{Path: f.Value.Path, WantsString: f.WantsString})
 		}
 	}
@@ -91,7 +91,7 @@ func failureIssue(v *rendered.Result, f origin.Failure) issue {
 	case f.Missing != nil:
 		i.Message, i.Advice = "the chart does not render without "+f.Missing.String(), "Give "+f.Missing.String()+" a value."
 	case f.Value == nil:
-	case f.Value.IsSwitch():
+	case f.IsSwitched:
 		i.Advice = fmt.Sprintf("It fails only because %s sets %s.", origin.PlaceOf(v.Stack, f.Value.Path).Location(), f.Value.Path)
 	default:
 		i.moveTo(origin.PlaceOf(v.Stack, f.Value.Path))
