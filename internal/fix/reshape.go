@@ -17,6 +17,7 @@ import (
 // Form says whether a setting is to be given as YAML or as a string of YAML.
 type Form int
 
+// The forms. Only this package asks for another than the one that is given.
 const (
 	KeepForm Form = iota
 	asStructure
