@@ -3,10 +3,13 @@
 package main
 
 import (
+	"cmp"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,7 +33,7 @@ func compareWithHelm(args []string) error {
 	}
 	defer os.RemoveAll(scratch)
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "chart\tvalues\thelm-affinity: CPU\twall\tpeak\thelm template: CPU\twall\tpeak\ttimes the CPU")
+	fmt.Fprintln(table, "chart\tvalues\tfindings\thelm-affinity: CPU\twall\tpeak\thelm template: CPU\twall\tpeak\ttimes the CPU")
 	for _, chart := range flags.Args() {
 		loads, err := valuesFor(chart, scratch)
 		if err != nil {
@@ -43,10 +46,29 @@ func compareWithHelm(args []string) error {
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%.2f\n", filepath.Base(chart), load.name, costs[0], costs[1], costs[0].cpu.Seconds()/costs[1].cpu.Seconds())
+			findings, err := countFindings(*binary, given)
+			if err != nil {
+				return err
+			}
+			fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\t%.2f\n", filepath.Base(chart), load.name, findings, costs[0], costs[1], costs[0].cpu.Seconds()/costs[1].cpu.Seconds())
 		}
 	}
 	return table.Flush()
+}
+
+// countFindings shows whether a load is as clean as it is meant to be: each error or warning may cost renders.
+func countFindings(binary string, args []string) (count int, err error) {
+	output, runErr := exec.Command(binary, append([]string{"check", "-o", "json"}, args...)...).Output()
+	var report struct{ Findings []struct{ Severity string } }
+	if err := json.Unmarshal(output, &report); err != nil {
+		return 0, cmp.Or(runErr, err)
+	}
+	for _, f := range report.Findings {
+		if f.Severity != "note" {
+			count++
+		}
+	}
+	return count, nil
 }
 
 // valuesFor gives a file of a usual size, the same with five misspelt keys, and a copy of all the chart's defaults.
@@ -96,7 +118,9 @@ func scalarsOf(path []string, values map[string]any) (found []scalar) {
 		case map[string]any:
 			found = append(found, scalarsOf(append(slices.Clip(path), key), value)...)
 		case float64:
-			found = append(found, scalar{append(slices.Clip(path), key), value + 1})
+			if value > 0 { // A zero often means that something is off.
+				found = append(found, scalar{append(slices.Clip(path), key), value + 1})
+			}
 		case string:
 			if slices.ContainsFunc([]string{"name", "path", "class"}, func(end string) bool { return strings.HasSuffix(strings.ToLower(key), end) }) {
 				found = append(found, scalar{append(slices.Clip(path), key), value + "x"})
