@@ -1,6 +1,8 @@
 package pipeline
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -69,5 +71,15 @@ func TestUnusedValuesInARepository(t *testing.T) {
 				t.Errorf("got %q with %d changed files and %d releases rendered: %v", got, len(result.Changes), result.Rendered, verdicts(result))
 			}
 		})
+	}
+}
+
+func TestUnusedSecretValueIsToldByItsKeysAlone(t *testing.T) {
+	tree := inMemory(map[string]string{"apps/a.yaml": "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: a}\nspec:\n" +
+		"  chart: {spec: {chart: ./web, sourceRef: {kind: GitRepository, name: flux-system}}}\n  valuesFrom: [{kind: Secret, name: s}]\n---\n" +
+		"apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData:\n  values.yaml: |\n    login: example-only\n"})
+	findings := mustRun(t, tree, workspace.Request{Targets: []string{"apps"}}, check.Options{}).Findings
+	if shown, _ := json.Marshal(findings); len(findings) != 1 || findings[0].Message != "the chart never reads login" || bytes.Contains(shown, []byte("example-only")) {
+		t.Errorf("got %s", shown)
 	}
 }

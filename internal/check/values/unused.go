@@ -16,6 +16,7 @@ import (
 func unusedValueRule() finding.Rule {
 	return finding.Rule{
 		ID:       "unused-value",
+		Class:    finding.Lost,
 		Severity: finding.Warning,
 		Summary:  "The chart never reads a key of the values, or not in this release",
 		Explanation: "Helm accepts any key, so one that is misspelt, stands at the wrong level or was renamed in a new version of the " +
