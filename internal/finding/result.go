@@ -51,7 +51,7 @@ func (r *Result) Finish(policy Policy) (err error) {
 	slices.SortStableFunc(kept, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})
-	r.Findings = distinct(withoutFixedElsewhere(kept))
+	r.Findings = distinct(kept)
 	lines := secretLines{}
 	for i := range r.Findings {
 		r.Findings[i].hideSecrets(lines)
@@ -82,21 +82,6 @@ func (f *Finding) identity() identity {
 		id.template, id.ordinal = f.Template, f.Origin.Ordinal
 	}
 	return id
-}
-
-// withoutFixedElsewhere drops the fault of a shared value that another release has fixed.
-func withoutFixedElsewhere(findings []Finding) []Finding {
-	fixedBy := map[identity]*Result{}
-	for i := range findings {
-		if f := &findings[i]; f.Fixed() && f.Origin.Cause == InValues {
-			id := f.identity()
-			id.fixed = false
-			fixedBy[id] = f.Origin.Release
-		}
-	}
-	return slices.DeleteFunc(findings, func(f Finding) bool {
-		return len(fixedBy) > 0 && fixedBy[f.identity()] != nil && fixedBy[f.identity()] != f.Origin.Release
-	})
 }
 
 // distinct keeps the first of equal findings, with a fix if any has one. For a value, that one names the release's other objects that have the fault.

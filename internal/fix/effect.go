@@ -24,11 +24,22 @@ type effect struct {
 	edited []setting.Setting
 	roles  map[schema.Role]bool
 	// transformed holds the fields that get an edited setting in other words: from a preset, a format of the chart's own or a {{ }}.
-	transformed map[schema.Role]bool
+	// The document is nil where it is not known.
+	transformed map[field]bool
 	// written holds the scalars of the values that the edit changed, and removed those that it took out or respelt.
 	written, removed leaves
 	// repaired holds the places of the faults that the edit ends.
 	repaired map[*rendered.Document][]manifest.Path
+}
+
+// field is one of a pod's scheduling fields in a document of the later render.
+type field struct {
+	document *rendered.Document
+	role     schema.Role
+}
+
+func (e *effect) isTransformed(p pair, role schema.Role) bool {
+	return e.transformed[field{nil, role}] || e.transformed[field{p.after, role}]
 }
 
 // change is a place at which a document differs between two renders.
@@ -42,14 +53,20 @@ type change struct {
 func newEffect(before, after *rendered.Result, isOwn bool) *effect {
 	e := &effect{
 		before: before, after: after, isOwn: isOwn, edited: after.ChangedSince(before),
-		roles: map[schema.Role]bool{}, transformed: map[schema.Role]bool{}, repaired: map[*rendered.Document][]manifest.Path{},
+		roles: map[schema.Role]bool{}, transformed: map[field]bool{}, repaired: map[*rendered.Document][]manifest.Path{},
 	}
 	for _, s := range slices.Concat(e.edited, before.ChangedSince(after)) {
 		e.roles[podField(s.Role)] = true
 	}
 	for _, s := range e.edited {
-		if written := leavesOf(s.Node); len(written) > 0 && (written.hasExpression() || len(after.Holding(s)) == 0) {
-			e.transformed[podField(s.Role)] = true
+		blocks := after.Holding(s)
+		if len(blocks) == 0 && len(setting.Leaves(s.Node)) > 0 {
+			e.transformed[field{nil, podField(s.Role)}] = true
+		}
+		for _, b := range blocks {
+			if rendered.HoldsText(s.Node, "{{") {
+				e.transformed[field{b.Document, podField(s.Role)}] = true
+			}
 		}
 	}
 	for _, f := range before.Faults {
@@ -87,10 +104,12 @@ func (e *effect) sideEffects() (changes []change) {
 }
 
 // isAtFault reports whether a path leads into or around a fault that has ended, or into another part of its block.
+// One fault stands for all the keys that fell out of a block together, so a key that has gone from beside it counts too.
 func (e *effect) isAtFault(p pair, path manifest.Path) bool {
 	block, role := blockOn(path)
 	return slices.ContainsFunc(e.repaired[p.before], func(fault manifest.Path) bool {
-		return path.HasPrefix(fault) || fault.HasPrefix(path) || e.roles[role] && fault.HasPrefix(block)
+		return path.HasPrefix(fault) || fault.HasPrefix(path) || e.roles[role] && fault.HasPrefix(block) ||
+			slices.Equal(path.Parent(), fault.Parent()) && p.after.At(path) == nil && p.after.At(fault) == nil
 	})
 }
 
@@ -98,7 +117,7 @@ func (e *effect) isAtFault(p pair, path manifest.Path) bool {
 // A chart may pass one on under a key of its own.
 func (e *effect) isAtEditedSetting(p pair, path manifest.Path) bool {
 	block, role := blockOn(path)
-	return e.transformed[role] || slices.ContainsFunc(p.after.Blocks(), func(b rendered.Block) bool {
+	return e.isTransformed(p, role) || slices.ContainsFunc(p.after.Blocks(), func(b rendered.Block) bool {
 		return (b.Path.HasPrefix(path) || block != nil && b.Path.HasPrefix(block)) && slices.ContainsFunc(e.edited, func(s setting.Setting) bool {
 			return s.Shape != nil && b.Role == s.Role && setting.Holds(b.Node, s.Shape)
 		})
@@ -110,21 +129,22 @@ func (e *effect) isAtEditedSetting(p pair, path manifest.Path) bool {
 func (e *effect) unaccounted(p pair, paths []manifest.Path) (changes []change) {
 	old, now := leaves{}, leaves{}
 	for _, path := range paths {
-		old.add(p.before.At(path))
-		now.add(p.after.At(path))
+		old.add(p.before.At(path), path)
+		now.add(p.after.At(path), path)
 	}
 	lost, gained := old.without(now), now.without(old)
-	// What a faulty place held, such as Go's map[a:b], may have been nobody's words.
+	// A faulty scalar may have been nobody's words, as Go's map[a:b] is, and the chart may print it under a key of its own.
 	for _, fault := range e.repaired[p.before] {
-		delete(lost, manifest.Text(p.before.At(fault)))
+		delete(lost, leaf{fault.LastKey(), manifest.Text(p.before.At(fault))})
+		delete(gained, leaf{fault.LastKey(), manifest.Text(p.after.At(fault))})
 	}
-	maps.DeleteFunc(lost, func(text string, _ int) bool { return e.removed[text] > 0 || setting.HasExpression(text) })
-	maps.DeleteFunc(gained, func(text string, _ int) bool { return e.written[text] > 0 })
+	maps.DeleteFunc(lost, func(l leaf, _ int) bool { return e.removed[l] > 0 || l.hasExpression() })
+	maps.DeleteFunc(gained, func(l leaf, _ int) bool { return e.written[l] > 0 })
 	for _, path := range paths {
 		switch _, role := blockOn(path); {
-		case leavesOf(p.before.At(path)).shares(lost):
+		case leavesOf(p.before.At(path), path).shares(lost):
 			changes = append(changes, change{p, path, e.loss(p, path, lost)})
-		case leavesOf(p.after.At(path)).shares(gained) && !e.transformed[role]:
+		case leavesOf(p.after.At(path), path).shares(gained) && !e.isTransformed(p, role):
 			changes = append(changes, change{pair: p, path: path})
 		}
 	}
@@ -136,7 +156,7 @@ func (e *effect) loss(p pair, path manifest.Path, lost leaves) string {
 	for _, s := range e.before.Settings {
 		_, still := manifest.At(e.after.Stack.Tree, s.Path)
 		reached := func(b rendered.Block) bool { return b.Document == p.before }
-		if still != nil && e.isPresetFor(s, path) || leavesOf(still).shares(lost) && slices.ContainsFunc(e.before.Holding(s), reached) {
+		if still != nil && e.isPresetFor(s, path) || leavesOf(still, s.Path).shares(lost) && slices.ContainsFunc(e.before.Holding(s), reached) {
 			return fmt.Sprintf("%s would lose %s of %s", p.before.Object(), s.Path, origin.PlaceOf(e.before.Stack, s.Path).Location())
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
 // Verdict is the highest tier that the gate allows an edit, and the reason if that is not Safe.
@@ -77,14 +78,16 @@ func gate(before, after *rendered.Result, made purpose) Verdict {
 	if f := after.NewError(before); f != nil {
 		return Refusal("that leaves an error: " + f.Message)
 	}
-	if lost, by, found := after.Stack.NewlyOverridden(before.Stack); found && isOwn {
+	// A refusal by the chart's schema still leaves manifests to compare.
+	hasOutputs := before.Failure == nil && before.Broken == nil && after.Failure == nil && after.Broken == nil
+	// Another release may override what the edit sets free, as long as its manifests lose nothing.
+	if lost, by, found := after.Stack.NewlyOverridden(before.Stack, setting.SaysSomething); found && (isOwn || !hasOutputs) {
 		return Refusal(fmt.Sprintf("%s would then replace %s of %s", by.Location(), by.Path, lost.Location()))
 	}
 	if path := replacedDefault(before, after); path != nil {
 		return Refusal(fmt.Sprintf("%s would no longer be merged with the chart's default", path))
 	}
-	// A refusal by the chart's schema still leaves manifests to compare.
-	if before.Failure != nil || before.Broken != nil || after.Failure != nil || after.Broken != nil {
+	if !hasOutputs {
 		return Verdict{Safety: finding.Safe}
 	}
 	changes := withoutChance(before, slices.DeleteFunc(newEffect(before, after, isOwn).sideEffects(), func(c change) bool {
@@ -108,8 +111,9 @@ func replacedDefault(before, after *rendered.Result) manifest.Path {
 	for _, path := range differences(before.Stack.Tree, after.Stack.Tree) {
 		_, old := manifest.At(before.Stack.Tree, path)
 		_, now := manifest.At(after.Stack.Tree, path)
-		if manifest.TypeOf(old) == manifest.Mapping && now != nil && len(leavesOf(now)) > 0 && manifest.TypeOf(before.Usage.DefaultAt(path)) == manifest.Mapping &&
-			len(leavesOf(before.Usage.DefaultAt(path)).without(leavesOf(now))) > 0 {
+		merged := before.Usage.DefaultAt(path)
+		if manifest.TypeOf(old) == manifest.Mapping && manifest.TypeOf(merged) == manifest.Mapping && !manifest.IsEmpty(now) &&
+			len(leavesOf(merged, path).without(leavesOf(now, path))) > 0 {
 			return path
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 // GateObject judges what an edit makes of a built object, given what a repair of that object itself would make of it.
 func GateObject(before, expected, after *manifest.Node) Verdict {
-	lost := leavesOf(expected).without(leavesOf(after))
+	lost := leavesOf(expected, nil).without(leavesOf(after, nil))
 	name := finding.ObjectOf(before).String()
 	var unforeseen []manifest.Path
 	for _, path := range differences(before, after) {
@@ -20,7 +20,7 @@ func GateObject(before, expected, after *manifest.Node) Verdict {
 		_, old := manifest.At(before, path)
 		_, wanted := manifest.At(expected, path)
 		_, got := manifest.At(after, path)
-		if had := leavesOf(old); had.shares(lost) || had.shares(leavesOf(wanted).without(leavesOf(got))) {
+		if had := leavesOf(old, path); had.shares(lost) || had.shares(leavesOf(wanted, path).without(leavesOf(got, path))) {
 			return Refusal(fmt.Sprintf("%s would lose a part of its %s", name, path.LastKey()))
 		}
 		if !manifest.Equal(wanted, got) {

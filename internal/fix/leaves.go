@@ -1,40 +1,48 @@
 package fix
 
 import (
+	"cmp"
+
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
-// leaves counts scalars by their text, which is what a repair keeps while it changes their keys, places and types.
-type leaves map[string]int
+// leaves counts the scalars of a tree with their keys, which is what a repair keeps while it changes their places and types.
+type leaves map[leaf]int
 
-func leavesOf(root *manifest.Node) leaves {
+type leaf struct{ key, text string }
+
+// leavesOf takes a value with its path, for the key that it stands under.
+func leavesOf(value *manifest.Node, path manifest.Path) leaves {
 	found := leaves{}
-	found.add(root)
+	found.add(value, path)
 	return found
 }
 
-// add counts the scalars of a tree that are not empty, also those in a string of YAML.
-func (l leaves) add(root *manifest.Node) {
-	for _, leaf := range setting.Leaves(root) {
-		_, n := manifest.At(root, leaf)
-		if shape := setting.New(nil, schema.NoRole, n).Shape; shape != nil {
-			l.add(shape)
-		} else {
-			l[manifest.Text(n)]++
+// add also counts those in a string of YAML.
+func (l leaves) add(value *manifest.Node, path manifest.Path) {
+	manifest.Walk(value, func(n *manifest.Node, below manifest.Path) {
+		key := cmp.Or(below.LastKey(), path.LastKey())
+		if !setting.SaysSomething(key, n) {
+			return
 		}
-	}
+		if shape := setting.New(nil, schema.NoRole, n).Shape; shape != nil && manifest.TypeOf(n) == manifest.String {
+			l.add(shape, manifest.Keys(key))
+		} else {
+			l[leaf{key, manifest.Text(n)}]++
+		}
+	})
 }
 
-// changedLeaves gives the scalars of two trees at the places where they differ.
+// changedLeaves gives those of two trees at the places where they differ.
 func changedLeaves(before, after *manifest.Node) (old, now leaves) {
 	old, now = leaves{}, leaves{}
 	for _, path := range differences(before, after) {
 		_, n := manifest.At(before, path)
-		old.add(n)
+		old.add(n, path)
 		_, n = manifest.At(after, path)
-		now.add(n)
+		now.add(n, path)
 	}
 	return old, now
 }
@@ -42,25 +50,21 @@ func changedLeaves(before, after *manifest.Node) (old, now leaves) {
 // without gives those that are more often here than among the others.
 func (l leaves) without(others leaves) leaves {
 	rest := leaves{}
-	for text, count := range l {
-		if count > others[text] {
-			rest[text] = count - others[text]
+	for one, count := range l {
+		if count > others[one] {
+			rest[one] = count - others[one]
 		}
 	}
 	return rest
 }
 
 func (l leaves) shares(others leaves) bool {
-	return l.has(func(text string) bool { return others[text] > 0 })
-}
-
-func (l leaves) hasExpression() bool { return l.has(setting.HasExpression) }
-
-func (l leaves) has(test func(string) bool) bool {
-	for text := range l {
-		if test(text) {
+	for one := range l {
+		if others[one] > 0 {
 			return true
 		}
 	}
 	return false
 }
+
+func (l leaf) hasExpression() bool { return setting.HasExpression(l.key + l.text) }

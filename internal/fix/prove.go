@@ -5,6 +5,7 @@ package fix
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
@@ -94,6 +95,20 @@ func (fixes *Finder) Prove(claims ...*Claim) {
 		}
 	}
 	if len(tried) == 0 {
+		return
+	}
+	// The gate cannot tell what a {{ }} gives from a side effect, so such a value must not stand in for the others.
+	var plain, evaluated []*Claim
+	for i, c := range tried {
+		if strings.Contains(proposals[i].Candidate, "{{") {
+			evaluated = append(evaluated, c)
+		} else {
+			plain = append(plain, c)
+		}
+	}
+	if len(plain) > 0 && len(evaluated) > 0 {
+		fixes.Prove(plain...)
+		fixes.Prove(evaluated...)
 		return
 	}
 	trial := fixes.try(start, attempts, proposals)

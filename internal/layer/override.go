@@ -16,14 +16,16 @@ type overridden struct {
 	text  string
 }
 
-func (s *Stack) overridden() []overridden {
+func (s *Stack) overridden(counts func(key string, n *manifest.Node) bool) []overridden {
 	var found []overridden
 	for _, l := range s.layers[:max(len(s.layers)-1, 0)] {
 		manifest.Walk(l.root, func(n *manifest.Node, path manifest.Path) {
-			if text := manifest.Text(n); text != "" {
-				if _, merged := manifest.At(s.Tree, path); !manifest.Equal(Tree(helmValue(n)), merged) {
-					found = append(found, overridden{l, path, text})
-				}
+			if !counts(path.LastKey(), n) {
+				return
+			}
+			// An empty mapping is merged with any other.
+			if _, merged := manifest.At(s.Tree, path); !manifest.Equal(Tree(helmValue(n)), merged) && (!isMerged(path, n) || manifest.TypeOf(merged) != manifest.Mapping) {
+				found = append(found, overridden{l, path, manifest.Text(n)})
 			}
 		})
 	}
@@ -31,13 +33,13 @@ func (s *Stack) overridden() []overridden {
 }
 
 // NewlyOverridden finds a scalar that counted before an edit and no longer does, and the value that replaces it.
-// An edit may have moved either, so scalars are known by their text.
-func (s *Stack) NewlyOverridden(before *Stack) (lost, by finding.Place, found bool) {
+// An edit may have moved either, so scalars are known by their text. counts tells which nodes to take for scalars.
+func (s *Stack) NewlyOverridden(before *Stack, counts func(key string, n *manifest.Node) bool) (lost, by finding.Place, found bool) {
 	known := map[string]int{}
-	for _, o := range before.overridden() {
+	for _, o := range before.overridden(counts) {
 		known[o.text]++
 	}
-	for _, o := range s.overridden() {
+	for _, o := range s.overridden(counts) {
 		if known[o.text]--; known[o.text] >= 0 {
 			continue
 		}

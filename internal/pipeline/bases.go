@@ -14,16 +14,18 @@ func asNoteOfBase(f finding.Finding) finding.Finding {
 	return f
 }
 
+func isBase(c *releaseCheck) bool { return c.Replaced != nil }
+
 // keepNotesOfBases leaves, of the check of a release's base, the errors in the values that its overlays replace.
 func keepNotesOfBases(checks []*releaseCheck) {
 	for _, base := range checks {
-		if base.Replaced == nil {
+		if !isBase(base) {
 			continue
 		}
 		notes := &values.Outcome{}
 		for _, f := range base.outcome.Findings {
 			isReported := slices.ContainsFunc(checks, func(c *releaseCheck) bool {
-				return c.Replaced == nil && slices.ContainsFunc(c.outcome.Findings, func(other finding.Finding) bool { return other.Location() == f.Location() })
+				return !isBase(c) && slices.ContainsFunc(c.outcome.Findings, func(other finding.Finding) bool { return other.Location() == f.Location() })
 			})
 			if f.Severity == finding.Error && !isReported && slices.ContainsFunc(base.Replaced, func(at manifest.Path) bool { return base.holds(at, f) }) {
 				notes.Findings = append(notes.Findings, asNoteOfBase(f))

@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"reflect"
 	"slices"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
@@ -30,6 +29,8 @@ type trial struct {
 	edits      editSet
 	after      *workspace.Edited
 	objections []objection
+	// repaired holds the releases whose errors the fixes of others end.
+	repaired []*releaseCheck
 }
 
 func (t *trial) hear(verdict fix.Verdict, files []string) {
@@ -46,9 +47,9 @@ func (t *trial) judgeBuilds() {
 		switch now := t.after.Repo.Built(build.Key); {
 		case build.Objects == nil && now == nil:
 			// It may well build where it is deployed, with a file that only the pipeline has.
-			for _, name := range namesOf(build.Patched) {
-				if t.isEdited(name) {
-					t.hear(fix.Refusal(build.Name+" patches this file and does not build here, so nothing shows what the edit does to it"), []string{name})
+			for _, name := range namesOf(build.Parts) {
+				if build.HasPatches && t.isEdited(name) {
+					t.hear(fix.Refusal(build.Name+" has patches and does not build here, so nothing shows what the edit does to it"), []string{name})
 				}
 			}
 		case build.Objects == nil:
@@ -99,20 +100,28 @@ func (t *trial) judgeObject(object *repo.Object, after *manifest.Node) fix.Verdi
 // judgeReleases holds each release to the values that its own check has left it with.
 func (t *trial) judgeReleases(ctx context.Context) {
 	for _, c := range t.checks {
+		for _, name := range t.after.CopiedInto(c.Release) {
+			t.hear(fix.Refusal("chart "+c.Chart.Name+" has values for this one, and holds only a copy of it"), []string{name})
+		}
 		switch {
-		case c.Replaced != nil: // A base is no deployment.
+		case isBase(c): // A base is no deployment.
 		case c.Origin == release.Declared:
 			t.judgeDeclared(ctx, c)
-		case c.Chart.Load == nil: // Values alone are no deployment.
-		case len(c.Values) > 0 || !t.hasFixesOf(c):
+		case c.Chart.Load == nil: // Values alone are none either.
+		case !t.hasFixesOf(c) || len(c.Values) > 0:
 			t.judgeRelease(ctx, c, t.after.Counterpart(c.Release), "chart "+c.Chart.Name)
-		default:
-			// The chart's own check has proved the edit of its defaults, but not with other values on top.
-			for _, variant := range t.Variants(c.Release) {
-				check := &releaseCheck{Release: variant, opts: c.opts, outcome: &values.Outcome{}}
-				t.judgeRelease(ctx, check, t.after.Counterpart(variant), "chart "+c.Chart.Name+" with "+variant.Values[0].FileName())
-			}
 		}
+		// The release has proved the edit of its chart's defaults, but not with other values on top.
+		if t.hasFixesOf(c) && len(t.after.DefaultsOf(c.Release)) > 0 {
+			t.judgeVariants(ctx, c)
+		}
+	}
+}
+
+func (t *trial) judgeVariants(ctx context.Context, c *releaseCheck) {
+	for _, variant := range t.Variants(&release.Release{Origin: release.Found, Chart: c.Chart, Name: c.Name, Installer: c.Installer}) {
+		check := &releaseCheck{Release: variant, opts: c.opts, outcome: &values.Outcome{}}
+		t.judgeRelease(ctx, check, t.after.Counterpart(variant), "chart "+c.Chart.Name+" with "+variant.Values[0].FileName())
 	}
 }
 
@@ -159,22 +168,17 @@ func (t *trial) judgeRelease(ctx context.Context, c *releaseCheck, now *release.
 		expected = c.outcome.Stack
 	}
 	sameValues := expected == nil && slices.EqualFunc(c.Values, now.Values, func(a, b release.Values) bool { return a.ReadsAs(&b.Source) })
-	if sameValues && len(t.after.Defaults) == 0 {
+	files := t.after.DefaultsOf(c.Release)
+	if sameValues && len(files) == 0 {
 		return
 	}
-	files, edited := slices.Clone(t.after.Defaults), &releaseCheck{Release: now, opts: c.opts}
+	chart, edited := c.usableChart(ctx), &releaseCheck{Release: now, opts: c.opts}
+	editedChart := chart
+	if len(files) > 0 {
+		editedChart = edited.usableChart(ctx)
+	}
 	for _, values := range slices.Concat(c.Values, now.Values) {
 		files = append(files, values.FileName())
-	}
-	chart := c.usableChart(ctx)
-	editedChart := chart
-	if chart != nil && len(t.after.Defaults) > 0 {
-		if other := edited.usableChart(ctx); other == nil || !reflect.DeepEqual(other.Defaults(), chart.Defaults()) {
-			editedChart = other
-		}
-	}
-	if sameValues && editedChart == chart {
-		return
 	}
 	before, err := c.target(chart)
 	after, afterErr := edited.target(editedChart)
@@ -186,7 +190,10 @@ func (t *trial) judgeRelease(ctx context.Context, c *releaseCheck, now *release.
 	if after.PostRender = before.PostRender; editedChart == chart {
 		after.Chart = before.Chart
 	}
-	t.hear(values.Foresees(before, expected, after, c.opts.Options).In(name), files)
+	verdict, isRepaired := values.Foresees(before, expected, after, c.opts.Options)
+	if t.hear(verdict.In(name), files); isRepaired {
+		t.repaired = append(t.repaired, c)
+	}
 }
 
 // usableChart gives nil for a chart that is not at hand, does not load, or is of another version. The check has said which.

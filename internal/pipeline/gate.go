@@ -9,6 +9,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/fix"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/release"
 )
 
 // A release proves a fix for itself, and a manifest's check for one object. A file may also serve other releases, or
@@ -39,14 +40,19 @@ func (s *survey) holdToGate(ctx context.Context) error {
 				s.lower(&c.outcome.Result, level, func(string) fix.Verdict { return g.verdictOn(edits[0].File.Name) })
 			}
 		}
-		s.lower(s.documents, level, g.verdictOn)
+		if s.lower(s.documents, level, g.verdictOn); plan == s {
+			s.dropFixedElsewhere(g.repaired)
+		}
 	}
 	return nil
 }
 
 // sharesFiles is false for plain manifests, and for one chart with its -f files: their own check has seen all that uses them.
 func (s *survey) sharesFiles() bool {
-	return s.Repo != nil || slices.ContainsFunc(s.checks, func(c *releaseCheck) bool { return c.Chart.IsFolder && len(c.Values) == 0 })
+	return s.Repo != nil || slices.ContainsFunc(s.checks, func(c *releaseCheck) bool {
+		isDefaults := func(v release.Values) bool { return s.Tree.IsDefaults(v.FileName()) }
+		return c.Chart.IsFolder && (len(c.Values) == 0 || slices.ContainsFunc(c.Values, isDefaults))
+	})
 }
 
 // isJudgedAt reports whether the gate at a level decides on a fix. A fix that the run makes is judged with all that it
@@ -71,6 +77,21 @@ func (s *survey) lower(r *finding.Result, level finding.FixLevel, verdictOn func
 	}
 	if level == s.opts.Fix {
 		r.Edits = slices.DeleteFunc(r.Edits, func(e manifest.FileEdits) bool { return verdictOn(e.File.Name).Safety != finding.Safe })
+	}
+}
+
+// dropFixedElsewhere takes from some releases the findings that another has too, and has fixed.
+func (s *survey) dropFixedElsewhere(repaired []*releaseCheck) {
+	fixed := map[string]bool{}
+	for _, c := range s.checks {
+		for _, f := range c.outcome.Findings {
+			if f.Fixed() {
+				fixed[f.Rule+f.Location()] = true
+			}
+		}
+	}
+	for _, c := range repaired {
+		c.outcome.Findings = slices.DeleteFunc(c.outcome.Findings, func(f finding.Finding) bool { return !f.Fixed() && fixed[f.Rule+f.Location()] })
 	}
 }
 
@@ -113,6 +134,8 @@ func (s *survey) editSets() []editSet {
 type gate struct {
 	*survey
 	admitted []editSet
+	// repaired holds the releases whose errors the admitted fixes of others end.
+	repaired []*releaseCheck
 	// refused holds the verdict on each file that is not admitted.
 	refused map[string]fix.Verdict
 }
@@ -122,10 +145,14 @@ func (g *gate) admit(ctx context.Context, sets []editSet) error {
 	if len(sets) == 0 {
 		return nil
 	}
-	objections, err := g.judge(ctx, slices.Concat(g.admitted, sets))
-	if len(objections) == 0 || err != nil {
-		g.admitted = append(g.admitted, sets...)
+	t, err := g.judge(ctx, slices.Concat(g.admitted, sets))
+	if err != nil {
 		return err
+	}
+	objections := t.objections
+	if len(objections) == 0 {
+		g.admitted, g.repaired = append(g.admitted, sets...), t.repaired
+		return nil
 	}
 	setOf := map[string]int{}
 	for i, set := range sets {
@@ -168,9 +195,9 @@ func (g *gate) verdictOn(file string) fix.Verdict {
 	return cmp.Or(g.refused[file], fix.Verdict{Safety: finding.Safe})
 }
 
-// judge gives the objections to some edits.
-func (g *gate) judge(ctx context.Context, sets []editSet) (_ []objection, err error) {
-	t, contents := trial{survey: g.survey, edits: editSet{}}, map[string][]byte{}
+// judge tries some edits.
+func (g *gate) judge(ctx context.Context, sets []editSet) (_ *trial, err error) {
+	t, contents := &trial{survey: g.survey, edits: editSet{}}, map[string][]byte{}
 	for _, set := range sets {
 		maps.Copy(t.edits, set)
 	}
@@ -180,7 +207,7 @@ func (g *gate) judge(ctx context.Context, sets []editSet) (_ []objection, err er
 		}
 	}
 	if len(t.objections) > 0 {
-		return t.objections, nil
+		return t, nil
 	}
 	if t.after, err = g.With(ctx, contents); err != nil {
 		return nil, err
@@ -189,5 +216,5 @@ func (g *gate) judge(ctx context.Context, sets []editSet) (_ []objection, err er
 		t.judgeBuilds()
 	}
 	t.judgeReleases(ctx)
-	return t.objections, ctx.Err()
+	return t, ctx.Err()
 }

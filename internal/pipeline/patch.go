@@ -32,7 +32,7 @@ func offerPatches(checks []*releaseCheck, opts check.Options) {
 	// The overlays of one base share its document, and so any patch that is written there.
 	sharing := map[*files.Document][]offer{}
 	for _, c := range checks {
-		if c.Origin == release.Declared && c.Replaced == nil {
+		if c.Origin == release.Declared && !isBase(c) {
 			document := c.Object.Written(postRenderersPath()).Document
 			sharing[document] = append(sharing[document], c.offer())
 		}

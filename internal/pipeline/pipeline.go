@@ -46,7 +46,7 @@ func Run(ctx context.Context, w *workspace.Workspace, opts Options) (*finding.Re
 	if err != nil {
 		return nil, err
 	}
-	result, documents, obstacles := &finding.Result{}, s.documents, missingCharts(s.checks, w.Fetches)
+	result, documents, obstacles := &finding.Result{}, s.documents, missingCharts(slices.DeleteFunc(slices.Clone(s.checks), isBase), w.Fetches)
 	for _, c := range s.checks {
 		result.Add(&c.outcome.Result)
 		obstacles = append(obstacles, c.findings...)

@@ -49,7 +49,7 @@ func (c *releaseCheck) check(ctx context.Context) error {
 	if c.Origin == release.Declared {
 		c.opts.Policy.Annotated = finding.IgnoredBy(c.Object.Node)
 	}
-	if c.Replaced != nil {
+	if isBase(c) {
 		c.opts.Fix = finding.FixNone
 	}
 	if c.Chart.Load == nil {

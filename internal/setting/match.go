@@ -4,10 +4,24 @@ import (
 	"slices"
 
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
 )
 
 // Leaves gives the path to each scalar in a tree that is neither null nor empty.
 func Leaves(n *manifest.Node) []manifest.Path { return appendLeaves(nil, n, nil) }
+
+// SaysSomething reports whether a node under a key is a leaf that means more than its absence. An empty label does,
+// as in node-role.kubernetes.io/worker: "", and so does a selector of {}, which matches everything.
+func SaysSomething(key string, n *manifest.Node) bool {
+	switch manifest.TypeOf(n) {
+	case manifest.Null, manifest.List:
+		return false
+	case manifest.Mapping:
+		return manifest.IsEmpty(n) && (key == "labelSelector" || key == "namespaceSelector")
+	default:
+		return manifest.Text(n) != "" || RoleOf(key) == schema.NoRole
+	}
+}
 
 func appendLeaves(leaves []manifest.Path, n *manifest.Node, path manifest.Path) []manifest.Path {
 	if manifest.Text(n) != "" {

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -8,6 +9,9 @@ import (
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/release"
 )
 
@@ -17,16 +21,16 @@ type Edited struct {
 	*Workspace
 	original *Workspace
 	contents map[string][]byte
-	// Defaults names those of the files that are the values.yaml of a chart.
-	Defaults []string
+	// defaults names, by the real path of a chart, its values.yaml if that is among the files.
+	defaults map[string]string
 }
 
 // With takes the contents by name.
 func (w *Workspace) With(ctx context.Context, contents map[string][]byte) (_ *Edited, err error) {
-	e := &Edited{Workspace: &Workspace{Tree: w.Tree.With(contents)}, original: w, contents: contents}
+	e := &Edited{Workspace: &Workspace{Tree: w.Tree.With(contents)}, original: w, contents: contents, defaults: map[string]string{}}
 	for name := range contents {
-		if filepath.Base(name) == "values.yaml" && w.Tree.IsChart(w.Tree.Real(filepath.Dir(name))) {
-			e.Defaults = append(e.Defaults, name)
+		if w.Tree.IsDefaults(name) {
+			e.defaults[w.Tree.Real(filepath.Dir(name))] = name
 		}
 	}
 	if w.reopen != nil {
@@ -50,27 +54,69 @@ func (e *Edited) Counterpart(r *release.Release) *release.Release {
 	} else {
 		return nil
 	}
-	if len(e.Defaults) > 0 && r.Chart.Dir != "" && r.Chart.Load != nil {
+	if len(e.DefaultsOf(r)) > 0 {
 		now.Chart.Load = func(context.Context) (*render.Chart, error) { return e.Tree.LoadChart(e.Tree.NameOf(r.Chart.Dir)) }
 	}
 	return &now
 }
 
-// Variants gives a chart's release with each of the other values files that lie in its folder, such as values-prod.yaml.
+// DefaultsOf names the edited files that are the values.yaml of a release's chart, or of a subchart of it.
+func (e *Edited) DefaultsOf(r *release.Release) (names []string) {
+	if len(e.defaults) == 0 || r.Chart.Dir == "" || r.Chart.Load == nil {
+		return nil
+	}
+	for _, dir := range e.Tree.ChartFolders(r.Chart.Dir) {
+		if name, edited := e.defaults[dir]; edited {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// CopiedInto names the edited values.yaml of each chart that a release's chart takes from file:// and has scheduling
+// values for. The edit reaches it only with the next `helm dependency update`.
+func (e *Edited) CopiedInto(r *release.Release) (names []string) {
+	if len(e.defaults) == 0 || r.Chart.Dir == "" {
+		return nil
+	}
+	read := func(name string) *manifest.Node { return e.readTree(filepath.Join(r.Chart.Dir, name)) }
+	for _, dependency := range slices.Concat(manifest.Items(manifest.Get(read(files.ChartFile), "dependencies")), manifest.Items(manifest.Get(read("requirements.yaml"), "dependencies"))) {
+		dir, isLocal := strings.CutPrefix(manifest.Text(manifest.Get(dependency, "repository")), "file://")
+		name, edited := e.defaults[e.Tree.Real(filepath.Join(r.Chart.Dir, dir))]
+		key := cmp.Or(manifest.Text(manifest.Get(dependency, "alias")), manifest.Text(manifest.Get(dependency, "name")))
+		if isLocal && edited && !slices.Contains(e.DefaultsOf(r), name) && len(setting.Find(manifest.Get(read("values.yaml"), key))) > 0 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// readTree gives nil for a file that is not there or is no YAML.
+func (w *Workspace) readTree(path string) *manifest.Node {
+	data, err := w.Tree.ReadFile(path)
+	if document := layer.File(path, data).Document; err == nil && document != nil {
+		root, _ := document.Parse()
+		return root
+	}
+	return nil
+}
+
+// Variants gives a chart's release with each other file in its folder that has scheduling values, such as values-prod.yaml.
 // Nothing says that they are installed, but that is what they are there for.
 func (w *Workspace) Variants(r *release.Release) (variants []*release.Release) {
-	isCI := func(name, _ string) bool { return filepath.Base(name) == "ci" }
+	enter := func(name, _ string) bool {
+		return !slices.Contains([]string{"templates", "charts", "crds"}, filepath.Base(name))
+	}
 	// A file that cannot be read is no deployment that could be judged.
-	_ = w.Tree.Walk(w.Tree.NameOf(r.Chart.Dir), isCI, func(name, path string) error {
-		if base := filepath.Base(name); base == "values.yaml" || !strings.Contains(base, "values") || filepath.Ext(base) == ".json" {
+	_ = w.Tree.Walk(w.Tree.NameOf(r.Chart.Dir), enter, func(name, path string) error {
+		root := w.readTree(path)
+		if w.Tree.IsDefaults(name) || filepath.Ext(name) == ".json" || manifest.Get(root, "apiVersion") != nil || len(setting.Find(root)) == 0 {
 			return nil
 		}
 		data, err := w.Tree.ReadFile(path)
-		if err == nil {
-			variant := *r
-			variant.Values = []release.Values{{Source: layer.File(name, data)}}
-			variants = append(variants, &variant)
-		}
+		variant := *r
+		variant.Values = []release.Values{{Source: layer.File(name, data)}}
+		variants = append(variants, &variant)
 		return err
 	})
 	return variants

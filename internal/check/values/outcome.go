@@ -102,29 +102,30 @@ func chartFaults(issues []issue, opts check.Options) []ChartFault {
 }
 
 // Foresees judges a release as edited files give it, beside the one that its check foresaw. That has the expected values,
-// or its own if those are nil.
-func Foresees(release Release, expected *layer.Stack, edited Release, opts check.Options) fix.Verdict {
+// or its own if those are nil. isRepaired is set if a render has shown that the edits leave it with no error.
+func Foresees(release Release, expected *layer.Stack, edited Release, opts check.Options) (_ fix.Verdict, isRepaired bool) {
 	after, err := release.Open(edited.Sources...)
 	if expected == nil {
 		var unreadable error
 		if expected, unreadable = release.Open(release.Sources...); unreadable != nil {
-			return fix.Verdict{Safety: finding.Safe} // What Helm could not read cannot get worse.
+			return fix.Verdict{Safety: finding.Safe}, false // What Helm could not read cannot get worse.
 		}
 	}
 	switch {
 	case err != nil:
-		return fix.Refusal("its values could no longer be read")
+		return fix.Refusal("its values could no longer be read"), false
 	case after.ReadsAs(expected) && edited.Chart == release.Chart:
-		return fix.Verdict{Safety: finding.Safe}
+		return fix.Verdict{Safety: finding.Safe}, false
 	case release.Chart == nil:
-		return fix.Refusal("the values would change, and its chart is not at hand")
+		return fix.Refusal("the values would change, and its chart is not at hand"), false
 	}
 	foreseen, err := checkOnce(release, expected, opts)
 	actual, actualErr := checkOnce(edited, after, opts)
 	if err != nil || actualErr != nil {
-		return fix.Refusal("the values would change, and its chart does not render")
+		return fix.Refusal("the values would change, and its chart does not render"), false
 	}
-	return fix.GateRender(foreseen, actual)
+	hasError := slices.ContainsFunc(actual.Faults, func(f rendered.Fault) bool { return f.Severity == finding.Error })
+	return fix.GateRender(foreseen, actual), !actual.Failed() && !hasError
 }
 
 func checkOnce(release Release, stack *layer.Stack, opts check.Options) (*rendered.Result, error) {

@@ -115,6 +115,25 @@ const ChartFile = "Chart.yaml"
 // IsChart reports whether a folder is one.
 func (t *Tree) IsChart(dir string) bool { return t.Exists(filepath.Join(dir, ChartFile)) }
 
+// IsDefaults reports whether a name is that of a chart's own values.yaml.
+func (t *Tree) IsDefaults(name string) bool {
+	return filepath.Base(name) == "values.yaml" && t.IsChart(t.Real(filepath.Dir(name)))
+}
+
+// ChartFolders gives the real paths of a chart's folder and of those of its subcharts, which may be links.
+func (t *Tree) ChartFolders(dir string) []string {
+	folders := []string{dir}
+	for i := 0; i < len(folders); i++ {
+		entries, _ := fs.ReadDir(t.fsys, t.fsName(filepath.Join(folders[i], "charts"))) // Most charts have none.
+		for _, entry := range entries {
+			if sub := t.Real(filepath.Join(folders[i], "charts", entry.Name())); t.IsChart(sub) && !slices.Contains(folders, sub) {
+				folders = append(folders, sub)
+			}
+		}
+	}
+	return folders
+}
+
 // LoadChart reads a chart's folder or archive, which the user named or Resolve has given.
 func (t *Tree) LoadChart(name string) (*render.Chart, error) {
 	dir := t.Real(name)

@@ -40,8 +40,8 @@ func (s *scanner) build(f folder, trail []string) bool {
 		parts := s.partsOf(f)
 		objects = s.runBuild(f, parts)
 		s.builds[key] = objects
-		patched, all := parts.files()
-		s.Builds = append(s.Builds, Build{f.dir + owner, f.owner.Document.Owner.Name, patched, append(all, f.owner.Document.Owner), objects})
+		all, hasPatches := parts.files()
+		s.Builds = append(s.Builds, Build{f.dir + owner, f.owner.Document.Owner.Name, append(all, f.owner.Document.Owner), hasPatches, objects})
 	}
 	s.built[f.dir+owner] = objects
 	if s.isNew(key) {

@@ -120,12 +120,10 @@ func (p *parts) apply(patches []patch, held []*files.File) {
 	}
 }
 
-// files gives those whose objects are patched, and all that go into the build.
-func (p *parts) files() (patched, all []*files.File) {
+// files gives all that go into the build.
+func (p *parts) files() (all []*files.File, hasPatches bool) {
 	for file, patches := range p.patches {
-		if all = append(all, file); len(patches) > 0 {
-			patched = append(patched, file)
-		}
+		all, hasPatches = append(all, file), hasPatches || len(patches) > 0
 		for _, patch := range patches {
 			all = append(all, patch.origins[0].Document.Owner)
 		}
@@ -133,7 +131,7 @@ func (p *parts) files() (patched, all []*files.File) {
 	for _, in := range p.inputs {
 		all = append(all, in.file)
 	}
-	return patched, all
+	return all, hasPatches
 }
 
 // claim opens a file that is only a part of a build, or gives nil.

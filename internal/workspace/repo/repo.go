@@ -73,8 +73,9 @@ func Scan(ctx context.Context, tree *files.Tree, manifests, kustomizations []*fi
 type Build struct {
 	// Key is the same in two scans of a repository, and Name is the file that a report names.
 	Key, Name string
-	// Patched holds the files whose objects it patches, and Parts those and all others that go into it.
-	Patched, Parts []*files.File
+	// Parts are the files that go into it.
+	Parts      []*files.File
+	HasPatches bool
 	// Objects are those of every kind that came out. They are nil if the build failed.
 	Objects []*Object
 }

@@ -3,6 +3,7 @@ package repo
 import (
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,29 +33,58 @@ func (s *scanner) applicationFolders(manifests []*files.File) (dirs []string) {
 
 func isUnexpanded(o *Object) bool {
 	return o.Kind == "ApplicationSet" || o.Kind == "ResourceSet" || o.Kind == "Application" && slices.ContainsFunc(sourcesOf(o), func(source *manifest.Node) bool {
-		return manifest.Get(source, "kustomize", "patches") != nil || manifest.Get(source, "kustomize", "components") != nil
+		return hasPatches(manifest.Get(source, "kustomize"))
 	})
 }
 
 // UnseenUse gives an object that may merge a file with others or patch it, in a way that the scan does not follow; or nil.
-// Such an object lists the file among its values, or patches a folder that holds it.
 func (r *Repo) UnseenUse(name string) *Object {
-	real := filepath.ToSlash(r.Real(name))
 	for _, o := range r.unexpanded {
-		var isListed, isHeld, patches bool
-		manifest.Walk(o.Node, func(n *manifest.Node, at manifest.Path) {
-			switch text := path.Clean("/" + manifest.Text(n)); at.LastKey() {
-			case "valueFiles":
-				isListed = isListed || path.Base(text) == path.Base(real)
-			case "path":
-				isHeld = isHeld || text != "/" && strings.Contains(real, text+"/")
-			case "patches", "components":
-				patches = true
-			}
+		var uses bool
+		manifest.Walk(o.Node, func(source *manifest.Node, _ manifest.Path) {
+			uses = uses || listsValues(source, r.Real(name)) || r.patchesFolderWith(o, source, r.Real(name))
 		})
-		if isListed || isHeld && patches {
+		if uses {
 			return o
 		}
 	}
 	return nil
+}
+
+// listsValues reports whether a source of Argo CD may have a file among its values.
+func listsValues(source *manifest.Node, file string) bool {
+	return slices.ContainsFunc(manifest.Items(manifest.Get(source, "helm", "valueFiles")), func(item *manifest.Node) bool {
+		name := manifest.Text(item)
+		if ref, fromRoot, _ := strings.Cut(name, "/"); ref == "" || ref[0] == '$' {
+			return pattern(fromRoot).MatchString(filepath.ToSlash(file))
+		}
+		return pattern(manifest.Text(manifest.Get(source, "path")) + "/" + name).MatchString(filepath.ToSlash(file))
+	})
+}
+
+// pattern matches the end of a path, with anything in place of a parameter.
+func pattern(name string) *regexp.Regexp {
+	const anything = "\x00"
+	name = path.Clean("/" + regexp.MustCompile(`{{.*?}}|<<.*?>>|\*+`).ReplaceAllString(name, anything))
+	return regexp.MustCompile(strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(name, anything)), anything, ".*") + "$")
+}
+
+// patchesFolderWith reports whether a source of Argo CD, or the spec of a Flux Kustomization, patches a folder that a file goes into.
+func (r *Repo) patchesFolderWith(o *Object, source *manifest.Node, file string) bool {
+	name := manifest.Text(manifest.Get(source, "path"))
+	if name == "" || !hasPatches(source) && !hasPatches(manifest.Get(source, "kustomize")) {
+		return false
+	}
+	dir, err := r.InRepository(o.File(), manifest.Text(manifest.Get(source, "repoURL")), name)
+	if err != nil {
+		return pattern(name + "/*").MatchString(filepath.ToSlash(file))
+	}
+	parts := r.newParts()
+	parts.walkFolder(dir, o.File(), nil)
+	all, _ := parts.files()
+	return files.Within(file, dir) || slices.ContainsFunc(all, func(part *files.File) bool { return part.Path == file })
+}
+
+func hasPatches(n *manifest.Node) bool {
+	return manifest.Get(n, "patches") != nil || manifest.Get(n, "components") != nil
 }
