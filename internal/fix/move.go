@@ -23,7 +23,9 @@ func Move(from, to manifest.Path) Attempt {
 		p = Proposal{Safety: finding.Unsafe, Steps: []string{fmt.Sprintf("move %s to %s", Spell(from), Spell(to))}}
 		// With several sources, the first move would leave the others to fill the old key and clash at the new.
 		parts := stack.Parts(from)
-		if len(parts) != 1 {
+		if len(parts) == 0 {
+			return p, ErrNoChange
+		} else if len(parts) > 1 {
 			return p, errNoReading
 		}
 		if isSlipOfShape(from, to) {
@@ -38,11 +40,28 @@ func Move(from, to manifest.Path) Attempt {
 // isSlipOfShape reports whether a move only mends the letter case of a key, or gives a kind of affinity its wrapper.
 // Any other move takes a value to be about pods that its key does not name.
 func isSlipOfShape(from, to manifest.Path) bool {
+	return addsWrapper(from, to) || slices.Equal(from.Parent(), to.Parent()) && strings.EqualFold(from.LastKey(), to.LastKey())
+}
+
+func addsWrapper(from, to manifest.Path) bool {
 	key := from.LastKey()
-	if schema.RoleOfKey(key).IsKindOfAffinity() && slices.Equal(to, from.Parent().Key(schema.Affinity.Key(), key)) {
-		return true
+	return schema.RoleOfKey(key).IsKindOfAffinity() && slices.Equal(to, from.Parent().Key(schema.Affinity.Key(), key))
+}
+
+// moveWhole is Move, but takes along the other kinds of affinity that have lost the same wrapper: they were one rule.
+func moveWhole(v *rendered.Result, from, to manifest.Path) Attempt {
+	moved := Move(from, to)
+	if !addsWrapper(from, to) {
+		return moved
 	}
-	return slices.Equal(from.Parent(), to.Parent()) && strings.EqualFold(key, to.LastKey())
+	_, parent := manifest.At(v.Stack.Tree, from.Parent())
+	for _, entry := range manifest.Entries(parent) {
+		if other := from.Parent().Key(entry.Name); entry.Name != from.LastKey() && addsWrapper(other, to.Parent().Key(entry.Name)) &&
+			manifest.TypeOf(entry.Value) == manifest.Mapping && !v.Knows(other) {
+			moved = moved.Then(Move(other, to.Parent().Key(entry.Name)))
+		}
+	}
+	return moved
 }
 
 // Spell writes a path for a message. A key with dots in it is quoted, which is how a values file could have it.
@@ -51,7 +70,7 @@ func Spell(path manifest.Path) string {
 }
 
 func claimMove(v *rendered.Result, s setting.Setting, to manifest.Path) *Claim {
-	moved := Move(s.Path, to)
+	moved := moveWhole(v, s.Path, to)
 	if !s.IsNative() {
 		return NewClaim(func(after *Trial) bool { return !after.Failed() && after.Scheduling() != v.Scheduling() }, moved)
 	}
