@@ -31,24 +31,27 @@ func unreadValueRule() finding.Rule {
 	}
 }
 
-const scheduledWithout = "The pods are scheduled as if it were not there."
+const (
+	scheduledWithout = "The pods are scheduled as if it were not there."
+	noObjectTakesIt  = "no object that could take it is rendered"
+)
 
 // unread explains a setting of which nothing reaches the manifests.
 func unread(p *pass, s setting.Setting) []issue {
 	var i issue
-	reads := readsOfSetting(p.Result, s)
-	if off := p.SwitchedOff(s.Path, 0); off != nil && (len(reads) == 0 || !rulesOutAll(p.Result, reads)) {
-		return []issue{idle(p.Result, s.Path, off.String()+" is switched off")}
-	} else if len(reads) > 0 {
+	switch reads, off := readsOfSetting(p.Result, s), p.SwitchedOff(s.Path, 0); {
+	case off != nil && len(reads) > 0 && rulesOutAll(p.Result, reads):
+		i = ruledOut(p.Result, s.Path, reads)
+	case off != nil:
+		i = idle(p.Result, s.Path, off.String()+" is switched off")
+	case len(reads) > 0:
 		i = ignored(p, s, reads)
-	} else if mayBeOff(p.Result, s) {
-		return []issue{idle(p.Result, s.Path, "no object that could take it is rendered")}
-	} else {
+	case mayBeOff(p.Result, s):
+		i = idle(p.Result, s.Path, noObjectTakesIt)
+	default:
 		var misspelt bool
-		part, _ := p.Stack.Origin(s.Path)
-		i, misspelt = neverRead(p, s)
-		if scratch := isScratchKey(s.Path[0].Key); !misspelt && (part.Aliased() || scratch && (part.Shared() || len(p.Holding(s)) > 0)) {
-			return nil // It is there for its aliases, which are judged where they stand.
+		if i, misspelt = neverRead(p, s); !misspelt && isForAliases(p.Result, s) {
+			return nil
 		}
 	}
 	if i.Severity != finding.Note && reachesAllByTwin(p.Result, s) {
@@ -83,6 +86,12 @@ func reachesAllByTwin(v *rendered.Result, s setting.Setting) bool {
 	return len(reached) > 0 && v.Twins(s) > 1 && !slices.ContainsFunc(v.Workloads(), func(d *rendered.Document) bool { return !slices.Contains(reached, d) })
 }
 
+// isForAliases reports whether a setting is there for its aliases, which are judged where they stand.
+func isForAliases(v *rendered.Result, s setting.Setting) bool {
+	part, _ := v.Stack.Origin(s.Path)
+	return part.Aliased() || isScratchKey(s.Path[0].Key) && (part.Shared() || len(v.Holding(s)) > 0)
+}
+
 func isScratchKey(key string) bool {
 	return slices.ContainsFunc([]string{"x-", "_", "."}, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 }
@@ -106,11 +115,18 @@ func ignored(p *pass, s setting.Setting, reads []flow.Read) issue {
 	if len(open) == 0 {
 		return ruledOut(p.Result, s.Path, reads)
 	}
-	// The index cannot tell which condition fails.
-	at := slices.IndexFunc(open, func(r flow.Read) bool { return p.RendersObjectOf(r) && r.Rendered.Holds(p.Seen()) == flow.Yes })
+	return droppedInDoubt(p, s, open)
+}
+
+// droppedInDoubt reports a setting whose reads are under conditions that the values alone do not decide.
+func droppedInDoubt(p *pass, s setting.Setting, open []flow.Read) issue {
+	at := slices.IndexFunc(open, func(r flow.Read) bool {
+		return p.RendersObjectOf(r) && (r.Rendered.Holds(p.Seen()) == flow.Yes ||
+			slices.ContainsFunc(p.Workloads(), func(d *rendered.Document) bool { return d.Template == r.Entry.Template }))
+	})
 	switch {
 	case p.Flow().Use(s.Path).Kind == flow.Computed:
-		return idle(p.Result, s.Path, "no object that could take it is rendered")
+		return idle(p.Result, s.Path, noObjectTakesIt)
 	case at < 0 && (!isReleaseWide(s) || len(p.Workloads()) == 0):
 		return idle(p.Result, s.Path, usage.ShortName(open[0].Entry.Template)+", which reads it, does not render its object")
 	}
@@ -283,7 +299,7 @@ func mayBePassedOn(v *rendered.Result, path manifest.Path) bool {
 // mayBeOff reports whether a setting that no template names belongs to a part of the chart that is not rendered.
 func mayBeOff(v *rendered.Result, s setting.Setting) bool {
 	isLive := func(r flow.Read) bool { return !v.RulesOut(r) && v.RendersObjectOf(r) }
-	if isUnknownComponent(v, s.Path) {
+	if isUnknownComponent(v, s.Path) || isReleaseWide(s) && v.Flow().Use(s.Path).Kind == flow.Unread {
 		return false
 	}
 	// The chart may take a part whole, as text for an application.
