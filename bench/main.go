@@ -25,6 +25,6 @@ func run(args []string) error {
 	case len(args) > 1 && args[0] == "helm":
 		return compareWithHelm(args[1:])
 	default:
-		return errors.New("usage: bench schemas VERSION FOLDER | bench compare [FLAGS] FOLDER | bench helm [FLAGS] CHART...")
+		return errors.New("usage: bench schemas VERSION FOLDER | bench compare [FLAGS] FOLDER | bench helm [FLAGS] CHARTS")
 	}
 }

@@ -23,7 +23,7 @@ func unusedValueRule() finding.Rule {
 			"chart is ignored in silence. The finding names the key that the chart does read; moving the value there is an unsafe fix. " +
 			"Where the chart takes any key, only one that is a letter away from a declared key is reported. " +
 			"A key that is read only under a condition which does not hold is a note if its own feature is off, and else a warning.",
-		Faulty:   "persistance:\n  size: 20Gi\n",
+		Faulty:   "persistnce:\n  size: 20Gi\n",
 		Repaired: "persistence:\n  size: 20Gi\n",
 	}
 }
