@@ -30,8 +30,11 @@ func idleValues(v *rendered.Result, reported []issue) []issue {
 		if _, inSetting := v.SettingAt(value.path); !inSetting {
 			i.Finding = unusedValueRule().Finding(i.Finding)
 		}
-		if issues = append(issues, i); value.isTested || i.Severity != finding.Note {
-			suspects = append(suspects, i.Path)
+		// Only a render tells whether a test is the value's effect, and a note is not worth one.
+		if i.Severity != finding.Note {
+			issues, suspects = append(issues, i), append(suspects, i.Path)
+		} else if !value.isTested {
+			issues = append(issues, i)
 		}
 	}
 	effective := fix.WithEffect(v, suspects)
