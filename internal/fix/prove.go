@@ -72,13 +72,6 @@ func (fixes *Finder) Prove(claims ...*Claim) {
 	if fixes == nil {
 		return
 	}
-	changesOutput := func(c *Claim) bool { return c != nil && c.ChangesOutput }
-	others := slices.DeleteFunc(slices.Clone(claims), changesOutput)
-	if len(others) > 0 && len(others) < len(claims) {
-		fixes.Prove(others...)
-		fixes.Prove(slices.DeleteFunc(slices.Clone(claims), func(c *Claim) bool { return !changesOutput(c) })...)
-		return
-	}
 	start := fixes.start(len(claims))
 	var tried []*Claim
 	var attempts []Attempt
@@ -97,18 +90,9 @@ func (fixes *Finder) Prove(claims ...*Claim) {
 	if len(tried) == 0 {
 		return
 	}
-	// The gate cannot tell what a {{ }} gives from a side effect, so such a value must not stand in for the others.
-	var plain, evaluated []*Claim
-	for i, c := range tried {
-		if strings.Contains(proposals[i].Candidate, "{{") {
-			evaluated = append(evaluated, c)
-		} else {
-			plain = append(plain, c)
-		}
-	}
-	if len(plain) > 0 && len(evaluated) > 0 {
-		fixes.Prove(plain...)
-		fixes.Prove(evaluated...)
+	if like, unlike := byKind(tried, proposals); len(unlike) > 0 {
+		fixes.Prove(like...)
+		fixes.Prove(unlike...)
 		return
 	}
 	trial := fixes.try(start, attempts, proposals)
@@ -140,6 +124,20 @@ func (fixes *Finder) Prove(claims ...*Claim) {
 	if verdict.Safety == finding.Suggestion {
 		fixes.proveNext(tried...)
 	}
+}
+
+// byKind parts the claims that can share a render with the first from the others. The gate excuses what an edit is meant
+// to change, and what a {{ }} gives, and neither may excuse the side effect of another edit.
+func byKind(claims []*Claim, proposals []Proposal) (like, unlike []*Claim) {
+	kindOf := func(i int) [2]bool { return [2]bool{claims[i].ChangesOutput, strings.Contains(proposals[i].Candidate, "{{")} }
+	for i, c := range claims {
+		if kindOf(i) == kindOf(0) {
+			like = append(like, c)
+		} else {
+			unlike = append(unlike, c)
+		}
+	}
+	return like, unlike
 }
 
 func (fixes *Finder) proveHalves(claims []*Claim) {
