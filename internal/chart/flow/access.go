@@ -56,6 +56,10 @@ func (w *walker) field(v value, name string) value {
 	return v.each(func(a atom) value {
 		switch {
 		case a.form != raw:
+		case name == "AsMap" && a.kind == ref: // The method, or a key of that name.
+			return either(refTo(a.key), refTo(a.key.child(name)))
+		case name == "AsMap" && a.object != nil:
+			return either(value{{kind: a.kind, object: a.object}}, w.entryOf(a.object, name).ifTrue())
 		case name == "AsMap":
 			a.when = nil
 			return value{a}

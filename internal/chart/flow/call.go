@@ -7,7 +7,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
-// maxRecursion is how often a helper is followed into itself.
+// maxRecursion is how often a helper is followed into itself with its exact argument.
 const maxRecursion = 3
 
 // frame is one walk of a template, a helper or a text. It serves all calls with an equal argument.
@@ -101,8 +101,13 @@ func (w *walker) call(f *frame, arg value) value {
 			recursion++
 		}
 	}
-	if recursion >= maxRecursion {
+	switch {
+	case recursion > maxRecursion:
 		return w.madeFrom(Passed, w.withoutContext(arg))
+	case recursion == maxRecursion:
+		// This call stands for all deeper ones, so it must take every branch that they may.
+		w.consume(w.withoutContext(arg))
+		arg = either(arg, anything())
 	}
 	born, changes := w.objects, len(w.changed)
 	f.callers = []edge{w.here()}

@@ -163,6 +163,7 @@ func (w *walker) merge(target value, sources []value) value {
 		switch {
 		case t.form == trace:
 		case t.isRaw(mapping):
+			w.mergeBelow(t.object, all)
 			w.grow(t.object, &t.object.bases, all)
 			continue
 		case t.isRaw(ref):
@@ -173,6 +174,18 @@ func (w *walker) merge(target value, sources []value) value {
 		result = either(target, all)
 	}
 	return result
+}
+
+// mergeBelow changes the mappings in a mapping, which a variable may hold too.
+func (w *walker) mergeBelow(target *object, source value) {
+	w.inside(target, func() {
+		for _, e := range target.entries {
+			inner := slices.DeleteFunc(slices.Clone(e.value), func(a atom) bool { return !a.isRaw(mapping) && !a.isRaw(ref) })
+			if len(inner) > 0 {
+				w.merge(inner, []value{w.field(source, e.name)})
+			}
+		}
+	})
 }
 
 func (w *walker) pick(from value, names []value) value {
@@ -239,6 +252,9 @@ func (w *walker) concatLists(lists ...value) value {
 
 // reorder is a function of one list that Sprig has under a name.
 func (w *walker) reorder(name string, v value) value {
+	if name == "uniq" || name == "sortAlpha" { // They compare whole items.
+		w.consume(w.items(v))
+	}
 	return v.each(func(a atom) value {
 		a.when = nil
 		items, ok := itemsInOrder(value{a})

@@ -1,7 +1,9 @@
 package flow
 
 import (
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"text/template/parse"
 )
@@ -89,14 +91,23 @@ func (w *walker) operand(node parse.Node, dot value) value {
 	case *parse.StringNode:
 		return wordOf(node.Text)
 	case *parse.NumberNode:
-		if node.IsFloat && node.Float64 == 0 {
-			return value{{kind: number, text: "0"}}
-		}
-		return value{{kind: number, text: node.Text}}
+		return numberOf(node)
 	case *parse.BoolNode:
 		return booleanOf(certainly(node.True))
 	case *parse.NilNode:
 		return nothing()
+	}
+	return anything()
+}
+
+// numberOf gives a number as it is printed: 1.0 as 1, and 0x10 as 16.
+func numberOf(node *parse.NumberNode) value {
+	isHexOrRune := strings.ContainsAny(node.Text, "xX'")
+	switch {
+	case node.IsInt && (node.Int64 == 0 || isHexOrRune || !strings.ContainsAny(node.Text, ".eE")):
+		return value{{kind: number, text: strconv.FormatInt(node.Int64, 10)}}
+	case node.IsFloat:
+		return value{{kind: number, text: fmt.Sprint(node.Float64)}}
 	}
 	return anything()
 }

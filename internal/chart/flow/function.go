@@ -31,6 +31,9 @@ func (w *walker) apply(name string, args []value) value {
 	if len(v) == 0 {
 		v = w.madeFrom(Passed, args...)
 	}
+	if w.rewritesActions(name, args) {
+		v = union(v, unknownAction())
+	}
 	return v
 }
 
@@ -189,6 +192,9 @@ func (w *walker) variadic(name string, args []value) value {
 		return w.omit(first, rest)
 	case "without", "slice":
 		w.madeFrom(Passed, rest...)
+		if slices.ContainsFunc(rest, func(v value) bool { _, isLiteral := v.words(); return !isLiteral }) && name == "without" {
+			w.consume(w.items(first)) // It compares whole items.
+		}
 		return w.bagOf(w.items(first))
 	}
 	return nil

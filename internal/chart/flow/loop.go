@@ -85,20 +85,25 @@ func (w *walker) repeat(node *parse.RangeNode, over value) value {
 	w.unordered = true
 	start, born, changes := w.variables, w.objects, len(w.changed)
 	result := w.text("")
-	var known map[atom]bool
-	for pass := range 3 {
+	known := holdings{}
+	for pass := 0; ; pass++ {
 		before := w.variables
 		if printed := w.turn(node, name, item); !printed.isEmpty() {
 			result = w.madeFrom(Passed, result, printed)
 		}
 		w.admit(before)
 		objects := slices.DeleteFunc(slices.Compact(slices.Clone(w.changed[changes:])), func(o *object) bool { return o.born > born })
-		gained := w.gains(start, objects, &known)
+		holders := len(known)
+		gained := w.gains(start, objects, known)
 		if len(gained) == 0 && (pass > 0 || len(objects) == 0 && !w.assignedSince(start)) {
 			break
 		}
 		if pass > 0 {
 			w.widen(start, objects, gained)
+		}
+		// Widening ends all but a descent into the keys, which are now read whole.
+		if pass > 1 && len(known) == holders {
+			break
 		}
 	}
 	return result
@@ -108,23 +113,50 @@ func (w *walker) assignedSince(start []entry) bool {
 	return !slices.EqualFunc(start, w.variables, func(a, b entry) bool { return isSame(a.value, b.value) })
 }
 
-// gains gives the atoms, not yet known, in the variables and objects that a loop has changed.
-func (w *walker) gains(start []entry, objects []*object, known *map[atom]bool) (gained value) {
-	add := func(a atom) {
-		if a = (atom{kind: a.kind, key: a.key, text: a.text}); !(*known)[a] {
-			if *known == nil {
-				*known = map[atom]bool{}
+// holder is a variable, or a key of an object.
+type holder struct {
+	variable int
+	object   *object
+	name     string
+}
+
+// holdings are the atoms that a loop has been seen to leave in each holder.
+type holdings map[holder]map[atom]bool
+
+func (known holdings) add(h holder, a atom) (isNew bool) {
+	if known[h] == nil {
+		known[h] = map[atom]bool{}
+	}
+	isNew, known[h][a] = !known[h][a], true
+	return isNew
+}
+
+// gains gives the atoms that are new to one of the variables and objects that a loop has changed.
+func (w *walker) gains(start []entry, objects []*object, known holdings) (gained value) {
+	add := func(h holder, v value) {
+		w.leaves(v, func(a atom) {
+			plain := atom{kind: a.kind, key: a.key, text: a.text}
+			if a.kind == boolean && a.test != nil {
+				plain.test = opaque // A test is made anew in each turn, so only true and false are told from the rest.
+				if a.test == never {
+					plain.test = never
+				}
 			}
-			(*known)[a], gained = true, append(gained, a)
-		}
+			if known.add(h, plain) {
+				gained = append(gained, plain)
+			}
+		})
 	}
 	for n, variable := range w.variables {
 		if !isSame(variable.value, start[n].value) {
-			w.leaves(variable.value, add)
+			add(holder{variable: n}, variable.value)
 		}
 	}
 	for _, o := range objects {
-		w.leaves(value{{kind: mapping, object: o}}, add)
+		for _, e := range o.entries {
+			add(holder{object: o, name: e.name}, e.value)
+		}
+		add(holder{object: o, name: anyKey}, slices.Concat(o.rest, o.restKeys, o.bases))
 	}
 	return gained
 }

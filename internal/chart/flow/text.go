@@ -125,9 +125,23 @@ func (w *walker) printf(format value, args []value) value {
 		if pieces[i+1][0] != 'd' {
 			w.note(arg, read{how: Printed})
 		}
-		parts = append(parts, w.spell(arg), wordOf(pieces[i+1][1:]))
+		parts = append(parts, w.spell(fitting(arg, pieces[i+1][0])), wordOf(pieces[i+1][1:]))
 	}
 	return w.concat(parts)
+}
+
+// fitting takes the literals that a verb does not print as they are, such as a string for %d, to be unknown.
+func fitting(v value, verb byte) value {
+	v = slices.Clone(v)
+	for i, a := range v {
+		if verb != 'v' && a.isRaw(boolean) || verb == 's' && a.isRaw(number) || verb == 'd' && a.isRaw(word) {
+			v[i] = atom{when: a.when}
+			if a.isTemplate() {
+				v = append(v, atom{kind: word, form: trace, text: a.text})
+			}
+		}
+	}
+	return v
 }
 
 // joined gives the arguments as text, with a separator between them.

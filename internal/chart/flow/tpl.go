@@ -2,6 +2,7 @@ package flow
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -34,20 +35,62 @@ func (w *walker) tpl(text, context value) value {
 }
 
 func (w *walker) runAll(a atom, dot value) {
+	for _, t := range w.textsOf(a) {
+		w.run(t.text, t.path, dot)
+	}
+}
+
+// textsOf gives the texts in an atom that may be templates.
+func (w *walker) textsOf(a atom) (texts []valueText) {
 	switch a.kind {
 	case word:
-		w.run(a.text, nil, dot)
+		return []valueText{{text: a.text}}
 	case ref, keyName:
-		for _, t := range a.key.templateTexts() {
-			w.run(t.text, t.path, dot)
-		}
+		return a.key.templateTexts()
 	case file:
 		for _, f := range a.key.scope.Files {
 			if w.spend(1) && matches(a.text, f.Name) {
-				w.run(string(f.Data), nil, dot)
+				texts = append(texts, valueText{text: string(f.Data)})
 			}
 		}
 	}
+	return texts
+}
+
+// unknownAction is the trace of a text whose actions cannot be known. As it stays open, a tpl reads all of its context.
+func unknownAction() value { return value{{kind: word, form: trace, text: "{{"}} }
+
+// rewritesActions reports whether the result of a function may hold other actions than its arguments show.
+func (w *walker) rewritesActions(function string, args []value) bool {
+	switch {
+	case len(args) == 1 && (function == "b64dec" || function == "b32dec"):
+		return slices.ContainsFunc(args[0], func(a atom) bool {
+			return a.kind == word || a.kind == file || a.kind == ref && slices.ContainsFunc(a.key.given, func(given any) bool { return given != nil && given != "" })
+		})
+	case len(args) == 3 && function == "replace":
+		return w.matchesAction(args[2], args[0], regexp.QuoteMeta)
+	case len(args) == 3 && (function == "regexReplaceAll" || function == "regexReplaceAllLiteral"):
+		return w.matchesAction(args[1], args[0], func(pattern string) string { return pattern })
+	}
+	return false
+}
+
+// matchesAction reports whether a pattern may match between the {{ and the }} of a text.
+func (w *walker) matchesAction(text, pattern value, asRegexp func(string) string) bool {
+	var actions []string
+	w.leaves(text, func(a atom) {
+		for _, t := range w.textsOf(a) {
+			for _, piece := range strings.Split(t.text, "{{")[1:] {
+				action, _, _ := strings.Cut(piece, "}}")
+				actions = append(actions, action)
+			}
+		}
+	})
+	patterns, isKnown := pattern.words()
+	return len(actions) > 0 && (!isKnown || slices.ContainsFunc(patterns, func(pattern string) bool {
+		compiled, err := regexp.Compile(asRegexp(pattern))
+		return err == nil && w.spend(len(actions)) && slices.ContainsFunc(actions, compiled.MatchString)
+	}))
 }
 
 // dotAfter gives what else dot may be in a text that was put together with a piece such as "{{ with $.Scope }}".
