@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -12,9 +13,11 @@ import (
 func QuantityOf(n *manifest.Node) (resource.Quantity, bool) {
 	text := strings.TrimSpace(strings.Trim(string(manifest.JSON(n)), `"`))
 	// The library writes a power of ten out in full, which for 1e-999999999 takes hours.
-	const longestExponent = len("e-100")
-	if at := strings.IndexAny(text, "eE"); at >= 0 && len(text)-at > longestExponent {
-		return resource.Quantity{}, false
+	const largestExponent = 9999
+	if at := strings.IndexAny(text, "eE"); at >= 0 {
+		if exponent, err := strconv.ParseInt(text[at+1:], 10, 64); err == nil && (exponent > largestExponent || exponent < -largestExponent) {
+			return resource.Quantity{}, false
+		}
 	}
 	quantity, err := resource.ParseQuantity(text)
 	return quantity, err == nil

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/check/residue"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
-	"github.com/helm-affinity/helm-affinity/internal/secret"
 )
 
 // placeholder starts each masked expression. With its number it is a valid label name and value.
@@ -92,5 +92,5 @@ func HasExpression(text string) bool {
 
 // IsUnknown reports whether a text is completed only in the cluster, by Flux's substitution or by SOPS.
 func IsUnknown(text string) bool {
-	return strings.Contains(text, "${") || secret.HasCiphertext(text)
+	return residue.IsUnknown(text)
 }

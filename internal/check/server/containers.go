@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/helm-affinity/helm-affinity/internal/check/pass"
+	"github.com/helm-affinity/helm-affinity/internal/check/residue"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
@@ -22,30 +23,34 @@ const exampleContainer = `initContainers:
 
 func invalidQuantityRule() pass.Rule {
 	return pass.OnObject(checkQuantities, finding.Rule{
-		ID:          "invalid-quantity",
-		Severity:    finding.Error,
-		Summary:     "An amount of memory, storage or CPU has a form that Kubernetes does not know",
-		Explanation: "A quantity is a number and at most one of the units m, k, M, G, T, Ki, Mi, Gi and Ti, with no space and no B.",
-		Faulty:      exampleContainer + "    resources: {limits: {memory: 1GB}}\n",
-		Repaired:    exampleContainer + "    resources: {limits: {memory: 1Gi}}\n",
+		ID:       "invalid-quantity",
+		Severity: finding.Error,
+		Summary:  "An amount of memory, storage or CPU has a form that Kubernetes does not know",
+		Explanation: "A quantity is a number and at most one of the units m, k, M, G, T, Ki, Mi, Gi and Ti, with no space and no B. " +
+			"Text that does not start like a number is a warning, and a placeholder such as `${MEMORY}` or `__MEMORY__` is passed over.",
+		Faulty:   exampleContainer + "    resources: {limits: {memory: 1GB}}\n",
+		Repaired: exampleContainer + "    resources: {limits: {memory: 1Gi}}\n",
 	})
 }
 
 func checkQuantities(o *pass.Object) {
 	for _, at := range o.BadQuantities {
 		_, value := manifest.At(o.Root, at)
-		if text := manifest.Text(value); o.Builtin && !isPlaceholder(text) {
-			o.Report(at, finding.Finding{
-				Message: fmt.Sprintf("%s is %q, which is no quantity", pass.NameOf(at), finding.Clip(text)),
-				Effect:  o.Rejection(false),
-				Advice:  quantityAdvice(text),
-			})
+		text := manifest.Text(value)
+		if !o.Builtin || residue.IsPlaceholder(text) {
+			continue
 		}
+		f := finding.Finding{
+			Message: fmt.Sprintf("%s is %q, which is no quantity", pass.NameOf(at), finding.Clip(text)),
+			Effect:  o.Rejection(false),
+			Advice:  quantityAdvice(text),
+		}
+		if amount := strings.TrimSpace(text); amount != "" && !strings.ContainsAny(amount[:1], "0123456789+-.") {
+			f.Severity, f.Effect = finding.Warning, "Unless another tool replaces the text first, the API server rejects it."
+		}
+		o.Report(at, f)
 	}
 }
-
-// isPlaceholder reports whether another tool may still put something in place of a text.
-func isPlaceholder(text string) bool { return strings.ContainsAny(text, "${<") }
 
 var amountOfBytes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^([0-9.]+) *([kmgt])i?b?$`) })
 
@@ -57,12 +62,33 @@ func quantityAdvice(text string) string {
 	return "Write a number and its unit with no space, such as 512Mi of memory or 250m of CPU."
 }
 
+// statefulPodsChecked is the first version to validate the pod spec of a StatefulSet.
+const statefulPodsChecked schema.Version = 34
+
+func isTemplateUnchecked(p *pass.Pod) bool {
+	return p.Object.Builtin && p.Object.ID.Kind == "StatefulSet" && p.Object.Version < statefulPodsChecked
+}
+
+// refusedInTemplate completes the finding for a fault of a container.
+func refusedInTemplate(p *pass.Pod, f finding.Finding) finding.Finding {
+	switch f.Effect = p.Object.Rejection(false); {
+	case isTemplateUnchecked(p):
+		f.Effect = podsRefused(p)
+	case p.Object.ID.Kind == "StatefulSet":
+		f = refusedSince(p, statefulPodsChecked, f)
+	}
+	return f
+}
+
 // containers yields those of a built-in kind's pod. An operator may add to what its own resource says.
 func containers(p *pass.Pod) iter.Seq2[manifest.Path, *manifest.Node] {
 	return func(yield func(manifest.Path, *manifest.Node) bool) {
+		if !p.Whole || !p.Object.Builtin {
+			return
+		}
 		for _, list := range []string{"initContainers", "containers"} {
 			for i, container := range manifest.Items(manifest.Get(p.Node, list)) {
-				if !p.Whole || !p.Object.Builtin || !yield(manifest.Keys(list).Index(i), container) {
+				if !yield(manifest.Keys(list).Index(i), container) {
 					return
 				}
 			}
@@ -72,12 +98,13 @@ func containers(p *pass.Pod) iter.Seq2[manifest.Path, *manifest.Node] {
 
 func requestAboveLimitRule() pass.Rule {
 	return pass.OnPod(checkRequests, finding.Rule{
-		ID:          "request-above-limit",
-		Severity:    finding.Error,
-		Summary:     "A container requests more than its limit",
-		Explanation: "This often comes of raising a request in the values while the chart's default limit stays.",
-		Faulty:      exampleContainer + "    resources: {requests: {memory: 2Gi}, limits: {memory: 512Mi}}\n",
-		Repaired:    exampleContainer + "    resources: {requests: {memory: 2Gi}, limits: {memory: 2Gi}}\n",
+		ID:       "request-above-limit",
+		Severity: finding.Error,
+		Summary:  "A container requests more than its limit",
+		Explanation: "This often comes of raising a request in the values while the chart's default limit stays. " +
+			"Before 1.34 the API server accepts such a StatefulSet and rejects its pods; with no version known, that is a warning.",
+		Faulty:   exampleContainer + "    resources: {requests: {memory: 2Gi}, limits: {memory: 512Mi}}\n",
+		Repaired: exampleContainer + "    resources: {requests: {memory: 2Gi}, limits: {memory: 2Gi}}\n",
 	})
 }
 
@@ -91,9 +118,10 @@ func checkRequests(p *pass.Pod) {
 			}
 			wanted, isAmount := schema.QuantityOf(request.Value)
 			if most, hasLimit := schema.QuantityOf(limit); isAmount && hasLimit && wanted.Cmp(most) > 0 {
-				refuse(p, at.Key("resources", "requests", request.Name),
-					fmt.Sprintf("the request for %s, %s, is above its limit of %s", request.Name, manifest.Text(request.Value), manifest.Text(limit)),
-					"Raise limits."+request.Name+" too, or lower the request.")
+				p.Report(at.Key("resources", "requests", request.Name), refusedInTemplate(p, finding.Finding{
+					Message: fmt.Sprintf("the request for %s, %s, is above its limit of %s", request.Name, manifest.Text(request.Value), manifest.Text(limit)),
+					Advice:  "Raise limits." + request.Name + " too, or lower the request.",
+				}))
 			}
 		}
 	}
@@ -106,7 +134,7 @@ func missingVolumeRule() pass.Rule {
 		Severity: finding.Error,
 		Summary:  "A container mounts a volume that its pod does not have",
 		Explanation: "Charts take mounts and volumes under two keys, such as `extraVolumeMounts` and `extraVolumes`. In a Pod it is " +
-			"a warning, since a webhook may add the volume.",
+			"a warning, since a webhook may add the volume. So it is in a StatefulSet, unless the cluster is known to run 1.34 or later.",
 		Faulty:   mount,
 		Repaired: mount + "volumes: [{name: cache, emptyDir: {}}]\n",
 	})
@@ -118,19 +146,20 @@ func checkMounts(p *pass.Pod) {
 		for i, mount := range manifest.Items(manifest.Get(container, "volumeMounts")) {
 			name := manifest.Text(manifest.Get(mount, "name"))
 			names, known := volumes()
-			if !known || name == "" || isPlaceholder(name) || slices.Contains(names, name) {
+			if !known || name == "" || residue.IsPlaceholder(name) || slices.Contains(names, name) {
 				continue
 			}
-			f := finding.Finding{
+			f := refusedInTemplate(p, finding.Finding{
 				Message: fmt.Sprintf("the pod has no volume %q to mount", finding.Clip(name)),
-				Effect:  p.Object.Rejection(false),
 				Advice:  "Add a volume of that name, or remove the mount.",
-			}
+			})
 			if near := slices.IndexFunc(names, func(other string) bool { return suggest.IsNearMiss(name, other) }); near >= 0 {
 				f.Advice = fmt.Sprintf("Did you mean %q?", names[near])
 			}
 			if p.Object.ID.Kind == "Pod" {
 				f.Severity, f.Effect = finding.Warning, "The API server rejects the Pod, unless a webhook adds that volume."
+			} else if isTemplateUnchecked(p) {
+				f.Severity, f.Effect = finding.Warning, strings.TrimSuffix(f.Effect, ".")+", unless a webhook adds that volume."
 			}
 			p.Report(at.Key("volumeMounts").Index(i).Key("name"), f)
 		}
@@ -145,7 +174,7 @@ func volumeNames(p *pass.Pod) (names []string, known bool) {
 	for _, claim := range manifest.Items(manifest.Get(p.Object.Root, "spec", "volumeClaimTemplates")) {
 		names = append(names, manifest.Text(manifest.Get(claim, "metadata", "name")))
 	}
-	return names, !slices.ContainsFunc(names, isPlaceholder) && !slices.ContainsFunc(p.Object.Misfits, func(m schema.Misfit) bool {
+	return names, !slices.ContainsFunc(names, residue.IsPlaceholder) && !slices.ContainsFunc(p.Object.Misfits, func(m schema.Misfit) bool {
 		return slices.ContainsFunc(m.Path, func(step manifest.Step) bool { return step.Key == "volumes" || step.Key == "volumeClaimTemplates" })
 	})
 }
