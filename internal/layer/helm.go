@@ -18,6 +18,9 @@ func ReadBy(helm render.Helm, sources []Source) []Source {
 		case helm == render.Helm4 && source.Form == SetJSON && isJSONObject(source.Text):
 			source.Form = jsonObject
 			read = append(read, source)
+		case helm == render.Helm4 && source.directiveLine() > 0:
+			source.unreadable = &manifest.SyntaxError{Line: source.directiveLine(), Column: 1, Cause: `Helm 4 cuts a values file at each "---", and so cannot read a directive before one; remove this line`}
+			read = append(read, source)
 		case helm == render.Helm4:
 			read = append(read, documents...)
 		case startsEmpty:
@@ -28,6 +31,23 @@ func ReadBy(helm render.Helm, sources []Source) []Source {
 		}
 	}
 	return read
+}
+
+// directiveLine gives the line of a directive, such as "%YAML 1.1", with which a file opens, or 0.
+func (s *Source) directiveLine() int {
+	if !s.isFile() {
+		return 0
+	}
+	number := 0
+	for line := range bytes.Lines(s.Document.File.Text) {
+		if number++; line[0] == '%' {
+			return number
+		}
+		if text := bytes.TrimSpace(line); len(text) > 0 && text[0] != '#' {
+			break
+		}
+	}
+	return 0
 }
 
 func isJSONObject(argument []byte) bool {
