@@ -71,11 +71,12 @@ func (j *job) filter(ctx context.Context) error {
 			return err
 		}
 	}
-	return j.postRender(source)
+	return j.postRender(source, data)
 }
 
 // postRender writes all of the manifests or none: Helm deletes the live objects that an answer lacks.
-func (j *job) postRender(source check.Input) error {
+// fromHelm is the source as it was before any other post-renderer.
+func (j *job) postRender(source check.Input, fromHelm []byte) error {
 	j.options.PostRender = true
 	result, err := pipeline.Stream(source, j.options)
 	if err != nil {
@@ -85,7 +86,7 @@ func (j *job) postRender(source check.Input) error {
 	if preview, err := takePreview(os.Getenv(relayVariable)); err != nil {
 		return err
 	} else if preview != nil {
-		preview.AddTo(result)
+		preview.AddTo(result, fromHelm)
 		r = j.previewReport(preview, result)
 	}
 	if err := j.announce(r); err != nil {

@@ -18,8 +18,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/config"
-	"github.com/helm-affinity/helm-affinity/internal/helmcli"
 	"github.com/helm-affinity/helm-affinity/internal/plugin"
 )
 
@@ -66,7 +66,7 @@ func (j *job) runHelm(ctx context.Context, verb string, split helmArguments, set
 	if err != nil {
 		return err
 	}
-	if helm3 && split.outputDir {
+	if helm3 && split.helm.WritesFolder() {
 		return errors.New("with --output-dir, Helm 3 shows a post-renderer nothing: run `helm template` itself, then check that folder")
 	}
 
@@ -88,13 +88,16 @@ func (j *job) runHelm(ctx context.Context, verb string, split helmArguments, set
 	}
 	env = slices.Concat(environ, env, []string{relayVariable + "=" + relay.Name()})
 
-	command := &helmcli.Command{Helm: helmBinary(), IsHelm3: helm3, Verb: verb, Args: split.helms}
+	command := split.helm
+	if command.Helm, command.Version = helmBinary(), render.Helm4; helm3 {
+		command.Version = render.Helm3
+	}
 	preview, err := j.preview(ctx, command, settings, scratch)
 	if err != nil {
 		return err
 	}
 	if preview.Stops(j.flags.strict) {
-		return j.announce(j.previewReport(preview, preview.Alone()))
+		return j.announce(j.previewAlone(preview))
 	}
 	if err := leavePreview(preview, scratch); err != nil {
 		return err
@@ -115,7 +118,7 @@ func (j *job) runHelm(ctx context.Context, verb string, split helmArguments, set
 	err = j.supervise(helm, relay)
 	// If Helm never got as far as the post-renderer, the values may tell why.
 	if left, _ := takePreview(relay.Name()); left != nil && len(left.Findings) > 0 {
-		return cmp.Or(err, j.announce(j.previewReport(left, left.Alone())))
+		return cmp.Or(err, j.announce(j.previewAlone(left)))
 	}
 	return err
 }

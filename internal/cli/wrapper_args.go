@@ -7,35 +7,38 @@ import (
 	"strings"
 
 	"github.com/spf13/pflag"
+
+	"github.com/helm-affinity/helm-affinity/internal/helmcli"
 )
 
 // helmArguments is a command line shared out between Helm and the post-renderer.
 type helmArguments struct {
-	helms, ours     []string
-	help, outputDir bool
+	helm *helmcli.Command
+	ours []string
+	help bool
 }
 
 // splitHelmArguments takes the flags that set knows out of Helm's arguments, and sets them.
 func splitHelmArguments(verb string, args []string, set *pflag.FlagSet) (helmArguments, error) {
-	var split helmArguments
+	split := helmArguments{helm: &helmcli.Command{Verb: verb}}
 	theirs := pflag.NewFlagSet(verb, pflag.ContinueOnError)
 	renderer := theirs.String("post-renderer", "", "")
 	rendererArgs := theirs.StringArray("post-renderer-args", nil, "")
 	theirs.AddFlagSet(set)
 
-	for len(args) > 0 && args[0] != "--" {
+	for len(args) > 0 {
 		word, _ := lookupFlag(theirs, args[0])
 		words, err := word.complete(args)
 		if err != nil {
 			return split, err
 		}
-		args = args[len(words):]
 		split.help = split.help || words[0] == "-h" || words[0] == "--help"
-		split.outputDir = split.outputDir || strings.HasPrefix(words[0], "--output-dir")
 
 		toHelm, toUs := word.owners(verb)
 		if toHelm {
-			split.helms = append(split.helms, words...)
+			args = split.helm.Take(args)
+		} else {
+			args = args[len(words):]
 		}
 		if !toUs {
 			continue
@@ -47,7 +50,6 @@ func splitHelmArguments(verb string, args []string, set *pflag.FlagSet) (helmArg
 			split.ours = append(split.ours, "--"+word.flag.Name+"="+word.value)
 		}
 	}
-	split.helms = append(split.helms, args...)
 	split.ours = append(split.ours, keepRenderer(*renderer, *rendererArgs)...)
 	return split, nil
 }

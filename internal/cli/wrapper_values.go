@@ -53,15 +53,12 @@ func (j *job) checkValues(ctx context.Context, helm *helmcli.Command, settings c
 	pool := render.NewPool(ctx, j.limits)
 	defer pool.Close()
 	request.Namespace, request.WillRender = j.options.Namespace, sync.OnceFunc(pool.Warm)
-	// No setting changes which Helm is about to run.
-	if request.HelmVersion = render.Helm4; helm.IsHelm3 {
-		request.HelmVersion = render.Helm3
-	}
 	w, err := workspace.Open(ctx, tree, request)
 	if err != nil {
 		return nil, err
 	}
-	p, err := pipeline.NewPreview(ctx, w, pipeline.Options{Options: j.options, Pool: pool}, !helm.IsHelm3)
+	hooks := pipeline.Hooks{Seen: helm.Version == render.Helm4, Skipped: helm.SkipsHooks(), TestsSkipped: helm.SkipsTests()}
+	p, err := pipeline.NewPreview(ctx, w, pipeline.Options{Options: j.options, Pool: pool}, hooks)
 	if err == nil {
 		p.Sources = helmcli.Sources(request.Values)
 	}
@@ -88,6 +85,13 @@ func takePreview(relay string) (*pipeline.Preview, error) {
 	}
 	p := new(pipeline.Preview)
 	return p, cmp.Or(err, json.Unmarshal(text, p), os.Remove(path))
+}
+
+// previewAlone reports a preview to which no manifests came.
+func (j *job) previewAlone(p *pipeline.Preview) report.Report {
+	r := j.previewReport(p, p.Alone())
+	r.Values.NoManifests = true
+	return r
 }
 
 // previewReport is newReport for a result that holds a preview.

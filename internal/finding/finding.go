@@ -84,6 +84,8 @@ type Origin struct {
 	// Others are the findings in rendered objects that this one is reported for, beside its own.
 	Others []Finding
 	Cause  Cause
+	// InAnyRender is set if the values and the text of the chart show the fault, whatever the cluster and the release are.
+	InAnyRender bool
 	// Ordinal counts the documents that the same template rendered before Document.
 	Ordinal int
 	// Release is the result of the release that has the finding, which tells it from those of another.

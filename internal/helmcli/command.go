@@ -7,15 +7,17 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 )
 
 // Command is a run of Helm that is about to start.
 type Command struct {
-	// Helm is the program, and IsHelm3 tells it from later versions.
+	// Helm is the program, and Version its major version.
 	Helm    string
-	IsHelm3 bool
+	Version render.Helm
 	Verb    string
-	// Args are those to run Helm with. Request changes the ones whose content it has used up.
+	// Args are those to run Helm with. Take adds them, and Request changes the ones whose content it has used up.
 	Args []string
 	// Stdin is nil unless Request has read stdin, which Helm must then be given from here.
 	Stdin []byte
@@ -36,44 +38,54 @@ const (
 		"username password ca-file cert-file key-file insecure-skip-tls-verify plain-http"
 	pullFlags    = repositoryFlags + " pass-credentials devel verify content-cache"
 	clusterFlags = "namespace kubeconfig kube-context kube-apiserver kube-token kube-as-user kube-as-group " +
-		"kube-ca-file kube-tls-server-name kube-insecure-skip-tls-verify"
+		"kube-ca-file kube-tls-server-name kube-insecure-skip-tls-verify burst-limit qps"
 )
 
 // takesValue lists the flags that take the next argument. Any other is read as a switch.
-func (c *Command) takesValue(name string) bool {
+func takesValue(verb, name string) bool {
 	const flags = "values set set-string set-json set-file set-literal api-versions kube-version name-template repo version " +
 		"registry-config repository-cache repository-config content-cache keyring username password ca-file cert-file key-file " +
 		"namespace kubeconfig kube-context kube-apiserver kube-token kube-as-user kube-as-group kube-ca-file kube-tls-server-name " +
 		"burst-limit qps color colour description history-max labels output output-dir show-only timeout"
-	return slices.Contains(strings.Fields(flags), name) || name == "server-side" && c.Verb == "upgrade"
+	return slices.Contains(strings.Fields(flags), name) || name == "server-side" && verb == "upgrade"
 }
 
-// parse does what pflag does, but keeps the place of each value and takes flags that it does not know.
-func (c *Command) parse() {
-	for at := 0; at < len(c.Args); at++ {
-		arg := c.Args[at]
-		if arg == "--" {
-			c.operands = append(c.operands, c.Args[at+1:]...)
-			return
-		}
-		if len(arg) < 2 || arg[0] != '-' {
-			c.operands = append(c.operands, arg)
-			continue
-		}
-		if strings.HasPrefix(arg, "-g") {
-			c.options = append(c.options, option{"generate-name", "true", at})
-		}
-		name, value, hasValue := splitFlag(arg)
-		switch {
-		case hasValue:
-		case !c.takesValue(name):
-			value = "true"
-		case at+1 < len(c.Args):
-			at++
-			value = c.Args[at]
-		}
-		c.options = append(c.options, option{name, value, at})
+// SkipsHooks reports whether Helm neither runs nor prints the chart's hooks.
+func (c *Command) SkipsHooks() bool { return c.isOn("no-hooks") }
+
+// SkipsTests reports whether Helm leaves out the hooks that are tests.
+func (c *Command) SkipsTests() bool { return c.isOn("skip-tests") }
+
+// WritesFolder reports whether Helm puts the manifests into files.
+func (c *Command) WritesFolder() bool { return c.last("output-dir") != "" }
+
+// Take adds the first of some arguments to the command, with its value if it is a flag, and gives the rest.
+// It does what pflag does, but keeps the place of each value and takes flags that it does not know.
+func (c *Command) Take(args []string) (rest []string) {
+	arg, rest := args[0], args[1:]
+	c.Args = append(c.Args, arg)
+	if arg == "--" {
+		c.Args, c.operands = append(c.Args, rest...), append(c.operands, rest...)
+		return nil
 	}
+	if len(arg) < 2 || arg[0] != '-' {
+		c.operands = append(c.operands, arg)
+		return rest
+	}
+	for _, letter := range arg[1 : len(arg)-len(strings.TrimLeft(arg[1:], "gi"))] {
+		c.options = append(c.options, option{map[rune]string{'g': "generate-name", 'i': "install"}[letter], "true", len(c.Args) - 1})
+	}
+	name, value, hasValue := splitFlag(arg)
+	switch {
+	case hasValue:
+	case !takesValue(c.Verb, name):
+		value = "true"
+	case len(rest) > 0:
+		value, rest = rest[0], rest[1:]
+		c.Args = append(c.Args, value)
+	}
+	c.options = append(c.options, option{name, value, len(c.Args) - 1})
+	return rest
 }
 
 // splitFlag reads --name=value, or letters such as -if=FILE. It passes over the switches -g and -i.

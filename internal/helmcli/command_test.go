@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-func TestParse(t *testing.T) {
+func TestTake(t *testing.T) {
 	tests := []struct{ line, operands, values string }{
 		{"install r chart -f a --values b --values=c -fd -f=e", "r chart", "a b c d e"},
 		{"install --wait r --timeout 5m --dry-run chart --future", "r chart", ""},
@@ -17,8 +17,10 @@ func TestParse(t *testing.T) {
 	}
 	for _, test := range tests {
 		words := strings.Fields(test.line)
-		c := Command{Verb: words[0], Args: words[1:]}
-		c.parse()
+		c := Command{Verb: words[0]}
+		for args := words[1:]; len(args) > 0; {
+			args = c.Take(args)
+		}
 		if !slices.Equal(c.operands, strings.Fields(test.operands)) || !slices.Equal(c.all("values"), strings.Fields(test.values)) {
 			t.Errorf("%s: operands %q and values %q", test.line, c.operands, c.all("values"))
 		}

@@ -149,7 +149,8 @@ func (in *inputs) download(ctx context.Context, address string) ([]byte, error) 
 	); err != nil {
 		return nil, err
 	}
-	answer, err := in.ask(ctx, []string{"template", "--set-file=text=" + escape(address)}, chart)
+	// Helm hands its settings to a plugin, which may read the namespace or the cluster that they name.
+	answer, err := in.ask(ctx, append([]string{"template", "--set-file=text=" + escape(address)}, in.passOn(clusterFlags+" "+repositoryFlags)...), chart)
 	var printed struct {
 		Text []byte `json:"text"`
 	}

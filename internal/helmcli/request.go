@@ -8,9 +8,11 @@ import (
 	"io"
 	"os/exec"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/workspace"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
@@ -19,9 +21,8 @@ import (
 // Request gives the chart and the values that Helm will use. It may be called once. Helm can still be run after any
 // error but ErrUsedUp. scratch is a private folder that lasts as long as Helm runs.
 func (c *Command) Request(ctx context.Context, tree *files.Tree, stdin io.Reader, scratch string) (workspace.Request, error) {
-	c.parse()
 	r := workspace.Request{
-		Helm: c.Helm, SkipSchema: c.isOn("skip-schema-validation"),
+		Helm: c.Helm, HelmVersion: c.Version, SkipSchema: c.isOn("skip-schema-validation"),
 		Pull: render.Reference{Repo: c.last("repo"), Version: c.last("version"), Flags: c.passOn(pullFlags)},
 	}
 	switch {
@@ -32,7 +33,7 @@ func (c *Command) Request(ctx context.Context, tree *files.Tree, stdin io.Reader
 	default:
 		return r, errors.New("the release and the chart cannot be told from the other arguments")
 	}
-	if c.IsHelm3 && tree.Exists(r.Chart) {
+	if c.Version == render.Helm3 && tree.Exists(r.Chart) {
 		r.Pull.Repo = "" // Helm 3 prefers what is on disk.
 	}
 	for _, value := range c.all("api-versions") {
@@ -44,8 +45,10 @@ func (c *Command) Request(ctx context.Context, tree *files.Tree, stdin io.Reader
 	if r.Values, err = in.values(ctx); err != nil {
 		return r, err
 	}
+	revision := sync.OnceValues(func() (int, error) { return c.currentRevision(ctx, r.Name) })
+	r.Installer = c.installer(revision)
 	if c.reusesValues(r.Values) {
-		if err := c.addStoredValues(ctx, &r); err != nil {
+		if err := c.addStoredValues(ctx, &r, revision); err != nil {
 			return r, fmt.Errorf("cannot get the values of release %s: %w", r.Name, err)
 		}
 	}
@@ -53,6 +56,20 @@ func (c *Command) Request(ctx context.Context, tree *files.Tree, stdin io.Reader
 		err = c.updateDependencies(ctx, tree, r.Chart)
 	}
 	return r, err
+}
+
+// installer tells what the chart will see of the run. It asks for the revision only if the arguments leave that open.
+func (c *Command) installer(revision func() (int, error)) rendered.Installer {
+	asksCluster := c.isOn("validate") || c.Version == render.Helm4 && c.last("dry-run") == "server"
+	i := rendered.Installer{IsAtHand: true, Upgrades: c.Verb == "upgrade" || c.isOn("is-upgrade")}
+	if c.Verb == "template" && !asksCluster {
+		i.RunsTemplate, i.SeesNoCluster = true, true
+	}
+	if c.Verb == "upgrade" && c.isOn("install") {
+		running, err := revision()
+		i.Upgrades = running > 0 || err != nil
+	}
+	return i
 }
 
 // Sources names the values of a request for a person.

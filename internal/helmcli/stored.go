@@ -29,8 +29,8 @@ func (c *Command) reusesValues(given layer.Flags) bool {
 
 // addStoredValues puts the values of the running release below the given ones. With --reuse-values, the defaults of
 // the chart that it runs also replace those of the new chart.
-func (c *Command) addStoredValues(ctx context.Context, r *workspace.Request) error {
-	revision, err := c.currentRevision(ctx, r.Name)
+func (c *Command) addStoredValues(ctx context.Context, r *workspace.Request, current func() (int, error)) error {
+	revision, err := current()
 	if revision == 0 {
 		return err
 	}
@@ -39,7 +39,9 @@ func (c *Command) addStoredValues(ctx context.Context, r *workspace.Request) err
 	if err != nil {
 		return err
 	}
-	r.Values.Files = slices.Insert(r.Values.Files, 0, layer.File(fmt.Sprintf("<helm get values %s>", r.Name), stored))
+	source := layer.File(fmt.Sprintf("<helm get values %s>", r.Name), stored)
+	source.Secret = true // Helm keeps them in a Secret, and any of them may have been decrypted for it.
+	r.Values.Files = slices.Insert(r.Values.Files, 0, source)
 	if !c.isOn("reuse-values") {
 		return nil
 	}

@@ -29,6 +29,9 @@ type Options struct {
 	Probe bool
 	// Progress, if set, is told how far a step has come. It is called concurrently.
 	Progress func(step string, done, total int)
+
+	// checked, if set, is given the outcome of each release.
+	checked func(*values.Outcome)
 }
 
 // Run judges all of a workspace. A release that cannot be checked is a finding, unless the user named it.
@@ -48,7 +51,9 @@ func Run(ctx context.Context, w *workspace.Workspace, opts Options) (*finding.Re
 	}
 	result, documents, obstacles := &finding.Result{}, s.documents, missingCharts(slices.DeleteFunc(slices.Clone(s.checks), isBase), w.Fetches)
 	for _, c := range s.checks {
-		result.Add(&c.outcome.Result)
+		if result.Add(&c.outcome.Result); opts.checked != nil {
+			opts.checked(c.outcome)
+		}
 		obstacles = append(obstacles, c.findings...)
 	}
 	slices.SortStableFunc(result.Edits, func(a, b manifest.FileEdits) int { return strings.Compare(a.File.Name, b.File.Name) })

@@ -5,8 +5,12 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
+	"github.com/helm-affinity/helm-affinity/internal/check/pass"
+	"github.com/helm-affinity/helm-affinity/internal/check/values"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/secret"
@@ -17,7 +21,7 @@ import (
 // Preview is what a check of the values says before Helm runs. It travels to the post-renderer as JSON.
 //
 // Our render only foretells Helm's: it sees no cluster, and no other post-renderer. So the manifests that Helm hands
-// over decide whether an object has a fault, and the preview says where that fault was written.
+// over decide whether an object has a fault or a value is lost, and the preview says where that was written.
 type Preview struct {
 	// Sources name the values that were checked.
 	Sources []string
@@ -27,6 +31,16 @@ type Preview struct {
 	Unchecked bool
 	// Excuse says why, unless the user ignores such notes.
 	Excuse []Foreseen
+	// Outline is that of the previewed manifests, if a finding has a Premise.
+	Outline uint64
+}
+
+// Hooks says what becomes of a chart's hooks.
+type Hooks struct {
+	// Seen is set if the post-renderer is given them.
+	Seen bool
+	// Skipped is set if Helm leaves them all out, and TestsSkipped if it leaves out the tests.
+	Skipped, TestsSkipped bool
 }
 
 // Foreseen is a finding of a Preview.
@@ -38,6 +52,8 @@ type Foreseen struct {
 	Faults []fault
 	// Stands is set if the finding holds whatever the post-renderer finds.
 	Stands bool
+	// Premise is set if it holds only as far as Helm renders what the preview did.
+	Premise *premise
 	// Aside is set if it only accompanies the finding of those faults.
 	Aside bool
 }
@@ -58,9 +74,10 @@ func findingsOf(foreseen []Foreseen) (findings []finding.Finding) {
 // fault identifies a finding in a rendered object, in whichever process rendered it.
 type fault struct{ Rule, Kind, Path, Name, Template string }
 
-// NewPreview checks the one release of a workspace. seesHooks tells whether the post-renderer will be given hooks.
-func NewPreview(ctx context.Context, w *workspace.Workspace, opts Options, seesHooks bool) (*Preview, error) {
-	opts.Fix = finding.FixNone
+// NewPreview checks the one release of a workspace.
+func NewPreview(ctx context.Context, w *workspace.Workspace, opts Options, hooks Hooks) (*Preview, error) {
+	var outcome *values.Outcome
+	opts.Fix, opts.checked = finding.FixNone, func(o *values.Outcome) { outcome = o }
 	result, err := Run(ctx, w, opts)
 	if err != nil {
 		return nil, err
@@ -73,12 +90,24 @@ func NewPreview(ctx context.Context, w *workspace.Workspace, opts Options, seesH
 		}
 		p = NoPreview(errors.New(reason), opts.Policy)
 	}
+	previewed := sync.OnceValue(func() *census {
+		return censusOf(slices.DeleteFunc(slices.Clone(outcome.Output.Documents), func(d *rendered.Document) bool { return d.IsHook() && !hooks.Seen }))
+	})
 	for _, f := range result.Findings {
 		if _, chosen := opts.Policy.Severity[f.Rule]; !chosen && f.Severity == finding.Error {
 			f.Severity = finding.Warning
 		}
 		f.Fix = f.Fix.Suggested() // --fix repairs manifests, and no file.
-		p.Findings = append(p.Findings, foresee(f, seesHooks))
+		foreseen := foresee(f, hooks)
+		if foreseen.Premise != nil && !p.Unchecked {
+			if p.Outline = previewed().outline; f.Origin.Cause == finding.InValues && f.Origin.Document == nil {
+				_, value := manifest.At(outcome.Stack.Tree, f.Path)
+				foreseen.Premise.Words = previewed().countsOf(value)
+			}
+		}
+		if foreseen.Stands || foreseen.Premise != nil || len(foreseen.Faults) > 0 {
+			p.Findings = append(p.Findings, foreseen)
+		}
 	}
 	return p, nil
 }
@@ -96,21 +125,40 @@ func NoPreview(reason error, policy finding.Policy) *Preview {
 	return p
 }
 
-func foresee(f finding.Finding, seesHooks bool) Foreseen {
+// foresee tells what will decide on a finding. Nothing does if it is only about hooks that Helm skips.
+func foresee(f finding.Finding, hooks Hooks) Foreseen {
 	foreseen := Foreseen{Finding: f, Steps: f.Path, Aside: f.Class == finding.Misdirected}
+	var inObject, inUnseenHook, inUnseenTest bool
 	for _, each := range append([]finding.Finding{f}, f.Origin.Others...) {
 		if each.Origin.Document == nil {
 			continue
 		}
+		inObject = true
 		root, _ := each.Origin.Document.Keep() // One that does not parse is no hook.
-		if !seesHooks && manifest.Get(root, "metadata", "annotations", "helm.sh/hook") != nil {
-			foreseen.Stands = true
-		} else {
+		switch {
+		case hooks.Seen || manifest.Get(root, "metadata", "annotations", "helm.sh/hook") == nil:
 			foreseen.Faults = append(foreseen.Faults, faultOf(each, each.Template))
+		case hooks.Skipped:
+		case pass.IsTestHook(root):
+			inUnseenTest = !hooks.TestsSkipped
+		default:
+			inUnseenHook = true
 		}
 	}
-	foreseen.Stands = foreseen.Stands || len(foreseen.Faults) == 0
+	switch {
+	case !inObject && holdsInAnyRender(f):
+		foreseen.Stands = true
+	case !inObject, inUnseenHook:
+		foreseen.Premise = &premise{}
+	case inUnseenTest: // No install runs it.
+		foreseen.Premise, foreseen.Severity = &premise{}, finding.Note
+	}
 	return foreseen
+}
+
+// holdsInAnyRender is true of keys that nothing reads, of faults in the YAML, and of notes on what was not checked.
+func holdsInAnyRender(f finding.Finding) bool {
+	return f.Origin.InAnyRender || f.Class == finding.Unreadable || f.Severity == finding.Note && len(f.Path) == 0
 }
 
 func faultOf(f finding.Finding, template string) fault {
@@ -128,6 +176,11 @@ func (p *Preview) Stops(strict bool) bool {
 // Alone gives the findings where no manifests came.
 func (p *Preview) Alone() *finding.Result {
 	result := &finding.Result{Findings: findingsOf(p.Findings)}
+	for i, f := range p.Findings {
+		if f.Premise != nil && !p.Unchecked {
+			result.Findings[i] = doubted(result.Findings[i], "there were no manifests from Helm to bear it out.")
+		}
+	}
 	if p.Stops(true) { // As a mere note, it would only repeat the findings.
 		result.Findings = append(result.Findings, findingsOf(p.Excuse)...)
 	}
@@ -136,12 +189,14 @@ func (p *Preview) Alone() *finding.Result {
 
 // AddTo merges the preview into the finished result of the post-renderer. A fault that both have stands once: in the
 // user's file, with the severity and the repair that the post-renderer gave it.
-func (p *Preview) AddTo(stream *finding.Result) {
+// manifests are those that Helm handed over.
+func (p *Preview) AddTo(stream *finding.Result, manifests []byte) {
 	if p.Unchecked {
 		stream.Findings = slices.Concat(findingsOf(p.Excuse), stream.Findings)
 		return
 	}
 	found, explained := p.match(stream.Findings), map[int]bool{}
+	actual := sync.OnceValue(func() *census { return censusOfText(manifests) })
 	var merged []finding.Finding
 	for n, f := range p.Findings {
 		var gravest *finding.Finding
@@ -155,6 +210,10 @@ func (p *Preview) AddTo(stream *finding.Result) {
 			merged = append(merged, judgedAs(f.finding(), gravest))
 		case f.Stands, gravest != nil && !gravest.Fixed():
 			merged = append(merged, f.finding())
+		case f.Premise != nil:
+			if judged, holds := f.Premise.judge(f.finding(), p.Outline, actual()); holds {
+				merged = append(merged, judged)
+			}
 		}
 	}
 	for i, f := range stream.Findings {

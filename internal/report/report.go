@@ -75,6 +75,8 @@ type Report struct {
 type Values struct {
 	Sources   []string
 	Unchecked bool
+	// NoManifests is set if Helm was not run, or gave the post-renderer nothing to check.
+	NoManifests bool
 }
 
 // Failed reports whether a finding remains that must stop a release.

@@ -42,7 +42,11 @@ func (r Report) tally() tally {
 // Summary says on one line what was found, and how to fix what can be fixed.
 func (r Report) Summary() string {
 	t := r.tally()
-	sentences := []string{t.found() + " (" + t.coverage() + r.Values.coverage() + ")."}
+	objects := t.coverage()
+	if r.Values != nil && r.Values.NoManifests {
+		objects = "no manifests from Helm"
+	}
+	sentences := []string{t.found() + " (" + objects + r.Values.coverage() + ")."}
 	if t.Fixable > 0 && r.HowToFix != "" {
 		sentences = append(sentences, fmt.Sprintf("%d fixable: %s.", t.Fixable, r.HowToFix))
 	}

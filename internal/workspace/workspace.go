@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
@@ -40,6 +41,8 @@ type Request struct {
 	SkipSchema      bool
 	// HelmVersion, if set, is that of all releases. DefaultHelmVersion is that of those which no object declares.
 	HelmVersion, DefaultHelmVersion render.Helm
+	// Installer says how the charts among the targets are installed.
+	Installer rendered.Installer
 	// Pull says how to fetch a target that is a reference to a chart.
 	Pull render.Reference
 
@@ -172,7 +175,7 @@ func (o *opener) addUndeclared() error {
 	}
 	add := func(r release.Release, sources ...layer.Source) {
 		if r.Namespace = o.Namespace; r.Chart.Load != nil {
-			r.Name, r.APIVersions, r.SkipSchema = o.Name, o.APIVersions, o.SkipSchema
+			r.Name, r.APIVersions, r.SkipSchema, r.Installer = o.Name, o.APIVersions, o.SkipSchema, o.Installer
 		}
 		r.Add(sources...)
 		o.Releases = append(o.Releases, &r)

@@ -20,7 +20,7 @@ func prepare3(loaded *chart.Chart, values Values, install Install) (*prepared, e
 	if err := chartutil.ProcessDependenciesWithMerge(resolved, values); err != nil {
 		return nil, err
 	}
-	options := chartutil.ReleaseOptions{Name: install.Name, Namespace: install.Namespace, Revision: 1, IsInstall: true}
+	options := chartutil.ReleaseOptions{Name: install.Name, Namespace: install.Namespace, Revision: install.revision(), IsInstall: !install.IsUpgrade, IsUpgrade: install.IsUpgrade}
 	top, err := chartutil.ToRenderValuesWithSchemaValidation(resolved, values, options, capabilities, true)
 	effective, _ := top["Values"].(chartutil.Values)
 	return &prepared{chart: resolved, values: effective, split: split3, render: func(strict bool) (map[string]string, error) {

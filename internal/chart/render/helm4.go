@@ -35,7 +35,7 @@ func prepare4(loaded *chart.Chart, values Values, install Install) (*prepared, e
 	if err := util.ProcessDependencies(resolved, values); err != nil {
 		return nil, err
 	}
-	options := common.ReleaseOptions{Name: install.Name, Namespace: install.Namespace, Revision: 1, IsInstall: true}
+	options := common.ReleaseOptions{Name: install.Name, Namespace: install.Namespace, Revision: install.revision(), IsInstall: !install.IsUpgrade, IsUpgrade: install.IsUpgrade}
 	top, err := commonutil.ToRenderValuesWithSchemaValidation(resolved, values, options, capabilities, true)
 	effective, _ := top["Values"].(common.Values)
 	outline := outlineOf(resolved)

@@ -20,6 +20,16 @@ type Install struct {
 	APIVersions    []string
 	// OnServer says that APIVersions are all there are. `helm template` adds them to those compiled into Helm.
 	OnServer bool
+	// IsUpgrade says that the release is running already.
+	IsUpgrade bool
+}
+
+// revision is the first that a release can have. `helm template --is-upgrade` too says 1.
+func (i Install) revision() int {
+	if i.IsUpgrade && i.OnServer {
+		return 2
+	}
+	return 1
 }
 
 func (i Install) apiVersions(compiledIn []string) []string {

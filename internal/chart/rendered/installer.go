@@ -3,6 +3,7 @@ package rendered
 import (
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
 )
 
 // Installer says which Helm installs a release, and how. The zero value is a `helm install` of unknown version.
@@ -10,8 +11,30 @@ type Installer struct {
 	Helm render.Helm
 	// RunsTemplate is set for a tool that applies the output of `helm template`, as Argo CD does.
 	RunsTemplate bool
+	// SeesNoCluster is set if that command is not told what the cluster serves.
+	SeesNoCluster bool
+	// Upgrades is set if the release is running already.
+	Upgrades bool
+	// IsAtHand is set if this very Helm is about to be run, so that no setting chooses another.
+	IsAtHand bool
 	// ReadsFirstDocuments is set for a tool that loads values files itself and stops at a "---", as Flux does.
 	ReadsFirstDocuments bool
+}
+
+// AdviseHelm4 says how to have a release checked with Helm 4.
+func (i Installer) AdviseHelm4() string {
+	if i.IsAtHand {
+		return "To use Helm 4, run this command with it."
+	}
+	return "If Helm 4 installs this release, say so with --helm-version 4."
+}
+
+// apiVersions gives those that the installer learns from a cluster. Argo CD too tells Helm all that it serves.
+func (i Installer) apiVersions(version schema.Version) []string {
+	if i.SeesNoCluster {
+		return nil
+	}
+	return schema.Served(version)
 }
 
 // Open reads and merges values as the installer does.

@@ -74,9 +74,9 @@ func NewRenderer(release Release, opts check.Options) (*Renderer, error) {
 		Namespace:      opts.Namespace,
 		KubeVersion:    cmp.Or(opts.KubeVersion, fmt.Sprintf("v1.%d.0", int(schema.Newest))),
 		AssumedVersion: opts.KubeVersion == "",
-		// Argo CD too tells Helm all that the cluster serves.
-		APIVersions: slices.Concat(schema.Served(version), release.APIVersions),
-		OnServer:    !release.RunsTemplate,
+		APIVersions:    slices.Concat(release.apiVersions(version), release.APIVersions),
+		OnServer:       !release.RunsTemplate,
+		IsUpgrade:      release.Upgrades,
 	}}
 	if release.Chart != nil {
 		var err error

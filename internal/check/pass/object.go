@@ -100,14 +100,17 @@ func (o *Object) Annotation(name string) string {
 	return manifest.Text(manifest.Get(o.Root, "metadata", "annotations", name))
 }
 
+// TemplateAnnotation is what Helm 4 adds to each object for a post-renderer.
+const TemplateAnnotation = "postrenderer.helm.sh/postrender-filename"
+
 // template gives the chart file that Helm 4 names in an annotation, or Helm 3 in a comment.
 func (o *Object) template() string {
-	return cmp.Or(o.Annotation("postrenderer.helm.sh/postrender-filename"), o.Document.Source())
+	return cmp.Or(o.Annotation(TemplateAnnotation), o.Document.Source())
 }
 
-// isTestHook reports whether only `helm test` creates the object, so that it cannot fail an install.
-func (o *Object) isTestHook() bool {
-	for event := range strings.SplitSeq(o.Annotation("helm.sh/hook"), ",") {
+// IsTestHook reports whether only `helm test` creates an object, so that it cannot fail an install.
+func IsTestHook(root *manifest.Node) bool {
+	for event := range strings.SplitSeq(manifest.Text(manifest.Get(root, "metadata", "annotations", "helm.sh/hook")), ",") {
 		if !strings.HasPrefix(strings.TrimSpace(event), "test") {
 			return false
 		}

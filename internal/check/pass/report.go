@@ -81,7 +81,7 @@ func IsFull(findings []finding.Finding, severity finding.Severity) bool {
 func (o *Object) Complete(root *manifest.Node, at manifest.Path, f finding.Finding) (finding.Finding, bool) {
 	f.Place, f.Object, f.Template = o.PlaceOf(root, at), o.ID, o.template()
 	f.Origin.Document, f.Origin.Path, f.Origin.Ignored, f.Origin.Secrets = o.Document.Document, f.Path, finding.IgnoredBy(o.Root), o.secrets.filter()
-	if o.PostRender && f.Severity == finding.Error && o.isTestHook() {
+	if o.PostRender && f.Severity == finding.Error && IsTestHook(o.Root) {
 		f.Severity = finding.Warning
 	}
 	keep := o.Policy.Judge(&f)
@@ -131,6 +131,9 @@ func (o *Object) IsWithin(path manifest.Path, blocks []manifest.Path) bool {
 func (o *Object) Rejection(viaOperator bool) string {
 	if viaOperator {
 		return "The operator of " + o.ID.String() + " cannot make valid pods from this."
+	}
+	if IsTestHook(o.Root) {
+		return "The API server rejects " + o.ID.String() + ", so `helm test` fails."
 	}
 	return "The API server rejects " + o.ID.String() + ", so the install fails."
 }

@@ -102,7 +102,7 @@ func failureIssue(v *rendered.Result, f origin.Failure) issue {
 		cause, quotes := causeOf(f)
 		i.Message, i.Quotes = i.Message+": "+cause, quotes
 		if f.Broken == nil && f.Result.Failure.Helm4Function != "" {
-			i.Advice = "Only Helm 4 has this function. If Helm 4 installs this release, say so with --helm-version 4."
+			i.Advice = "Only Helm 4 has this function. " + v.AdviseHelm4()
 		}
 	}
 	if len(i.Path) > 0 {

@@ -106,7 +106,7 @@ func droppedValues(installer rendered.Installer, source layer.Source, loaded *ma
 		return nil
 	}
 	reader, effect := "Helm 3", "Helm 3 drops it and all else in that document. Helm 4 merges all documents."
-	advice := `Remove the "---", or make two files. If Helm 4 installs this release, say so with --helm-version 4.`
+	advice := `Remove the "---", or make two files. ` + installer.AdviseHelm4()
 	if installer.ReadsFirstDocuments {
 		reader, effect, advice = "Flux", "Flux drops it and all else in that document.", `Remove the "---".`
 	}
@@ -114,6 +114,7 @@ func droppedValues(installer rendered.Installer, source layer.Source, loaded *ma
 		message := fmt.Sprintf(`%s stands after a "---", and %s reads only the first document of a values file`, path, reader)
 		i := newIssue(unreadValueRule(), finding.Warning, origin.PlaceOf(later, path), message)
 		i.Effect, i.Advice, i.Origin.Secrets = effect, advice, later.Secrets().Private()
+		i.Origin.InAnyRender = true
 		issues = append(issues, i)
 	}
 	for _, s := range lostSettings(later.Tree, loaded) {

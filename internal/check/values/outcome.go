@@ -23,6 +23,8 @@ type Outcome struct {
 
 	// Stack is the values after their fixes.
 	Stack *layer.Stack
+	// Output is their render. It is kept only where Helm is at hand, whose own it will be compared with.
+	Output *rendered.Output
 }
 
 // ChartFault is an object with faults of the chart's own that have one repair.
@@ -39,7 +41,9 @@ type ChartFault struct {
 func conclude(last *diagnosis, fixed []issue) *Outcome {
 	o := &Outcome{Result: last.Totals, Stack: last.Stack}
 	if last.Stack != nil && last.Chart != nil && !last.Failed() {
-		o.Rendered = 1
+		if o.Rendered = 1; last.IsAtHand {
+			o.Output = last.Output
+		}
 	}
 	if len(fixed) > 0 {
 		o.Edits = last.Stack.Changes()

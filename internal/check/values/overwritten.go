@@ -76,6 +76,7 @@ func repeatedKeys(p *pass) []issue {
 		}
 		i := newIssue(overwrittenValueRule(), severity, repeat.Place, fmt.Sprintf("%s is written again on line %d, which erases %s here", repeat.Path, repeat.KeptLine, what))
 		i.Effect, i.Advice = "Helm keeps only the last copy of a key, with no warning.", "Write the key once, with what both copies hold."
+		i.Origin.InAnyRender = true
 		switch isScalar := manifest.TypeOf(repeat.Lost).IsScalar(); {
 		case isScalar && inList:
 			i.Advice = `If a new item was meant, start it with "- ". Otherwise remove one of the two.`

@@ -262,7 +262,7 @@ func ownFormat(chart *usage.Chart, path manifest.Path) string {
 // neverRead reports a setting under a key that the chart does not have, and whether that key is evidently a slip.
 func neverRead(p *pass, s setting.Setting) (i issue, misspelt bool) {
 	i = newIssue(unreadValueRule(), finding.Error, origin.PlaceOf(p.Stack, s.Path), fmt.Sprintf("the chart never reads %s", fix.Spell(s.Path)))
-	i.Effect = scheduledWithout
+	i.Effect, i.Origin.InAnyRender = scheduledWithout, true
 	if slices.ContainsFunc(s.Path, fix.IsDotted) {
 		i.Message += ": a dot separates keys for --set, but not in YAML"
 	} else if p.Usage.Declares(s.Path) {

@@ -101,7 +101,7 @@ func confirmed(v *rendered.Result, suspects []suspect) (issues []issue) {
 func (s *keySearch) describe(key deadKey, homes *fix.Homes) issue {
 	name := fix.Spell(key.path)
 	i := newIssue(unusedValueRule(), finding.Warning, finding.Place{}, "the chart never reads "+name)
-	i.Effect = "The release is installed as if it were not there."
+	i.Effect, i.Origin.InAnyRender = "The release is installed as if it were not there.", true
 	if key.sibling != "" {
 		meant := key.path.Parent().Key(key.sibling)
 		if s.Flow().Use(key.path).Kind != flow.Unread {
