@@ -30,7 +30,7 @@ func (j *job) preview(ctx context.Context, helm *helmcli.Command, settings confi
 	case ctx.Err() != nil || errors.Is(err, helmcli.ErrUsedUp):
 		return nil, cmp.Or(ctx.Err(), err)
 	case err != nil:
-		return pipeline.NoPreview(err, j.options.Policy), nil
+		return pipeline.NoPreview(err, j.options.Policy, hooksOf(helm)), nil
 	default:
 		return p, nil
 	}
@@ -57,12 +57,15 @@ func (j *job) checkValues(ctx context.Context, helm *helmcli.Command, settings c
 	if err != nil {
 		return nil, err
 	}
-	hooks := pipeline.Hooks{Seen: helm.Version == render.Helm4, Skipped: helm.SkipsHooks(), TestsSkipped: helm.SkipsTests()}
-	p, err := pipeline.NewPreview(ctx, w, pipeline.Options{Options: j.options, Pool: pool}, hooks)
+	p, err := pipeline.NewPreview(ctx, w, pipeline.Options{Options: j.options, Pool: pool}, hooksOf(helm))
 	if err == nil {
 		p.Sources = helmcli.Sources(request.Values)
 	}
 	return p, err
+}
+
+func hooksOf(helm *helmcli.Command) pipeline.Hooks {
+	return pipeline.Hooks{Seen: helm.Version == render.Helm4, Skipped: helm.SkipsHooks(), TestsSkipped: helm.SkipsTests()}
 }
 
 func leavePreview(p *pipeline.Preview, scratch string) error {

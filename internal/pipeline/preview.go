@@ -33,6 +33,7 @@ type Preview struct {
 	Excuse []Foreseen
 	// Outline is that of the previewed manifests, if a finding has a Premise.
 	Outline uint64
+	Hooks   Hooks
 }
 
 // Hooks says what becomes of a chart's hooks.
@@ -41,6 +42,23 @@ type Hooks struct {
 	Seen bool
 	// Skipped is set if Helm leaves them all out, and TestsSkipped if it leaves out the tests.
 	Skipped, TestsSkipped bool
+}
+
+// skips reports whether an object is a hook that Helm leaves out.
+func (h Hooks) skips(root *manifest.Node) bool {
+	return h.Skipped && isHook(root) || h.TestsSkipped && pass.IsTestHook(root)
+}
+
+func isHook(root *manifest.Node) bool {
+	return manifest.Get(root, "metadata", "annotations", "helm.sh/hook") != nil
+}
+
+// rootOf gives nil for a finding in no object, or in one that does not parse.
+func rootOf(f finding.Finding) (root *manifest.Node) {
+	if f.Origin.Document != nil {
+		root, _ = f.Origin.Document.Keep()
+	}
+	return root
 }
 
 // Foreseen is a finding of a Preview.
@@ -82,13 +100,13 @@ func NewPreview(ctx context.Context, w *workspace.Workspace, opts Options, hooks
 	if err != nil {
 		return nil, err
 	}
-	p := &Preview{}
+	p := &Preview{Hooks: hooks}
 	if result.Rendered == 0 {
 		reason := "the chart does not render outside Helm"
 		if len(result.Findings) > 0 {
 			reason = result.Findings[0].Location() + ": " + result.Findings[0].Message
 		}
-		p = NoPreview(errors.New(reason), opts.Policy)
+		p = NoPreview(errors.New(reason), opts.Policy, hooks)
 	}
 	previewed := sync.OnceValue(func() *census {
 		return censusOf(slices.DeleteFunc(slices.Clone(outcome.Output.Documents), func(d *rendered.Document) bool { return d.IsHook() && !hooks.Seen }))
@@ -113,12 +131,12 @@ func NewPreview(ctx context.Context, w *workspace.Workspace, opts Options, hooks
 }
 
 // NoPreview is the preview of values that could not be checked.
-func NoPreview(reason error, policy finding.Policy) *Preview {
+func NoPreview(reason error, policy finding.Policy, hooks Hooks) *Preview {
 	result := finding.Result{Findings: []finding.Finding{files.PartialCheckRule().Finding(finding.Finding{
 		Message: "only the manifests were checked, and not the values: " + secret.HideURLPasswords(finding.OneLine(reason)),
 	})}}
 	_ = result.Finish(policy) // It has no edits to fail on.
-	p := &Preview{Unchecked: true}
+	p := &Preview{Unchecked: true, Hooks: hooks}
 	for _, f := range result.Findings {
 		p.Excuse = append(p.Excuse, Foreseen{Finding: f})
 	}
@@ -134,13 +152,12 @@ func foresee(f finding.Finding, hooks Hooks) Foreseen {
 			continue
 		}
 		inObject = true
-		root, _ := each.Origin.Document.Keep() // One that does not parse is no hook.
-		switch {
-		case hooks.Seen || manifest.Get(root, "metadata", "annotations", "helm.sh/hook") == nil:
+		switch root := rootOf(each); {
+		case hooks.skips(root):
+		case hooks.Seen || !isHook(root):
 			foreseen.Faults = append(foreseen.Faults, faultOf(each, each.Template))
-		case hooks.Skipped:
 		case pass.IsTestHook(root):
-			inUnseenTest = !hooks.TestsSkipped
+			inUnseenTest = true
 		default:
 			inUnseenHook = true
 		}
@@ -191,6 +208,8 @@ func (p *Preview) Alone() *finding.Result {
 // user's file, with the severity and the repair that the post-renderer gave it.
 // manifests are those that Helm handed over.
 func (p *Preview) AddTo(stream *finding.Result, manifests []byte) {
+	// Helm 4 hands over the hooks that it will skip, too.
+	stream.Findings = slices.DeleteFunc(stream.Findings, func(f finding.Finding) bool { return p.Hooks.skips(rootOf(f)) })
 	if p.Unchecked {
 		stream.Findings = slices.Concat(findingsOf(p.Excuse), stream.Findings)
 		return
