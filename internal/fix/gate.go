@@ -50,14 +50,15 @@ func (v Verdict) Lower(fix *finding.Fix) {
 // Gate judges an edit by all that it does to a release, given the release before and after it.
 // An edit that breaks the render, adds an error or loses something that the user wrote is never made.
 // One that changes anything beside the repair itself is unsafe.
-func Gate(before, after *rendered.Result) Verdict { return gate(before, after, toRepair) }
+func Gate(before, after *rendered.Result) Verdict { return gate(before, after, toRepair, nil) }
 
 // GateRender is Gate for an edit that was made for another release. It may repair this one too, but takes nothing from it.
 func GateRender(before, after *rendered.Result) Verdict {
-	if before.Failed() && after.Failed() {
+	// With no scheduling value of its own, a release has nothing that the edit could clash with.
+	if before.Failed() && after.Failed() && len(before.Settings) > 0 {
 		return Refusal("its chart does not render, so nothing shows what the edit does there")
 	}
-	return gate(before, after, forOtherRelease)
+	return gate(before, after, forOtherRelease, nil)
 }
 
 // purpose is what an edit was made for.
@@ -70,7 +71,13 @@ const (
 	forOtherRelease
 )
 
-func gate(before, after *rendered.Result, made purpose) Verdict {
+// Target is a place of a render, outside scheduling, that an edit is meant to change.
+type Target struct {
+	Document *rendered.Document
+	Path     manifest.Path
+}
+
+func gate(before, after *rendered.Result, made purpose, targets []Target) Verdict {
 	isOwn := made != forOtherRelease
 	if after.Failed() && !before.Failed() {
 		return Refusal("the chart would no longer render")
@@ -91,7 +98,9 @@ func gate(before, after *rendered.Result, made purpose) Verdict {
 		return Verdict{Safety: finding.Safe}
 	}
 	changes := withoutChance(before, slices.DeleteFunc(newEffect(before, after, isOwn).sideEffects(), func(c change) bool {
-		return made == toChangeOutput && c.loss == ""
+		return c.loss == "" && (made == toChangeOutput || slices.ContainsFunc(targets, func(t Target) bool {
+			return t.Document == c.before && slices.Equal(t.Path, c.path)
+		}))
 	}))
 	if at := slices.IndexFunc(changes, func(c change) bool { return c.loss != "" }); at >= 0 {
 		return Refusal(changes[at].loss)

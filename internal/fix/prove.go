@@ -24,6 +24,8 @@ type Claim struct {
 	// ChangesOutput says that the edit is meant to change whatever the chart makes of a value. It is never safe,
 	// and the gate only asks what it breaks.
 	ChangesOutput bool
+	// Targets are where the gate expects a change, beside the faults that end and the settings that are edited.
+	Targets []Target
 	// next is the index of the attempt to try.
 	next int
 }
@@ -73,20 +75,7 @@ func (fixes *Finder) Prove(claims ...*Claim) {
 		return
 	}
 	start := fixes.start(len(claims))
-	var tried []*Claim
-	var attempts []Attempt
-	var proposals []Proposal
-	for _, c := range claims {
-		for ; c != nil && c.next < len(c.Attempts); c.next++ {
-			if p, err := c.Attempts[c.next](start); err == nil {
-				tried, attempts, proposals = append(tried, c), append(attempts, c.Attempts[c.next]), append(proposals, p)
-				break
-			} else if reason := refusalOf(err); reason != "" && c.Remedy == nil && len(p.Steps) > 0 {
-				c.Remedy = &Remedy{Fix: finding.Fix{Description: p.description()}}
-				c.Remedy.Withhold(reason)
-			}
-		}
-	}
+	tried, attempts, proposals := propose(claims, start)
 	if len(tried) == 0 {
 		return
 	}
@@ -106,19 +95,21 @@ func (fixes *Finder) Prove(claims ...*Claim) {
 		fixes.proveNext(slices.DeleteFunc(tried, func(c *Claim) bool { return slices.Contains(holding, c) })...)
 		return
 	}
-	made := toRepair
-	if tried[0].ChangesOutput {
-		made = toChangeOutput
-	}
-	verdict := gate(fixes.before, trial.Result, made)
-	if verdict.Safety != finding.Safe && len(tried) > 1 {
+	verdict := fixes.judge(tried, trial)
+	// Finding out which of many unsafe edits has the side effect would change none of their tiers.
+	isMoot := verdict.Safety == finding.Unsafe && len(tried) > few && !slices.ContainsFunc(proposals, func(p Proposal) bool { return p.Safety == finding.Safe })
+	if isMoot {
+		verdict.Reason = "with the other fixes, " + verdict.Reason
+	} else if verdict.Safety != finding.Safe && len(tried) > 1 {
 		fixes.proveHalves(tried)
 		return
 	}
 	hardens := hardRules(trial.Result) > hardRules(fixes.before)
+	// A render that failed has no rules to count, so all of the next one's look new.
+	isSoleCause := len(tried) == 1 && !fixes.before.Failed()
 	for i, c := range tried {
 		if !c.IsProved() || verdict.Safety != finding.Suggestion {
-			c.Remedy = newRemedy(attempts[i], proposals[i], trial, verdict, hardens && (len(tried) == 1 || proposals[i].isHard))
+			c.Remedy = newRemedy(attempts[i], proposals[i], trial, verdict, hardens && (isSoleCause || proposals[i].isHard))
 		}
 	}
 	if verdict.Safety == finding.Suggestion {
@@ -126,10 +117,40 @@ func (fixes *Finder) Prove(claims ...*Claim) {
 	}
 }
 
+// propose gives the claims that have an attempt left which can be made, with that attempt and what it gives.
+func propose(claims []*Claim, start *layer.Stack) (tried []*Claim, attempts []Attempt, proposals []Proposal) {
+	for _, c := range claims {
+		for ; c != nil && c.next < len(c.Attempts); c.next++ {
+			if p, err := c.Attempts[c.next](start); err == nil {
+				tried, attempts, proposals = append(tried, c), append(attempts, c.Attempts[c.next]), append(proposals, p)
+				break
+			} else if reason := refusalOf(err); reason != "" && c.Remedy == nil && len(p.Steps) > 0 {
+				c.Remedy = &Remedy{Fix: finding.Fix{Description: p.description()}}
+				c.Remedy.Withhold(reason)
+			}
+		}
+	}
+	return tried, attempts, proposals
+}
+
+// judge takes claims of one kind.
+func (fixes *Finder) judge(claims []*Claim, trial *Trial) Verdict {
+	if claims[0].ChangesOutput {
+		return gate(fixes.before, trial.Result, toChangeOutput, nil)
+	}
+	var targets []Target
+	for _, c := range claims {
+		targets = append(targets, c.Targets...)
+	}
+	return gate(fixes.before, trial.Result, toRepair, targets)
+}
+
 // byKind parts the claims that can share a render with the first from the others. The gate excuses what an edit is meant
 // to change, and what a {{ }} gives, and neither may excuse the side effect of another edit.
 func byKind(claims []*Claim, proposals []Proposal) (like, unlike []*Claim) {
-	kindOf := func(i int) [2]bool { return [2]bool{claims[i].ChangesOutput, strings.Contains(proposals[i].Candidate, "{{")} }
+	kindOf := func(i int) [2]bool {
+		return [2]bool{claims[i].ChangesOutput, strings.Contains(proposals[i].Candidate, "{{")}
+	}
 	for i, c := range claims {
 		if kindOf(i) == kindOf(0) {
 			like = append(like, c)

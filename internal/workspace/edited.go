@@ -101,7 +101,7 @@ func (w *Workspace) readTree(path string) *manifest.Node {
 	return nil
 }
 
-// Variants gives a chart's release with each other file in its folder that has scheduling values, such as values-prod.yaml.
+// Variants gives a chart's release with each other file in its folder that may hold values, such as values-prod.yaml.
 // Nothing says that they are installed, but that is what they are there for.
 func (w *Workspace) Variants(r *release.Release) (variants []*release.Release) {
 	enter := func(name, _ string) bool {
@@ -110,7 +110,7 @@ func (w *Workspace) Variants(r *release.Release) (variants []*release.Release) {
 	// A file that cannot be read is no deployment that could be judged.
 	_ = w.Tree.Walk(w.Tree.NameOf(r.Chart.Dir), enter, func(name, path string) error {
 		root := w.readTree(path)
-		if w.Tree.IsDefaults(name) || filepath.Ext(name) == ".json" || manifest.Get(root, "apiVersion") != nil || len(setting.Find(root)) == 0 {
+		if w.Tree.IsDefaults(name) || filepath.Ext(name) == ".json" || manifest.Get(root, "apiVersion") != nil || len(manifest.Entries(root)) == 0 {
 			return nil
 		}
 		data, err := w.Tree.ReadFile(path)

@@ -66,9 +66,11 @@ func (v *Result) HasErrorIn(b Block) bool {
 	})
 }
 
-// NewError gives an error that an earlier render lacked, or nil. One that gave no manifests is not compared with.
+// NewError gives an error, or what a template left in a string, that an earlier render lacked, or nil. One that gave no manifests is not compared with.
 func (v *Result) NewError(before *Result) *Fault {
-	at := slices.IndexFunc(v.Faults, func(f Fault) bool { return f.Severity == finding.Error && !before.Has(f.ID()) })
+	at := slices.IndexFunc(v.Faults, func(f Fault) bool {
+		return (f.Severity == finding.Error || f.Class == finding.Residue) && !before.Has(f.ID())
+	})
 	if at < 0 || before.Failure != nil || before.Broken != nil {
 		return nil
 	}

@@ -152,6 +152,7 @@ func (c changeFinder) retyped(r respelling, form string, at imprint, refusesStri
 	default:
 		i.Advice = "Write " + quoted + "."
 		i.claim = fix.NewClaim(func(after *fix.Trial) bool { return arrivesAsWritten(after.Result, at, r.written) }, fix.Retype(r.part.Path, finding.Unsafe))
+		i.claim.Targets = []fix.Target{{Document: at.document, Path: at.path}}
 	}
 	return i
 }

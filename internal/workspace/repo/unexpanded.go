@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
@@ -62,10 +63,12 @@ func listsValues(source *manifest.Node, file string) bool {
 	})
 }
 
+var parameter = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`{{.*?}}|<<.*?>>|\*+`) })
+
 // pattern matches the end of a path, with anything in place of a parameter.
 func pattern(name string) *regexp.Regexp {
 	const anything = "\x00"
-	name = path.Clean("/" + regexp.MustCompile(`{{.*?}}|<<.*?>>|\*+`).ReplaceAllString(name, anything))
+	name = path.Clean("/" + parameter().ReplaceAllString(name, anything))
 	return regexp.MustCompile(strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(name, anything)), anything, ".*") + "$")
 }
 
