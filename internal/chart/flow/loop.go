@@ -2,6 +2,7 @@ package flow
 
 import (
 	"slices"
+	"strings"
 	"text/template/parse"
 )
 
@@ -13,10 +14,9 @@ func (w *walker) loop(node *parse.RangeNode, dot value) value {
 	var arms []arm
 	var others value
 	for _, a := range over {
-		switch {
-		case a.isRaw(list) && a.object.isOrdered() && len(a.object.entries) <= maxWords:
-			arms = append(arms, arm{a.when, func() value { return w.unroll(node, a.object, dot) }})
-		default:
+		if turns, ok := turnsOver(a); ok {
+			arms = append(arms, arm{a.when, func() value { return w.unroll(node, turns, dot) }})
+		} else {
 			others = append(others, a)
 		}
 	}
@@ -34,14 +34,47 @@ func (w *walker) loop(node *parse.RangeNode, dot value) value {
 	return printed
 }
 
+// step is what one turn of a range is given.
+type step struct{ name, item value }
+
+// turnsOver gives the turns of a range over a list or a mapping, if they are few and the same in every render.
+func turnsOver(a atom) (turns []step, ok bool) {
+	o := a.object
+	if a.form != raw || o == nil || !o.isOrdered() || len(o.entries) > maxWords {
+		return nil, false
+	}
+	entries, names := o.entries, number
+	if a.kind == mapping {
+		entries, names = slices.SortedFunc(slices.Values(entries), func(a, b entry) int { return strings.Compare(a.name, b.name) }), word
+		if len(o.bases) > 0 || !areCertain(entries) {
+			return nil, false
+		}
+	}
+	for _, e := range entries {
+		turns = append(turns, step{value{{kind: names, text: e.name}}, e.value})
+	}
+	return turns, true
+}
+
+// areCertain reports whether a mapping surely has each of its sorted entries. One that is set or unset later may be null.
+// An empty mapping is there to be filled, perhaps by a way that is not followed.
+func areCertain(entries []entry) bool {
+	for i, e := range entries {
+		if i > 0 && entries[i-1].name == e.name || slices.ContainsFunc(e.value, func(a atom) bool { return a.kind == null }) {
+			return false
+		}
+	}
+	return len(entries) > 0
+}
+
 // unroll walks the body once for each item, so that a path built key by key is followed.
-func (w *walker) unroll(node *parse.RangeNode, items *object, dot value) value {
-	if len(items.entries) == 0 {
+func (w *walker) unroll(node *parse.RangeNode, turns []step, dot value) value {
+	if len(turns) == 0 {
 		return w.list(node.ElseList, dot)
 	}
 	var parts []value
-	for _, item := range items.entries {
-		parts = append(parts, w.turn(node, value{{kind: number, text: item.name}}, item.value))
+	for _, t := range turns {
+		parts = append(parts, w.turn(node, t.name, t.item))
 	}
 	if w.frame.prints {
 		return nil
