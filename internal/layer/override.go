@@ -84,11 +84,12 @@ func nulled(in any, paths []manifest.Path) any {
 	items, changed := slices.Clone(items), render.Values{}
 	maps.Copy(changed, entries)
 	for step, rest := range below {
-		if !step.IsIndex() {
+		switch {
+		case !step.IsIndex():
 			changed[step.Key] = nulled(entries[step.Key], rest)
-		} else if step.Index < len(items) {
+		case step.Index < len(items):
 			items[step.Index] = nulled(items[step.Index], rest)
-		} else {
+		default:
 			return nil // The list is the chart's own, and only all of it can be taken away.
 		}
 	}
