@@ -58,6 +58,8 @@ func ruledOut(v *rendered.Result, path manifest.Path, reads []flow.Read) issue {
 		return i
 	case inSetting:
 		i.Effect = scheduledWithout
+	case isInIdleFeature(v, path):
+		return i
 	default:
 		i.Effect = "The object is rendered without it."
 	}
@@ -111,6 +113,18 @@ func isOwnFeature(v *rendered.Result, path manifest.Path, lacking flow.Condition
 		default:
 			return len(shared) > depth && !v.Usage.IsComponent(shared) || sharesWord(key[len(shared):].Key(test.Word), path[len(shared):])
 		}
+	})
+}
+
+// isInIdleFeature reports whether the release takes none of the keys beside a value. Its feature is then off, whatever
+// the switch is called: an init container that only persistence needs, say. Keys further down may be features of their own.
+func isInIdleFeature(v *rendered.Result, path manifest.Path) bool {
+	feature := path.Parent()
+	if own := feature[min(len(v.Usage.ScopeOf(path).Keys), len(feature)):]; len(own) == 0 || len(own) == 1 && usage.IsGlobal(own[0]) {
+		return false
+	}
+	return !slices.ContainsFunc(v.Flow().ReadsBelow(feature), func(r flow.Read) bool {
+		return len(r.Path) == len(path) && r.Takes() && !v.RulesOut(r) && v.RendersObjectOf(r)
 	})
 }
 

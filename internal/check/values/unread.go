@@ -38,17 +38,8 @@ const (
 
 // unread explains a setting of which nothing reaches the manifests.
 func unread(p *pass, s setting.Setting) []issue {
-	var i issue
-	switch reads, off := readsOfSetting(p.Result, s), p.SwitchedOff(s.Path, 0); {
-	case off != nil && len(reads) > 0 && rulesOutAll(p.Result, reads):
-		i = ruledOut(p.Result, s.Path, reads)
-	case off != nil:
-		i = idle(p.Result, s.Path, off.String()+" is switched off")
-	case len(reads) > 0:
-		i = ignored(p, s, reads)
-	case mayBeOff(p.Result, s):
-		i = idle(p.Result, s.Path, noObjectTakesIt)
-	default:
+	i, found := unreadInThisRelease(p, s)
+	if !found {
 		var misspelt bool
 		if i, misspelt = neverRead(p, s); !misspelt && isForAliases(p.Result, s) {
 			return nil
@@ -58,6 +49,30 @@ func unread(p *pass, s setting.Setting) []issue {
 		i.Severity, i.Effect, i.Fix, i.claim = finding.Note, "Every pod gets the same rule from another key.", nil, nil
 	}
 	return []issue{i}
+}
+
+// unreadInThisRelease explains a setting that other values might let the chart read.
+func unreadInThisRelease(p *pass, s setting.Setting) (i issue, found bool) {
+	// No switch brings a key to life that nothing can read. But what is given to a subchart that is off harms no pod.
+	if p.Flow().Use(s.Path).Kind == flow.Unread && !isInSubchartOff(p.Result, s.Path) {
+		return i, false
+	}
+	switch reads, off := readsOfSetting(p.Result, s), p.SwitchedOff(s.Path, 0); {
+	case off != nil && len(reads) > 0 && rulesOutAll(p.Result, reads):
+		return ruledOut(p.Result, s.Path, reads), true
+	case off != nil:
+		return idle(p.Result, s.Path, off.String()+" is switched off"), true
+	case len(reads) > 0:
+		return ignored(p, s, reads), true
+	case mayBeOff(p.Result, s):
+		return idle(p.Result, s.Path, noObjectTakesIt), true
+	default:
+		return i, false
+	}
+}
+
+func isInSubchartOff(v *rendered.Result, path manifest.Path) bool {
+	return slices.ContainsFunc(v.Off, func(keys []string) bool { return path.HasPrefix(manifest.Keys(keys...)) })
 }
 
 // readsOfSetting lists the reads at and below a key that a template names, as far as they can lead to a manifest.
@@ -299,14 +314,14 @@ func mayBePassedOn(v *rendered.Result, path manifest.Path) bool {
 // mayBeOff reports whether a setting that no template names belongs to a part of the chart that is not rendered.
 func mayBeOff(v *rendered.Result, s setting.Setting) bool {
 	isLive := func(r flow.Read) bool { return !v.RulesOut(r) && v.RendersObjectOf(r) }
-	if isUnknownComponent(v, s.Path) || isReleaseWide(s) && v.Flow().Use(s.Path).Kind == flow.Unread {
+	if isUnknownComponent(v, s.Path) {
 		return false
 	}
 	// The chart may take a part whole, as text for an application.
 	if slices.ContainsFunc(readsOf(v, s.Path), func(r flow.Read) bool { return r.Whole && !isLive(r) }) {
 		return true
 	}
-	if v.Usage.Declares(s.Path) && v.Flow().Use(s.Path).Kind != flow.Unread && len(s.Path) > 1 {
+	if v.Usage.Declares(s.Path) && len(s.Path) > 1 {
 		return !slices.ContainsFunc(v.Workloads(), func(d *rendered.Document) bool { return rendered.IsNamedFor(d, s.Path.Parent().LastKey()) })
 	}
 	for parent := s.Path.Parent(); len(parent) > len(v.Usage.ScopeOf(s.Path).Keys); parent = parent.Parent() {

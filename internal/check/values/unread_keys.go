@@ -38,7 +38,7 @@ func orphansOf(v *rendered.Result, parent manifest.Path) []manifest.Path {
 	var children []manifest.Path
 	for _, entry := range part.FollowingEmpty() {
 		at := parent.Parent().Key(entry.Name)
-		if !belongsUnder(v, parent, role, entry) || isRead(v, at) {
+		if !belongsUnder(v, parent, role, entry) || v.Knows(at) {
 			break
 		}
 		children, isScheduling = append(children, at), isScheduling || setting.RoleOf(entry.Name) != schema.NoRole
@@ -47,11 +47,6 @@ func orphansOf(v *rendered.Result, parent manifest.Path) []manifest.Path {
 		return nil
 	}
 	return children
-}
-
-// isRead counts a key that another value names, for the chart to evaluate.
-func isRead(v *rendered.Result, path manifest.Path) bool {
-	return v.Knows(path) || rendered.HoldsText(v.Stack.Tree, "Values."+path.String())
 }
 
 func belongsUnder(v *rendered.Result, parent manifest.Path, role schema.Role, entry manifest.Entry) bool {
@@ -110,7 +105,7 @@ func fallenOut(p *pass) (issues []issue) {
 		adjoining, isFaulty := part.Adjoining(), slices.ContainsFunc(p.Holding(s), p.HasErrorIn)
 		for at, entry := range part.Following() {
 			field := schema.Block(s.Role).Elem.Fields[entry.Name]
-			if field == nil || entry.Value.Anchor != "" || len(schema.Walk(entry.Value, field)) > 0 || isRead(p.Result, s.Path.Parent().Key(entry.Name)) {
+			if field == nil || entry.Value.Anchor != "" || len(schema.Walk(entry.Value, field)) > 0 || p.Knows(s.Path.Parent().Key(entry.Name)) {
 				continue
 			}
 			// So common a word may be about anything, unless it adjoins the list and an item cannot do without it.
