@@ -3,11 +3,13 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"flag"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,6 +26,7 @@ func compareWithHelm(args []string) error {
 	binary := flags.String("binary", "bin/helm-affinity", "the program to time")
 	helm := flags.String("helm", "helm", "its peer")
 	runs := flags.Int("runs", 7, "how often to run each")
+	keep := flags.String("keep", "", "a folder in which to leave the files of values, for a profile")
 	if err := flags.Parse(args); err != nil {
 		return err
 	}
@@ -35,7 +38,7 @@ func compareWithHelm(args []string) error {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "chart\tvalues\tfindings\thelm-affinity: CPU\twall\tpeak\thelm template: CPU\twall\tpeak\ttimes the CPU")
 	for _, chart := range flags.Args() {
-		loads, err := valuesFor(chart, scratch)
+		loads, err := valuesFor(*helm, chart, cmp.Or(*keep, scratch))
 		if err != nil {
 			return err
 		}
@@ -71,8 +74,11 @@ func countFindings(binary string, args []string) (count int, err error) {
 	return count, nil
 }
 
-// valuesFor gives a file of a usual size, the same with five misspelt keys, and a copy of all the chart's defaults.
-func valuesFor(chart, scratch string) ([]load, error) {
+const usualKeys = 30
+
+// valuesFor gives a file of a usual size whose keys all have an effect, the same with five misspelt keys,
+// one whose keys are taken blindly, so that many belong to features that are off, and a copy of all the chart's defaults.
+func valuesFor(helm, chart, folder string) ([]load, error) {
 	all := load{name: "all its defaults", path: filepath.Join(chart, "values.yaml")}
 	data, err := os.ReadFile(all.path)
 	if err != nil {
@@ -82,27 +88,101 @@ func valuesFor(chart, scratch string) ([]load, error) {
 	if err := yaml.Unmarshal(data, &defaults); err != nil {
 		return nil, fmt.Errorf("%s: %w", all.path, err)
 	}
-	const keys = 30
-	found, loads := scalarsOf(nil, defaults), []load{{name: "30 keys"}, {name: "30 keys, 5 slips"}}
-	for i, slips := range []int{0, 5} {
-		values, count := map[string]any{}, min(keys, len(found))
-		for n := range count {
-			s := found[n*len(found)/count]
-			if n%max(count/5, 1) == 0 && slips > 0 {
-				s.path, slips = slices.Clone(s.path), slips-1
-				s.path[len(s.path)-1] += "x"
-			}
-			s.putIn(values)
-		}
-		loads[i].path = filepath.Join(scratch, fmt.Sprintf("%d.yaml", i))
-		if data, err = yaml.Marshal(values); err != nil {
+	found := scalarsOf(nil, defaults)
+	effective, err := withEffect(helm, chart, found)
+	if err != nil {
+		return nil, err
+	}
+	var loads []load
+	for i, file := range []struct {
+		name    string
+		scalars []scalar
+	}{{"keys", effective}, {"keys, 5 slips", withSlips(effective, 5)}, {"keys, on or off", spread(found, usualKeys)}} {
+		path := filepath.Join(folder, fmt.Sprintf("%s-%d.yaml", filepath.Base(chart), i))
+		if data, err = valuesOf(file.scalars...); err != nil {
 			return nil, err
 		}
-		if err := os.WriteFile(loads[i].path, data, 0o600); err != nil {
+		if err := os.WriteFile(path, data, 0o600); err != nil {
 			return nil, err
 		}
+		loads = append(loads, load{name: fmt.Sprintf("%d %s", len(file.scalars), file.name), path: path})
 	}
 	return append(loads, all), nil
+}
+
+// withEffect picks scalars, each of which alone changes what Helm renders. The program under test has no say in that.
+func withEffect(helm, chart string, scalars []scalar) (effective []scalar, err error) {
+	first, err := renderLines(helm, chart)
+	if err != nil {
+		return nil, err
+	}
+	again, err := renderLines(helm, chart)
+	if err != nil {
+		return nil, err
+	}
+	// Passwords and certificates differ in each render.
+	steady := maps.Clone(first)
+	maps.DeleteFunc(steady, func(line string, count int) bool { return again[line] != count })
+	for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(len(scalars)) { //nolint:gosec // The same keys in every run.
+		lines, err := renderLines(helm, chart, scalars[i])
+		if err != nil {
+			continue // The chart refuses this value.
+		}
+		isNew := len(lines) != len(first)
+		for line, count := range steady {
+			isNew = isNew || lines[line] != count
+		}
+		if isNew {
+			if effective = append(effective, scalars[i]); len(effective) == usualKeys {
+				break
+			}
+		}
+	}
+	return effective, nil
+}
+
+// renderLines counts each line that Helm prints.
+func renderLines(helm, chart string, scalars ...scalar) (map[string]int, error) {
+	values, err := valuesOf(scalars...)
+	if err != nil {
+		return nil, err
+	}
+	process := exec.Command(helm, "template", chart, "-f", "-", "--skip-schema-validation")
+	process.Stdin = bytes.NewReader(values)
+	output, err := process.Output()
+	if err != nil {
+		return nil, fmt.Errorf("helm template %s: %w", chart, err)
+	}
+	counts := map[string]int{}
+	for line := range strings.Lines(string(output)) {
+		counts[line]++
+	}
+	return counts, nil
+}
+
+func spread(scalars []scalar, most int) (some []scalar) {
+	count := min(most, len(scalars))
+	for n := range count {
+		some = append(some, scalars[n*len(scalars)/count])
+	}
+	return some
+}
+
+func withSlips(scalars []scalar, slips int) []scalar {
+	scalars = slices.Clone(scalars)
+	for i, s := range scalars[:min(slips, len(scalars))] {
+		scalars[i].path = slices.Clone(s.path)
+		scalars[i].path[len(s.path)-1] += "x"
+	}
+	return scalars
+}
+
+func valuesOf(scalars ...scalar) ([]byte, error) {
+	values := map[string]any{}
+	for _, s := range scalars {
+		s.putIn(values)
+	}
+	return yaml.Marshal(values)
 }
 
 // scalar is another value for one of a chart's defaults.
