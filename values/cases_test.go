@@ -176,10 +176,10 @@ func describe(findings []rules.Finding) string {
 			fmt.Fprintf(&text, " (%s)", f.Fix.Safety)
 		}
 		text.WriteString("\n")
-		if f.Fix != nil && (strings.Contains(f.Fix.Description, "(not automatic") || strings.Contains(f.Fix.Description, "(unsafe here")) {
+		if f.Fix != nil && (strings.Contains(f.Fix.Description, "(not automatic") || strings.Contains(f.Fix.Description, "(unsafe here") || strings.Contains(f.Fix.Description, "tpl")) {
 			text.WriteString("  " + f.Fix.Description + "\n")
 		}
-		if slices.Contains(own, f.Rule) || strings.HasSuffix(f.Rule, "-value") && f.Rule != "invalid-value" || strings.Contains(f.Message, "confirm") || strings.HasPrefix(f.Message, "with this") {
+		if slices.Contains(own, f.Rule) || strings.HasSuffix(f.Rule, "-value") && f.Rule != "invalid-value" || strings.Contains(f.Message, "confirm") || strings.HasPrefix(f.Advice, "It comes from") || strings.HasPrefix(f.Message, "with this") {
 			for line := range strings.Lines(strings.Join([]string{f.Message, f.Effect, f.Advice}, "\n")) {
 				if line != "\n" {
 					text.WriteString("  " + strings.TrimRight(line, " \n") + "\n")

@@ -56,6 +56,8 @@ type Place struct {
 	Source *manifest.File `json:"-"`
 	// Secret is set when the value there is secret, so that nothing may be said of it.
 	Secret bool `json:"-"`
+	// SecretLine is set when the line holds a secret under a name that does not tell. No excerpt or diff shows it.
+	SecretLine bool `json:"-"`
 }
 
 // Location gives "file:line", or the file alone.

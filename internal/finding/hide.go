@@ -108,6 +108,17 @@ type fileLine struct {
 	line int
 }
 
+// secretLinesOf starts with the lines that only their findings know to be secret.
+func secretLinesOf(findings []Finding) secretLines {
+	lines := secretLines{}
+	for i := range findings {
+		if f := &findings[i]; f.SecretLine && f.Source != nil {
+			lines[fileLine{f.Source, f.Line}] = true
+		}
+	}
+	return lines
+}
+
 func (s secretLines) has(file *manifest.File, line int) bool {
 	if _, known := s[fileLine{file, line}]; !known {
 		s[fileLine{file, line}] = false
@@ -125,7 +136,8 @@ func (s secretLines) read(d manifest.Document) {
 	marks := secret.Lines(d.Lines())
 	for i, isSecret := range marks {
 		if isSecret || 0 < i && i < len(marks)-1 {
-			s[fileLine{d.File, d.Line + i}] = isSecret
+			at := fileLine{d.File, d.Line + i}
+			s[at] = s[at] || isSecret
 		}
 	}
 }

@@ -52,7 +52,7 @@ func (r *Result) Finish(policy Policy) (err error) {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
 	})
 	r.Findings = distinct(kept)
-	lines := secretLines{}
+	lines := secretLinesOf(r.Findings)
 	for i := range r.Findings {
 		r.Findings[i].hideSecrets(lines)
 	}

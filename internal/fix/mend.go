@@ -2,6 +2,7 @@ package fix
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
@@ -116,13 +117,29 @@ func Retype(path manifest.Path, safety finding.Safety) Attempt {
 		value := manifest.NewString(manifest.Text(part.Node))
 		p.Safety, p.Steps = safety, []string{"put the value in quotes"}
 		if manifest.TypeOf(part.Node) == manifest.String {
-			if value, _ = manifest.ParseString(part.Node); value == nil || manifest.TypeOf(value) == manifest.String {
+			if value, _ = manifest.ParseString(part.Node); !setting.IsCollection(value) && !keepsSpelling(value) {
 				return p, errNoReading
 			}
 			p.Steps = []string{"write the string as " + manifest.TypeOf(value).String()}
 		}
 		p.Stack, err = stack.Replace(part, value)
 		return p, err
+	}
+}
+
+// keepsSpelling reports whether a node is a number or a boolean that reads back as it is written, unlike 0100 or 1.10.
+func keepsSpelling(n *manifest.Node) bool {
+	switch text := manifest.Text(n); manifest.TypeOf(n) {
+	case manifest.Bool:
+		return text == "true" || text == "false"
+	case manifest.Int:
+		whole, _ := manifest.Integer(n)
+		return text == strconv.FormatInt(whole, 10)
+	case manifest.Float:
+		number, _ := strconv.ParseFloat(text, 64)
+		return text == strconv.FormatFloat(number, 'f', -1, 64)
+	default:
+		return false
 	}
 }
 

@@ -13,8 +13,11 @@ import (
 
 // Failing is a value that keeps a chart from rendering.
 type Failing struct {
-	Path        manifest.Path
+	Path manifest.Path
+	// WantsString is set if the chart takes any value there, as long as it is written as a string.
 	WantsString bool
+	// Wanted is the type that the chart has in mind, if the value is known to have another.
+	Wanted manifest.Type
 }
 
 // MendFailure finds an edit for each failing value, and claims that they work together: none does alone.
@@ -43,8 +46,7 @@ func choiceFor(v *rendered.Result, f Failing) *choice {
 	case !isSetting && f.WantsString:
 		c.attempts = []Attempt{stringify(f.Path), Retype(f.Path, finding.Unsafe)}
 	case !isSetting:
-		// Quotes around a false or a 0 would only lead the chart another way.
-		if _, n := manifest.At(v.Stack.Tree, f.Path); manifest.TypeOf(n) == manifest.String {
+		if part, ok := v.Stack.Origin(f.Path); ok && CanRetype(part.Node, f.Wanted) {
 			c.attempts = []Attempt{Retype(f.Path, finding.Unsafe)}
 		}
 	case s.IsNative() && v.Usage.IsPreset(s.Path) && !f.WantsString:
@@ -66,6 +68,19 @@ func choiceFor(v *rendered.Result, f Failing) *choice {
 		return err != nil
 	})
 	return c
+}
+
+// CanRetype reports whether Retype gives a scalar, as it is written, the type that is wanted.
+func CanRetype(n *manifest.Node, wanted manifest.Type) bool {
+	if manifest.TypeOf(n) != manifest.String {
+		// Quotes around a switch would only lead the chart another way.
+		return wanted == manifest.String && manifest.TypeOf(n).IsScalar() && !slices.Contains([]string{"true", "false", "0"}, manifest.Text(n))
+	}
+	parsed, _ := manifest.ParseString(n)
+	if setting.IsCollection(parsed) {
+		return wanted == manifest.Mapping || wanted == manifest.List
+	}
+	return keepsSpelling(parsed) && manifest.TypeOf(parsed).IsLike(wanted)
 }
 
 // choose drops attempts until the first of each choice works, with the other failing values taken out.
@@ -168,6 +183,9 @@ func stringify(path manifest.Path) Attempt {
 			return p, errNoReading
 		}
 		p = Proposal{Safety: finding.Unsafe, Steps: []string{writeAsString}}
+		if setting.HasExpression(parts[0].Block()) {
+			p.Steps = []string{writeAsString + ", in which a chart that uses tpl then evaluates each {{ }}"}
+		}
 		p.Stack, err = stack.Replace(parts[0], manifest.NewLiteral(parts[0].Block()))
 		return p, err
 	}

@@ -26,6 +26,12 @@ const (
 // IsScalar reports whether the type is a string, a number or a boolean.
 func (t Type) IsScalar() bool { return t >= String && t <= Bool }
 
+// IsNumber reports whether the type is Int or Float.
+func (t Type) IsNumber() bool { return t == Int || t == Float }
+
+// IsLike reports whether two types are the same, or both numbers.
+func (t Type) IsLike(other Type) bool { return t == other || t.IsNumber() && other.IsNumber() }
+
 // String names the type for a message, such as "a list".
 func (t Type) String() string {
 	return [...]string{"null", "a string", "a number", "a number", "a boolean", "a mapping", "a list"}[t]

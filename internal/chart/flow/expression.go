@@ -137,6 +137,7 @@ func (w *walker) logic(isAnd bool, operands []parse.Node, dot, piped value) valu
 		count++
 	}
 	whole := certainly(isAnd)
+	var args []value
 	for i := 0; i < count && reached != never; i++ {
 		var test *formula
 		v := w.under(reached, func() value {
@@ -147,6 +148,9 @@ func (w *walker) logic(isAnd bool, operands []parse.Node, dot, piped value) valu
 			test = w.test(v)
 			return v
 		})
+		if args = append(args, v); !isAnd && len(args) == count {
+			w.noteFallback(args)
+		}
 		goesOn := test
 		if isAnd {
 			whole = and(whole, test)

@@ -164,6 +164,7 @@ func (w *walker) variadic(name string, args []value) value {
 	case "eq":
 		return booleanOf(w.equals(first, rest...))
 	case "coalesce":
+		w.noteFallback(args)
 		return w.coalesce(append(args, nothing())...)
 	case "index":
 		for _, name := range rest {
@@ -198,6 +199,16 @@ func (w *walker) variadic(name string, args []value) value {
 		return w.bagOf(w.items(first))
 	}
 	return nil
+}
+
+// noteFallback takes `or x 3` and `coalesce x 3` for what they are: `default 3 x`.
+func (w *walker) noteFallback(args []value) {
+	if len(args) != 2 {
+		return
+	}
+	if fallback, ok := args[1].words(); ok {
+		w.note(args[0], read{how: Defaulted, words: fallback})
+	}
 }
 
 // coalesce gives the first value that is true, or else the last.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"text/template/parse"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
@@ -36,6 +37,11 @@ type Read struct {
 
 // Guard gives all that must hold for the read to happen.
 func (r Read) Guard() Condition { return joinedBy(And, r.Rendered, r.When) }
+
+// Happens tells whether the templates get to the read with what Index.Values gives.
+func (r Read) Happens(values render.Values) Answer {
+	return min(r.Rendered.Holds(values), r.When.Holds(values))
+}
 
 // Takes reports whether the read hands on what the value holds, rather than only naming it or branching on it.
 func (r Read) Takes() bool { return r.Whole || r.How > Compared }

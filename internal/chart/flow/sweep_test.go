@@ -83,7 +83,7 @@ type sweep struct {
 func (s sweep) confirm(what string, given, keys render.Values) {
 	ix, suspects := flow.New(s.chart, given), map[string][]leaf{}
 	values := ix.Values(given)
-	isOpen := func(r flow.Read) bool { return min(r.Rendered.Holds(values), r.When.Holds(values)) != flow.No }
+	isOpen := func(r flow.Read) bool { return r.Happens(values) != flow.No }
 	for _, l := range leaves(nil, keys) {
 		s.counts[what+": keys"]++
 		switch kind := ix.Use(l.path).Kind; {

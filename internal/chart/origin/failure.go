@@ -2,7 +2,9 @@ package origin
 
 import (
 	"errors"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
@@ -66,7 +68,7 @@ func Failures(v *rendered.Result) (found []Failure) {
 func refusedByTpl(v *rendered.Result, among []*Suspect) (found []Failure) {
 	values := v.Flow().Values(v.Stack.Values)
 	for _, s := range among {
-		if at := slices.IndexFunc(s.reads, func(r flow.Read) bool { return s.failsTpl(r) && happens(r, values) == flow.Yes }); at >= 0 {
+		if at := slices.IndexFunc(s.reads, func(r flow.Read) bool { return s.failsTpl(r) && r.Happens(values) == flow.Yes }); at >= 0 {
 			found = append(found, Failure{Place: s.reads[at].Place, Value: s, WantsString: true})
 		}
 	}
@@ -87,6 +89,7 @@ func explain(v *rendered.Result, among []*Suspect) []Failure {
 		}
 	}
 	f := shown[0]
+	f.markScalars(among)
 	if f.Value = f.likeliest(among); f.Value == nil {
 		f.Missing = f.missing()
 	}
@@ -98,6 +101,25 @@ func explain(v *rendered.Result, among []*Suspect) []Failure {
 	f.IsSwitched = f.Value != nil && f.isSwitch(f.Value)
 	f.WantsString = f.Value != nil && slices.ContainsFunc(f.Value.reads, func(r flow.Read) bool { return f.Value.failsTpl(r) && r.Place == f.Place })
 	return []Failure{f}
+}
+
+var secretKind = regexp.MustCompile(`(?m)^kind: *["']?Secret\b`)
+
+// IsInSecret reports whether the value is on its way into a Secret. Where there is no output, the template's text tells.
+func (f *Failure) IsInSecret(chart *usage.Chart) bool {
+	if f.Broken != nil {
+		return f.Broken.IsKind("Secret")
+	}
+	return slices.ContainsFunc(f.Value.reads, func(r flow.Read) bool {
+		return r.Takes() && r.Place == f.Place && secretKind.Match(chart.FileOf(r.Entry.Template).Data)
+	})
+}
+
+// LacksQuote reports whether the value is a line of text that breaks the YAML, since the template prints it bare.
+func (f *Failure) LacksQuote() bool {
+	s := f.Value
+	return f.Broken != nil && s != nil && !s.IsMisfit && manifest.TypeOf(s.Node) == manifest.String && !strings.Contains(manifest.Text(s.Node), "\n") &&
+		slices.ContainsFunc(s.reads, func(r flow.Read) bool { return r.How == flow.Printed && (r.Place == f.Place || r.Entry == f.Place) })
 }
 
 // isSwitch reports whether a value only chooses among the parts of the chart, and the failing line does nothing with it.
@@ -204,7 +226,7 @@ func (f *Failure) missing() manifest.Path {
 		// The keys on the way to a value are read too, and only the whole path tells what to write.
 		slices.SortStableFunc(reads, func(a, b flow.Read) int { return urgency(b) - urgency(a) })
 		for _, r := range reads {
-			if len(tried) == most || tried[r.Path.String()] || !isAbsent(values, r.Path) || happens(r, values) == flow.No && line == f.Line {
+			if len(tried) == most || tried[r.Path.String()] || !isAbsent(values, r.Path) || r.Happens(values) == flow.No && line == f.Line {
 				continue
 			}
 			tried[r.Path.String()] = true

@@ -20,12 +20,13 @@ func TraceIndirect(v *rendered.Result, causes []Cause) {
 			continue
 		}
 		if among == nil {
-			among = those(suspects(v, false), func(s *Suspect) bool { return !s.isBool() && !s.isRequired() })
+			among = suspects(v, false)
 		}
+		c.markScalars(v, among)
 		// The shape of the output is the template's affair, unless a value has another type than the chart has in mind.
 		inTemplate := those(among, func(s *Suspect) bool {
 			_, inSetting := v.SettingAt(s.Path)
-			return s.isReadIn(c.Document.Template) && (c.Class == finding.Content || s.IsMisfit && !inSetting)
+			return !s.isBool() && !s.isRequired() && s.isReadIn(c.Document.Template) && (c.Class == finding.Content || s.IsMisfit && !inSetting)
 		})
 		if len(inTemplate) == 0 {
 			continue

@@ -6,7 +6,6 @@ import (
 	"sort"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
-	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
@@ -48,7 +47,7 @@ func suspects(v *rendered.Result, whole bool) (found []*Suspect) {
 			}
 			s.reads = slices.DeleteFunc(slices.Concat(index.Reads(s.Path), index.ReadsBelow(s.Path)), func(r flow.Read) bool {
 				// A null takes the default away, and with it the way to the reads.
-				return manifest.TypeOf(s.Node) != manifest.Null && happens(r, values) == flow.No
+				return manifest.TypeOf(s.Node) != manifest.Null && r.Happens(values) == flow.No
 			})
 			s.compareItems(own)
 			found = append(found, s)
@@ -56,10 +55,6 @@ func suspects(v *rendered.Result, whole bool) (found []*Suspect) {
 	}
 	visit(nil, v.Stack.Tree)
 	return found
-}
-
-func happens(r flow.Read, values render.Values) flow.Answer {
-	return min(r.Rendered.Holds(values), r.When.Holds(values))
 }
 
 // compare holds the value against the chart's default. Without one, keys that templates name below it call for a mapping.

@@ -6,6 +6,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/fix"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
@@ -13,7 +14,7 @@ import (
 )
 
 // adviseType says what to write for a value of another type than the chart has in mind.
-func (i *issue) adviseType(s *origin.Suspect) {
+func (i *issue) adviseType(v *rendered.Result, s *origin.Suspect) {
 	switch given := manifest.TypeOf(s.Node); {
 	case !s.IsMisfit:
 	case s.InItems:
@@ -22,6 +23,19 @@ func (i *issue) adviseType(s *origin.Suspect) {
 		i.Advice = fmt.Sprintf("%s is null, which also removes the chart's default. Give it a value, or remove the key.", s.Path)
 	default:
 		i.Advice, i.wants = fmt.Sprintf("The chart takes %s as %s, not as %s.", s.Path, s.Wanted, given), s.Wanted
+		i.adviseQuotes(v)
+	}
+}
+
+// adviseQuotes says so if quotes are all that stands between a scalar and the type that is wanted.
+func (i *issue) adviseQuotes(v *rendered.Result) {
+	part, ok := v.Stack.Origin(i.Path)
+	switch {
+	case !ok || !i.wants.IsScalar() || !fix.CanRetype(part.Node, i.wants):
+	case i.wants == manifest.String:
+		i.Advice = finding.Sentences(i.Advice, "Put it in quotes.")
+	default:
+		i.Advice = finding.Sentences(i.Advice, "Write it without quotes.")
 	}
 }
 
@@ -55,7 +69,9 @@ func (i *issue) adviseAssignment(v *rendered.Result) {
 	switch {
 	case given.IsScalar() && (wants == manifest.Mapping || wants == manifest.List):
 		i.Advice, i.Fix = fmt.Sprintf("%s gives the chart one value, and never reads it as YAML. To give %s, %s.", by.name, wants, by.forYAML), nil
-	case given.IsScalar() && given != manifest.String && by.forString != "":
+	case given.IsScalar() && wants.IsScalar():
+		i.Advice = finding.Sentences(fmt.Sprintf("Give it as %s.", wants), by.forString, i.caveat)
+	case given.IsScalar() && given != manifest.String:
 		i.Advice = finding.Sentences(i.Advice, by.forString)
 	case !given.IsScalar() && wants != manifest.Null:
 		i.Advice, i.Fix = fmt.Sprintf("%s makes %s of %s. To give %s, %s.", by.name, given, part.Path, wants, by.forYAML), nil
@@ -68,7 +84,7 @@ type assigner struct{ name, forYAML, forString string }
 func assignerOf(part layer.Part) assigner {
 	switch form, key := part.Assignment(); {
 	case form == layer.SetJSON:
-		return assigner{name: "--set-json", forYAML: "write it as one in the JSON"}
+		return assigner{"--set-json", "write it as one in the JSON", "In --set-json, only what has double quotes is a string."}
 	case key == "":
 		return assigner{"This flag", "use a values file (-f) or --set-json", "--set types true, false and digits by itself; --set-string does not."}
 	case form == layer.Set || form == layer.SetString:

@@ -45,6 +45,10 @@ func changed(p *pass, others []issue) []issue {
 	for _, i := range others {
 		if i.blamed == nil && i.Severity != finding.Note {
 			reported[i.Path.String()] = true
+		} else if i.blamed != nil {
+			for _, path := range i.alsoAbout {
+				reported[path.String()] = true
+			}
 		}
 	}
 	respelt := p.Stack.Respelt()
@@ -105,12 +109,7 @@ func (c changeFinder) judge(suspects []suspicion) (issues []issue) {
 	return issues
 }
 
-// runs tells whether the templates get to a read with these values.
-func (c changeFinder) runs(r flow.Read) flow.Answer {
-	return min(r.Rendered.Holds(c.seen), r.When.Holds(c.seen))
-}
-
 // liveReads gives the reads of a value that do one thing with it, and that the templates may get to.
 func (c changeFinder) liveReads(path manifest.Path, how flow.How) []flow.Read {
-	return slices.DeleteFunc(c.Flow().Reads(path), func(r flow.Read) bool { return r.How != how || c.runs(r) == flow.No })
+	return slices.DeleteFunc(c.Flow().Reads(path), func(r flow.Read) bool { return r.How != how || r.Happens(c.seen) == flow.No })
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/secret"
 )
 
 // A stand-in is a string that looks like a small number. So toYaml puts it in quotes, which tells that from a bare print;
@@ -26,6 +27,11 @@ type standIn struct {
 	refused bool
 }
 
+// isSecret reports whether the chart treats the value as a secret, whatever its key is called.
+func (s standIn) isSecret() bool {
+	return slices.ContainsFunc(s.imprints, func(at imprint) bool { return at.isSecret })
+}
+
 // imprint is a place at which a chart prints a value.
 type imprint struct {
 	// document is of the render with the user's values. It is nil if only the stand-in brings it about.
@@ -35,6 +41,8 @@ type imprint struct {
 	lead, trail string
 	// isString is set if the cluster receives the stand-in as a string, or in one.
 	isString bool
+	// isSecret is set in a Secret, and under a credential's name.
+	isSecret bool
 }
 
 // findImprints gives the imprints of each stand-in.
@@ -44,7 +52,12 @@ func findImprints(actual, experiment *rendered.Output) map[string][]imprint {
 		if !d.MayContain(standInPrefix) && !d.IsKind("Secret") {
 			continue
 		}
-		twin := actual.Document(d.ID())
+		twin, credentials := actual.Document(d.ID()), map[string]bool{}
+		secret.Scalars(d.Root(), func(path manifest.Path, _ string, isSecret bool) {
+			if isSecret {
+				credentials[path.String()] = true
+			}
+		})
 		manifest.Walk(d.Root(), func(n *manifest.Node, path manifest.Path) {
 			text := framedText(d, path, n)
 			found, between := standIns.FindAllString(text, -1), standIns.Split(text, -1)
@@ -54,7 +67,11 @@ func findImprints(actual, experiment *rendered.Output) map[string][]imprint {
 					trail = trail[:end+1]
 				}
 				lead = lead[max(strings.LastIndexByte(lead, '\n'), 0):]
-				imprints[word] = append(imprints[word], imprint{twin, slices.Clone(path), lead, trail, manifest.TypeOf(n) == manifest.String})
+				imprints[word] = append(imprints[word], imprint{
+					document: twin, path: slices.Clone(path), lead: lead, trail: trail,
+					isString: manifest.TypeOf(n) == manifest.String,
+					isSecret: d.IsKind("Secret") && !path.HasPrefix(manifest.Keys("metadata")) || credentials[path.String()] || secret.Shows(lead+word+trail),
+				})
 			}
 		})
 	}

@@ -17,17 +17,17 @@ import (
 // presetKey gives the list of rules that a word asks for, or "" for a word that asks for none or is about something else.
 func presetKey(word string) string {
 	switch word = strings.ToLower(word); {
-	case isSlipFor(word, "hard") || strings.HasPrefix(word, "require") || word == "strict":
+	case isMistyped(word, "hard") || strings.HasPrefix(word, "require") || word == "strict":
 		return schema.RequiredKey
-	case isSlipFor(word, "soft") || strings.HasPrefix(word, "prefer"):
+	case isMistyped(word, "soft") || strings.HasPrefix(word, "prefer"):
 		return schema.PreferredKey
 	default:
 		return ""
 	}
 }
 
-// isSlipFor reports whether a word is another but for one letter, or for the order of its letters.
-func isSlipFor(word, known string) bool {
+// isMistyped reports whether a word is another but for one letter, or for the order of its letters.
+func isMistyped(word, known string) bool {
 	_, near := suggest.Slips(word, known, 1)
 	return near || suggest.IsShuffled(word, known)
 }

@@ -21,6 +21,8 @@ type harm int
 
 const (
 	harmless harm = iota
+	// inName: it is the same number, but another image, version or label.
+	inName
 	// inText: as a number or a boolean it is what was meant, but not once it is printed into a string.
 	inText
 	anywhere
@@ -51,13 +53,23 @@ func harmOf(v scalar, written, printed string, own *manifest.Node) harm {
 		return anywhere
 	case measure.MatchString(written):
 		return harmless
-	case leadingZero.MatchString(written):
+	case leadingZero.MatchString(written) && !isPadded(written, printed):
 		return anywhere
 	case manifest.TypeOf(own) == manifest.Int, manifest.TypeOf(own) == manifest.Float:
 		return harmless
+	case isPadded(written, printed) && manifest.TypeOf(own) != manifest.String:
+		return inName
 	default:
 		return inText
 	}
+}
+
+// isPadded reports whether a number only loses zeros that do not count, as 03 and 1.50 do.
+func isPadded(written, printed string) bool {
+	if strings.Contains(written, ".") {
+		written = strings.TrimRight(written, "0")
+	}
+	return strings.TrimLeft(written, "0") == printed
 }
 
 // respelling is a number or a boolean that a template prints otherwise than it was written.
@@ -86,7 +98,7 @@ func (c changeFinder) suspectRetyped(v scalar) (suspicion, bool) {
 		return suspicion{}, false
 	}
 	isPrinted := c.Flow().HasRead(v.path, func(read flow.Read) bool {
-		return read.Whole && (read.How != flow.Numeric && read.How != flow.Encoded || r.harm == anywhere) && c.runs(read) != flow.No
+		return read.Whole && (read.How != flow.Numeric && read.How != flow.Encoded || r.harm == anywhere) && read.Happens(c.seen) != flow.No
 	})
 	return suspicion{v, func(s standIn) (issue, bool) { return c.judgeRetyped(r, s) }}, isPrinted
 }
@@ -117,8 +129,8 @@ func (c changeFinder) repeatsDefault(r respelling) bool {
 func (c changeFinder) judgeRetyped(r respelling, s standIn) (issue, bool) {
 	for _, at := range s.imprints {
 		for _, form := range r.forms {
-			if r.harm == anywhere && (at.has(form) || at.unquoted().has(form)) || at.holdsString() && at.has(form) && !isQuantity(at.path) {
-				return c.retyped(r, form, at, s.refused), true
+			if r.harm == anywhere && (at.has(form) || at.unquoted().has(form)) || at.holdsString() && at.has(form) && !isQuantity(at.path) && (r.harm != inName || isName(at)) {
+				return c.respelt(r, form, at, s), true
 			}
 		}
 	}
@@ -130,27 +142,50 @@ func isQuantity(path manifest.Path) bool {
 	return path.LastKey() == "sizeLimit" || slices.Contains([]string{"limits", "requests", "hard", "capacity"}, path.Parent().LastKey())
 }
 
-func (c changeFinder) retyped(r respelling, form string, at imprint, refusesString bool) issue {
+// isName reports whether an imprint is in an image, a version or a label, where 1.10 and 1.1 are two things.
+func isName(at imprint) bool {
+	key, around := at.path.LastKey(), at.path.Parent()
+	if key == "value" {
+		key = manifest.Text(at.document.At(around.Key("name")))
+	}
+	return key == "image" || versionKey.MatchString(key) || slices.Contains([]string{"labels", "matchLabels", "selector"}, around.LastKey())
+}
+
+func (c changeFinder) respelt(r respelling, form string, at imprint, s standIn) issue {
 	i := newIssue(retypedValueRule(), finding.Warning, r.part.Place(), fmt.Sprintf("%s is not quoted, so %s arrives as %s", r.path, r.written, form))
 	i.about(at.document)
 	i.Effect = fmt.Sprintf("Helm reads it as %s, and the chart prints that into %s.", manifest.TypeOf(r.read), at.path)
 	quoted := strconv.Quote(strings.ReplaceAll(r.written, "_", ""))
-	if c.IsSecret(r.path) {
+	if c.IsSecret(r.path) || s.isSecret() {
 		i.Message, quoted = fmt.Sprintf("%s is not quoted, so it arrives with another spelling", r.path), "it in quotes"
+		i.SecretLine = true
+	}
+	compared := c.liveReads(r.path, flow.Compared)
+	mayBeMeant := manifest.TypeOf(r.read) == manifest.Bool && (manifest.TypeOf(c.Usage.DefaultAt(r.path)) != manifest.String ||
+		slices.ContainsFunc(compared, func(read flow.Read) bool { return slices.Contains(read.Words, form) }))
+	if mayBeMeant {
+		i.Severity = finding.Note
 	}
 	switch {
-	case refusesString:
+	case s.refused:
 		i.Advice = "The chart's values.schema.json allows no string here, so the chart has to change."
 	case !at.isString:
 		i.Advice = "Quotes in the values are not enough: the template has to pass it to quote as well."
-	case r.part.IsAssignment():
-		i.Advice = "Give it with --set-string."
-	case isZero(manifest.Text(r.read)) && len(c.liveReads(r.path, flow.Tested)) > 0:
-		i.Advice = "Write " + quoted + ". " + stringsAreTrue
-	case strings.Contains(r.written, "_"):
-		i.Advice = "Write " + quoted + "."
 	default:
-		i.Advice = "Write " + quoted + "."
+		if isZero(manifest.Text(r.read)) && len(c.liveReads(r.path, flow.Tested)) > 0 {
+			i.caveat = stringsAreTrue
+		} else if len(compared) > 0 {
+			i.caveat = "Mind that the chart also compares the value."
+		}
+		write := "Write "
+		if mayBeMeant {
+			write = "For the word, write "
+		}
+		i.Advice, i.wants = finding.Sentences(write+quoted+".", i.caveat), manifest.String
+	}
+	if mayBeMeant {
+		i.Advice = finding.Sentences("That is right if the application takes true and false, and wrong if it needs the word.", i.Advice)
+	} else if i.wants == manifest.String && i.caveat == "" && !r.part.IsAssignment() && !strings.Contains(r.written, "_") {
 		i.claim = fix.NewClaim(func(after *fix.Trial) bool { return arrivesAsWritten(after.Result, at, r.written) }, fix.Retype(r.part.Path, finding.Unsafe))
 		i.claim.Targets = []fix.Target{{Document: at.document, Path: at.path}}
 	}

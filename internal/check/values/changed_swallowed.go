@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
-	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
@@ -32,17 +32,23 @@ func (c changeFinder) judgeSwallowed(v scalar, reads []flow.Read, s standIn) (is
 	for _, r := range reads {
 		for _, at := range s.imprints {
 			if at.document != nil && at.document.Template == r.Entry.Template && hasFallback(at.unquoted(), v, r) {
-				takesString := !s.refused && at.isString == at.holdsString() && at.lead == at.unquoted().lead
-				return c.swallowed(v, r, c.adviceForZero(v, reads, takesString), at.document), true
+				i := c.swallowed(v, r, s, at.document)
+				if at.isString == at.holdsString() && at.lead == at.unquoted().lead {
+					c.adviseString(&i, v, reads, s)
+				}
+				return i, true
 			}
 		}
 	}
 	// What is only tested or converted leaves no stand-in to find.
-	at := slices.IndexFunc(reads, func(r flow.Read) bool { return len(r.Words) == 1 && c.runs(r) == flow.Yes })
+	at := slices.IndexFunc(reads, func(r flow.Read) bool { return len(r.Words) == 1 && r.Happens(c.seen) == flow.Yes })
 	if at >= 0 && len(s.imprints) == 0 {
 		if documents := c.sameWithFallback(v, reads[at]); len(documents) > 0 {
-			isConverted := slices.ContainsFunc(c.Flow().Reads(v.path), func(r flow.Read) bool { return r.How == flow.Numeric && r.Place == reads[at].Place })
-			return c.swallowed(v, reads[at], c.adviceForZero(v, reads, isConverted && !s.refused), documents...), true
+			i := c.swallowed(v, reads[at], s, documents...)
+			if slices.ContainsFunc(c.Flow().Reads(v.path), func(r flow.Read) bool { return r.How == flow.Numeric && r.Place == reads[at].Place }) {
+				c.adviseString(&i, v, reads, s)
+			}
+			return i, true
 		}
 	}
 	return issue{}, false
@@ -59,24 +65,15 @@ func hasFallback(at imprint, v scalar, r flow.Read) bool {
 	}
 }
 
-// adviceForZero is told whether a string in the value's place is printed as the value itself would be.
-func (c changeFinder) adviceForZero(v scalar, defaults []flow.Read, takesString bool) string {
-	if !takesString || c.IsSecret(v.path) {
-		return "The template should ask with hasKey instead. Until it does, a post-renderer or a Kustomize patch can change the result."
-	}
-	advice := fmt.Sprintf(`Write "%s" in quotes: default keeps a string.`, manifest.Text(v.read))
-	if c.isTestedBeside(v, defaults) {
-		advice += " " + stringsAreTrue
-	}
-	return advice
-}
-
 const stringsAreTrue = "Mind that the chart also tests the value, and takes any string for true."
 
 // isTestedBeside reports whether a template asks elsewhere if the value is true, as any string would be.
 func (c changeFinder) isTestedBeside(v scalar, defaults []flow.Read) bool {
-	return slices.ContainsFunc(c.liveReads(v.path, flow.Tested), func(test flow.Read) bool {
-		return !slices.ContainsFunc(defaults, func(r flow.Read) bool { return r.Place == test.Place })
+	// Only the string gets past the default, to a test of the result.
+	withString := c.Flow().Values(layer.Override(c.Stack.Values, v.path, manifest.NewString(manifest.Text(v.read))))
+	return slices.ContainsFunc(c.Flow().Reads(v.path), func(test flow.Read) bool {
+		return test.How == flow.Tested && test.Happens(withString) != flow.No &&
+			!slices.ContainsFunc(defaults, func(r flow.Read) bool { return r.Place == test.Place })
 	})
 }
 
@@ -96,17 +93,31 @@ func (c changeFinder) sameWithFallback(v scalar, r flow.Read) []*rendered.Docume
 	return documents
 }
 
-func (c changeFinder) swallowed(v scalar, r flow.Read, advice string, documents ...*rendered.Document) issue {
-	written, fallback := manifest.Text(v.read), "a value of its own"
-	if len(r.Words) == 1 && !c.IsSecret(v.path) {
+func (c changeFinder) swallowed(v scalar, r flow.Read, s standIn, documents ...*rendered.Document) issue {
+	place, written, fallback := origin.PlaceOf(c.Stack, v.path), manifest.Text(v.read), "a value of its own"
+	if c.IsSecret(v.path) || s.isSecret() {
+		written, place.SecretLine = "value", true
+	} else if len(r.Words) == 1 {
 		fallback = r.Words[0]
 	}
-	if c.IsSecret(v.path) {
-		written = "value"
-	}
-	i := newIssue(overwrittenValueRule(), finding.Warning, origin.PlaceOf(c.Stack, v.path), fmt.Sprintf("the chart replaces the %s in %s with %s", written, v.path, fallback))
+	i := newIssue(overwrittenValueRule(), finding.Warning, place, fmt.Sprintf("the chart replaces the %s in %s with %s", written, v.path, fallback))
 	i.about(documents...)
-	i.Effect = fmt.Sprintf(`%s:%d passes it to default, which takes 0 and false for "not set".`, usage.ShortName(r.Template), r.Line)
-	i.Advice = advice
+	i.Effect = fmt.Sprintf(`%s gives it a default, and takes 0 and false for "not set".`, whereIs(r))
+	i.Advice = "The template should ask with hasKey instead. Until it does, a post-renderer or a Kustomize patch can change the result."
 	return i
+}
+
+// adviseString is for a 0 or a false in whose place a string is printed just as it would be.
+func (c changeFinder) adviseString(i *issue, v scalar, defaults []flow.Read, s standIn) {
+	if s.refused {
+		return
+	}
+	if c.isTestedBeside(v, defaults) {
+		i.caveat = stringsAreTrue
+	}
+	written := strconv.Quote(manifest.Text(v.read))
+	if c.IsSecret(v.path) || s.isSecret() {
+		written = "it"
+	}
+	i.Advice, i.wants = finding.Sentences("Write "+written+" in quotes: a string counts as set.", i.caveat), manifest.String
 }

@@ -39,7 +39,7 @@ func (c changeFinder) suspectWord(v scalar) (suspicion, bool) {
 	s, _ := c.SettingAt(v.path)
 	asksForRule := slices.Equal(s.Path, v.path) && presetKey(word) != ""
 	if c.Flow().HasRead(v.path, func(r flow.Read) bool {
-		isPrinted := r.Whole && (len(r.Path) == len(v.path) || c.runs(r) != flow.No)
+		isPrinted := r.Whole && (len(r.Path) == len(v.path) || r.Happens(c.seen) != flow.No)
 		return r.How == flow.Compared && slices.Contains(r.Words, word) || isPrinted && !asksForRule
 	}) {
 		return suspicion{}, false
@@ -49,10 +49,26 @@ func (c changeFinder) suspectWord(v scalar) (suspicion, bool) {
 	if len(known) == 0 || !asksForRule && (c.meansOtherwise(v, known) || c.Flow().Doubt(v.path) != "" || isInComment(c.Usage, v.path, word)) {
 		return suspicion{}, false
 	}
+	withElse := slices.DeleteFunc(c.liveReads(v.path, flow.Compared), func(r flow.Read) bool { return !r.HasElse || asksForRule })
+	if slices.ContainsFunc(withElse, func(r flow.Read) bool { return c.rendersWord(r.Entry.Template, word) }) {
+		return suspicion{}, false // The else is the branch for this word.
+	}
 	return suspicion{v, func(s standIn) (issue, bool) {
+		i := unknownWord(c.Result, v.path, word, known)
+		if len(withElse) > 0 {
+			i.Effect = "It takes the last else, as any other word would. That may be what you mean."
+			i.Advice = "If not, write " + wordsToWrite(c.Result, v.path, known) + "."
+		}
 		// A schema that takes the word and not the stand-in knows the word.
-		return unknownWord(c.Result, v.path, word, known), len(s.imprints) == 0 && !s.refused
+		return i, len(s.imprints) == 0 && !s.refused
 	}}, true
+}
+
+// rendersWord reports whether a word stands in what a template has rendered.
+func (c changeFinder) rendersWord(template, word string) bool {
+	return slices.ContainsFunc(c.Documents, func(d *rendered.Document) bool {
+		return d.Template == template && slices.Contains(wordsIn(string(d.Text)), word)
+	})
 }
 
 // comparedWith gives the words that a value is compared with, in order. It gives none if the templates get to no comparison.
@@ -76,7 +92,7 @@ func (c changeFinder) meansOtherwise(v scalar, known []string) bool {
 	switch {
 	case len(known) == 1 && hasElse:
 		return true
-	case slices.ContainsFunc(known, func(other string) bool { return isSlipFor(suggest.Fold(word), suggest.Fold(other)) }):
+	case slices.ContainsFunc(known, func(other string) bool { return isMistyped(suggest.Fold(word), suggest.Fold(other)) }):
 		return false
 	case slices.Contains([]string{"none", "no", "off", "false", "disable", "disabled", "never"}, strings.ToLower(word)):
 		return !hasElse
@@ -91,10 +107,15 @@ func unknownWord(v *rendered.Result, path manifest.Path, word string, known []st
 	if v.IsSecret(path) {
 		i.Message = fmt.Sprintf("the chart does not know the word in %s", path)
 	}
+	i.Effect = "It renders what it would for any other word, and says nothing."
+	i.Advice = "Write " + wordsToWrite(v, path, known) + "."
+	return i
+}
+
+// wordsToWrite lists the words that a value is compared with, and the chart's default.
+func wordsToWrite(v *rendered.Result, path manifest.Path, known []string) string {
 	if own := manifest.Text(v.Usage.DefaultAt(path)); plainWord.MatchString(own) && !slices.Contains(known, own) && !v.IsSecret(path) {
 		known = append(slices.Clip(known), own)
 	}
-	i.Effect = "It renders what it would for any other word, and says nothing."
-	i.Advice = "Write " + finding.Enumerate(known, "or") + "."
-	return i
+	return finding.Enumerate(known, "or")
 }

@@ -48,7 +48,11 @@ func explainFailure(p *pass) ([]issue, error) {
 	for _, f := range failures {
 		issues = append(issues, failureIssue(p.Result, f))
 		if f.Value != nil && !f.IsSwitched {
-			failing = append(failing, fix.Failing{Path: f.Value.Path, WantsString: f.WantsString})
+			value := fix.Failing{Path: f.Value.Path, WantsString: f.WantsString}
+			if f.Value.IsMisfit && !f.Value.InItems {
+				value.Wanted = f.Value.Wanted
+			}
+			failing = append(failing, value)
 		}
 	}
 	claim := fix.MendFailure(p.Result, failing)
@@ -96,7 +100,7 @@ func failureIssue(v *rendered.Result, f origin.Failure) issue {
 	default:
 		i.moveTo(origin.PlaceOf(v.Stack, f.Value.Path))
 		i.Message += " with this " + f.Value.Path.String()
-		i.adviseType(f.Value)
+		i.adviseType(v, f.Value)
 	}
 	if f.Result != nil {
 		cause, quotes := causeOf(f)
@@ -140,10 +144,10 @@ func (i *issue) describeFailingValue(v *rendered.Result, f origin.Failure) {
 		}
 	case inSetting && setting.IsCollection(f.Value.Node) && v.Usage.IsPreset(i.Path):
 		i.Message, i.Advice = fmt.Sprintf("%s takes a word such as hard or soft, not %s", i.Path, given), ""
+	case !inSetting && f.LacksQuote():
+		i.Advice = "The template prints the string bare, so YAML reads what is in it. The template has to pass it to quote."
 	}
-	if f.Broken != nil && f.Broken.IsKind("Secret") {
-		i.Source = nil
-	}
+	i.SecretLine = f.IsInSecret(v.Usage)
 }
 
 // causeOf gives Helm's cause, and the rendered lines around it.

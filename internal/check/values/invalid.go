@@ -53,7 +53,7 @@ func refusals(v *rendered.Result) ([]issue, error) {
 		if id := strings.Join(violation.Keys, "/"); ok && !seen[id] {
 			seen[id], issues = true, append(issues, i)
 			if unit := v.UnitOf(i.Path); len(failing) == 0 || !slices.Equal(failing[len(failing)-1].Path, unit) {
-				failing = append(failing, fix.Failing{Path: unit, WantsString: i.wants == manifest.String && len(unit) == len(i.Path)})
+				failing = append(failing, fix.Failing{Path: unit, WantsString: i.wants == manifest.String && len(unit) == len(i.Path), Wanted: i.wants})
 			}
 		}
 	}
@@ -65,6 +65,11 @@ func refusals(v *rendered.Result) ([]issue, error) {
 		issues[n].claim = claim
 	}
 	return issues, nil
+}
+
+var schemaTypes = map[string]manifest.Type{
+	"object": manifest.Mapping, "array": manifest.List, "string": manifest.String,
+	"integer": manifest.Int, "number": manifest.Float, "boolean": manifest.Bool,
 }
 
 func refusal(v *rendered.Result, violation render.Violation) (i issue, isGiven bool) {
@@ -92,10 +97,13 @@ func refusal(v *rendered.Result, violation render.Violation) (i issue, isGiven b
 		i.Message += suggest.DidYouMean(path.LastKey(), violation.Known)
 	case render.BadValue:
 		i.Message += suggest.DidYouMean(manifest.Text(n), violation.Known)
-		i.Secret = i.Secret || v.IsSecret(path)
-		if len(violation.Types) > 0 {
-			i.wants = map[string]manifest.Type{"object": manifest.Mapping, "array": manifest.List, "string": manifest.String}[violation.Types[len(violation.Types)-1]]
+		if len(violation.Types) == 0 {
+			i.Secret = i.Secret || v.IsSecret(path)
+			break
 		}
+		// The refusal of a type does not quote the value.
+		i.wants = schemaTypes[violation.Types[len(violation.Types)-1]]
+		i.adviseQuotes(v)
 	}
 	return i, true
 }

@@ -21,6 +21,8 @@ type issue struct {
 	alsoAbout []manifest.Path
 	// wants is the type that the advice asks the value to have, if it is known.
 	wants manifest.Type
+	// caveat is the end of the advice, which holds wherever the value is given.
+	caveat string
 	// idleBecause is set if a value has no effect in this release. The notes among those are shown as one.
 	idleBecause string
 }

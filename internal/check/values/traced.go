@@ -30,8 +30,12 @@ func trace(p *pass) (issues []issue, faulty map[string]bool) {
 		claims, _ = mendAll(p, causes)
 	}
 	origin.TraceIndirect(p.Result, causes)
-	for _, cause := range causes {
+	needs := templateNeeds(p, causes, claims)
+	for n, cause := range causes {
 		switch {
+		case needs[n] != "":
+			issues = append(issues, misprinted(p.Result, cause, needs[n]))
+			continue
 		case cause.Value == nil:
 			issues = append(issues, atTemplate(p.Usage, cause.Fault))
 			continue
@@ -127,6 +131,10 @@ func atValue(v *rendered.Result, cause origin.Cause, claim *fix.Claim) issue {
 	if inSetting && origin.IsStray(v, s, cause.Fault) {
 		i.Advice, i.Fix = fmt.Sprintf("It is indented into %s, which the chart prints as it is.", s.Path.Parent()), nil
 	}
+	if part, ok := v.Stack.Origin(path); ok && !inSetting && manifest.TypeOf(part.Node).IsScalar() &&
+		manifest.Text(part.Node) != manifest.Text(cause.Document.At(cause.Value.Rendered)) {
+		i.Fix = nil // It is made of the rendered text, which is not what the user wrote.
+	}
 	i.moveTo(origin.PlaceInside(v.Stack, s, path))
 	i.Secret = i.Secret || !i.Class.IsShape() && i.Class != finding.Residue && v.IsSecret(path)
 	i.Template = usage.ShortName(cause.Document.Template)
@@ -146,8 +154,12 @@ func atIndirectValue(v *rendered.Result, cause origin.Cause) issue {
 	i.moveTo(origin.PlaceOf(v.Stack, cause.Through.Path))
 	i.Message = fmt.Sprintf("with this %s, %s", i.Path, i.Message)
 	i.Template, i.Fix = usage.ShortName(cause.Document.Template), nil
-	i.Secret = i.Secret || v.IsSecret(i.Path)
-	i.adviseType(cause.Through)
+	i.Secret = i.Secret || i.Class != finding.Residue && v.IsSecret(i.Path)
+	i.adviseType(v, cause.Through)
+	if part, ok := v.Stack.Origin(i.Path); ok && i.wants == manifest.String && fix.CanRetype(part.Node, i.wants) {
+		i.claim = fix.NewClaim(func(after *fix.Trial) bool { return !after.Failed() && !after.Has(cause.ID()) }, fix.Retype(i.Path, finding.Unsafe))
+		i.claim.ChangesOutput = true
+	}
 	return i
 }
 
