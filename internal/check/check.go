@@ -110,6 +110,9 @@ func (r *run) decode(inputs []Input, result *finding.Result) (documents []docume
 }
 
 func sourceOf(in Input) (*pass.Source, error) {
+	if in.kept != nil {
+		return in.kept()
+	}
 	if in.Files == nil {
 		file, err := manifest.Decode(in.Name, in.Data)
 		if err != nil {

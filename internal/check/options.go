@@ -3,6 +3,9 @@
 package check
 
 import (
+	"sync"
+
+	"github.com/helm-affinity/helm-affinity/internal/check/pass"
 	"github.com/helm-affinity/helm-affinity/internal/crd"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
@@ -13,6 +16,15 @@ type Input struct {
 	Name  string
 	Data  []byte
 	Files []*manifest.File
+	// kept is set by Kept.
+	kept func() (*pass.Source, error)
+}
+
+// Kept gives the input for use in many runs, which then decode it and compile its CRDs only once.
+func (in Input) Kept() Input {
+	plain := in
+	in.kept = sync.OnceValues(func() (*pass.Source, error) { return sourceOf(plain) })
+	return in
 }
 
 // Decoded gives the input that is one file.

@@ -133,11 +133,11 @@ func replacedDefault(before, after *rendered.Result) manifest.Path {
 func withoutChance(before *rendered.Result, changes []change) []change {
 	// A choice among a few outcomes may well fall alike twice.
 	const tries = 3
-	for range tries {
+	for n := range tries {
 		if len(changes) == 0 {
 			break
 		}
-		again, err := before.Render(before.Stack.Values)
+		again, err := before.Repeat(n)
 		if err != nil {
 			break
 		}

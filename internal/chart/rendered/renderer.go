@@ -58,6 +58,7 @@ type Renderer struct {
 	results        map[*layer.Stack]*Result
 	flow           *flow.Index
 	schedulingKeys []setting.Setting
+	first          firstSeen
 }
 
 // NewRenderer fails if the options are wrong, or if the release's Helm cannot load its chart.
@@ -69,7 +70,7 @@ func NewRenderer(release Release, opts check.Options) (*Renderer, error) {
 			return nil, err
 		}
 	}
-	r := &Renderer{Release: release, Options: opts, results: map[*layer.Stack]*Result{}, Install: render.Install{
+	r := &Renderer{Release: release, Options: opts, first: newFirstSeen(), results: map[*layer.Stack]*Result{}, Install: render.Install{
 		Name:           release.Name,
 		Namespace:      opts.Namespace,
 		KubeVersion:    cmp.Or(opts.KubeVersion, fmt.Sprintf("v1.%d.0", int(schema.Newest))),
@@ -141,12 +142,8 @@ func (r *Renderer) newRendering(out *render.Output, manifests []render.Manifest)
 	output := &Output{Output: out}
 	counts := map[string]int{}
 	for _, m := range manifests {
-		name := r.Usage.FileOf(m.Template).Name
-		file, err := manifest.Decode(name, []byte(m.Text))
-		if err != nil {
-			file = manifest.NewFile(name, []byte(m.Text))
-		}
-		for i := range file.KeepTrees().Split() {
+		file, err := r.decode(m, counts[m.Template])
+		for i := range file.Split() {
 			output.Documents = append(output.Documents, &Document{Document: &file.Split()[i], Template: m.Template, Ordinal: counts[m.Template], undecodable: err})
 			counts[m.Template]++
 		}
@@ -162,7 +159,7 @@ func (r *Renderer) Check(stack *layer.Stack) (*Result, error) {
 	if r.Chart == nil {
 		return &Result{Renderer: r, Output: &Output{}, Stack: stack, Settings: setting.Find(stack.Tree)}, nil
 	}
-	output, err := r.Render(stack.Values)
+	output, err := r.outputFor(stack.Values)
 	if err != nil {
 		return nil, err
 	}
@@ -184,7 +181,7 @@ func (r *Renderer) Check(stack *layer.Stack) (*Result, error) {
 func (r *Renderer) applyRules(v *Result) error {
 	opts := r.Options
 	opts.Fix, opts.PostRender = finding.FixNone, false
-	result, err := check.Run(v.inputs(), opts)
+	result, err := check.Run(r.reusing(v.inputs()), opts)
 	if err != nil {
 		return err
 	}

@@ -29,6 +29,7 @@ type Result struct {
 	settingIndex *setting.Index
 	faultIDs     map[FaultID]bool
 	seen         render.Values
+	repeats      []*Output
 }
 
 // Fault is a finding in a render.
