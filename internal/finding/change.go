@@ -2,6 +2,7 @@ package finding
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -40,11 +41,28 @@ func mergeEdits(all []manifest.FileEdits, lines secretLines) ([]Change, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot fix %s, so nothing was changed: %w; fix one target at a time", f.File.Name, err)
 		}
-		const diffContext = 3
-		sensitive := slices.ContainsFunc(Positioned(f.File, f.Edits), func(e Edit) bool { return lines.shownBy(f.File, e, diffContext) })
+		// A value may be known for a secret only under the key that a fix gives it.
+		fixed, err := manifest.Decode(f.File.Name, after)
+		sensitive := lines.inDiffOf(f.File, f.Edits) || err != nil || lines.inDiffOf(fixed, placedAfter(f.Edits))
 		changes = append(changes, Change{f.File.Name, f.File.Data, after, sensitive})
 	}
 	return changes, nil
+}
+
+func (s secretLines) inDiffOf(file *manifest.File, edits []manifest.Edit) bool {
+	const diffContext = 3
+	return slices.ContainsFunc(Positioned(file, edits), func(e Edit) bool { return s.shownBy(file, e, diffContext) })
+}
+
+// placedAfter gives where the text of each edit stands once all are made.
+func placedAfter(edits []manifest.Edit) []manifest.Edit {
+	placed := slices.Compact(slices.SortedFunc(slices.Values(edits), func(a, b manifest.Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) }))
+	shift := 0
+	for i, e := range placed {
+		placed[i].Start, placed[i].End = e.Start+shift, e.Start+shift+len(e.Text)
+		shift += len(e.Text) - (e.End - e.Start)
+	}
+	return placed
 }
 
 // Edited gives the content of a file after edits that several checks have made. Equal edits count once.

@@ -3,6 +3,8 @@ package fix
 import (
 	"slices"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
@@ -12,7 +14,8 @@ import (
 // and apart only if that one differs.
 func WithEffect(v *rendered.Result, keys []manifest.Path) []manifest.Path {
 	switch {
-	case len(keys) == 0 || rendersAlikeWithout(v, keys):
+	// A null also takes away what the chart's own values have there.
+	case len(keys) == 0 || rendersAlike(v, layer.Nulled(v.Stack.Values, keys)):
 		return nil
 	case len(keys) == 1:
 		return keys
@@ -21,9 +24,27 @@ func WithEffect(v *rendered.Result, keys []manifest.Path) []manifest.Path {
 	}
 }
 
-func rendersAlikeWithout(v *rendered.Result, keys []manifest.Path) bool {
-	// A null also takes away what the chart's own values have there.
-	after, err := v.Render(layer.Nulled(v.Stack.Values, keys))
+// anyHasEffect renders only if the index shows no read of the keys that is sure to be made.
+func anyHasEffect(v *rendered.Result, keys []manifest.Path) bool {
+	seen := v.Seen()
+	isSure := func(r flow.Read) bool {
+		return r.How != flow.Mentioned && r.When.Holds(seen) == flow.Yes && r.Rendered.Holds(seen) == flow.Yes
+	}
+	if slices.ContainsFunc(keys, func(key manifest.Path) bool { return v.SwitchedOff(key, 0) == nil && v.Flow().HasRead(key, isSure) }) {
+		return true
+	}
+	// A null alone would not tell a false from the chart's true.
+	unset := layer.Nulled(v.Stack.Values, keys)
+	for _, key := range keys {
+		if own := v.Usage.DefaultAt(key); own != nil {
+			unset = layer.Override(unset, key, own)
+		}
+	}
+	return !rendersAlike(v, unset)
+}
+
+func rendersAlike(v *rendered.Result, values render.Values) bool {
+	after, err := v.Render(values)
 	if err != nil || after.Failure != nil {
 		return false
 	}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
@@ -30,9 +29,11 @@ type Homes struct {
 
 // Home is where a value may belong.
 type Home struct {
-	// Keys are equally likely. The value's own parent among them means that its keys belong one level up.
+	// Keys have the value's own name, or nearly. Its parent among them means that its keys belong one level up.
 	Keys []manifest.Path
-	// IsSure is set if there is one reading.
+	// Renamed are the keys beside it with a like name, and Guesses those further away. They may mean something else.
+	Renamed, Guesses []manifest.Path
+	// IsSure is set if there is one key, and no other reading.
 	IsSure bool
 	// Beside lists the keys that the chart reads at the value's level, if none is like it.
 	Beside []string
@@ -75,30 +76,87 @@ func (keys byLastWord) withKeysOf(path manifest.Path, values render.Values) byLa
 
 // Of finds the home of a value that nothing reads. It tries the likelier kinds of mistake first.
 func (h *Homes) Of(path manifest.Path, n *manifest.Node) Home {
-	var partial []manifest.Path
-	for _, kind := range []struct {
-		find   func(manifest.Path) []manifest.Path
-		isSure bool
-	}{
-		{h.undotted, true}, {h.respeltOrMoved, true}, {h.atOtherLevel, true}, {h.underChartName, true},
-		{h.renamed, false}, {h.elsewhere, false}, {h.endingAlike, false},
-	} {
-		found := slices.DeleteFunc(kind.find(path), func(to manifest.Path) bool { return slices.Equal(to, path.Parent()) && len(manifest.Entries(n)) == 0 })
-		whole := slices.DeleteFunc(slices.Clone(found), func(to manifest.Path) bool { return !h.hasKindOf(to, n) || !h.takesAll(to, n) })
-		if !kind.isSure {
-			whole = nearest(path, whole)
+	fitting := func(found []manifest.Path) []manifest.Path {
+		return slices.DeleteFunc(slices.Clone(found), func(to manifest.Path) bool { return !h.hasKindOf(to, n) || !h.takesAll(to, n) })
+	}
+	undotted, unwrapped, respelt := h.undotted(path), h.underChartName(path, n), h.respelt(path)
+	if keys := fitting(undotted); len(keys) > 0 {
+		return Home{Keys: keys, IsSure: true}
+	}
+	renamed := without(fitting(h.renamed(path)), respelt)
+	if keys := fitting(respelt); len(keys) > 0 {
+		// tag may be tags or image.tag.
+		keys = append(keys, nearestLevels(path, fitting(atOtherLevels(path, h.inSameChart(path, h.declared()))))...)
+		return Home{Keys: keys, Renamed: renamed, IsSure: len(keys)+len(renamed) == 1 && !suggest.MayBeOtherWord(path.LastKey(), keys[0].LastKey())}
+	}
+	namesakes := h.namesakes(path)
+	levels := slices.DeleteFunc(atOtherLevels(path, namesakes), func(to manifest.Path) bool { return isGeneric(path.LastKey()) || !h.isRead(to) })
+	if all := fitting(levels); len(all) > 0 {
+		if len(renamed) > 0 {
+			return Home{Renamed: renamed, Guesses: nearest(path, nearestLevels(path, all))}
 		}
-		switch {
-		case len(whole) > 0 && (kind.isSure || partial == nil):
-			return Home{Keys: whole, IsSure: kind.isSure && len(whole) == 1}
-		case partial == nil && kind.isSure && len(found) > 0:
-			partial = found
+		keys := nearestLevels(path, all)
+		return Home{Keys: keys, Guesses: nearest(path, without(all, keys)), IsSure: len(all) == 1}
+	}
+	if keys := fitting(unwrapped); len(keys) > 0 {
+		return Home{Keys: keys, IsSure: true}
+	}
+	// A key of the right name that takes only a part of the value still says more than a guess.
+	for _, keys := range [][]manifest.Path{undotted, respelt, nearestLevels(path, levels), unwrapped} {
+		if len(keys) > 0 {
+			return Home{Keys: keys, Renamed: renamed}
 		}
 	}
-	if partial != nil {
-		return Home{Keys: partial}
+	if renamed = nearest(path, renamed); len(renamed) > 0 {
+		return Home{Renamed: renamed}
+	}
+	for _, found := range [][]manifest.Path{namesakes, h.endingAlike(path)} {
+		if guesses := nearest(path, mostAlike(path, fitting(found))); len(guesses) > 0 {
+			return Home{Guesses: guesses}
+		}
 	}
 	return Home{Beside: h.v.Flow().Children(path.Parent())}
+}
+
+func without(paths, others []manifest.Path) []manifest.Path {
+	return slices.DeleteFunc(slices.Clone(paths), func(path manifest.Path) bool {
+		return slices.ContainsFunc(others, func(other manifest.Path) bool { return slices.Equal(path, other) })
+	})
+}
+
+// isGeneric reports whether a word says nothing without the key above it.
+func isGeneric(word string) bool {
+	return slices.Contains([]string{
+		"name", "type", "kind", "mode", "policy", "enabled", "enable", "disabled", "create", "default",
+		"id", "key", "value", "path", "url", "host", "port", "size", "config", "namespace", "version",
+	}, strings.ToLower(word))
+}
+
+// mostAlike keeps the guesses whose last keys share the most words with a path's. A word may be cut short: postgres is postgresql.
+func mostAlike(path manifest.Path, guesses []manifest.Path) (best []manifest.Path) {
+	words, most := suggest.Words(path.LastKey()), 0
+	for _, to := range guesses {
+		shared := 0
+		for _, other := range suggest.Words(to.LastKey()) {
+			if slices.ContainsFunc(words, func(word string) bool { return word == other || startAlike(word, other) }) {
+				shared++
+			}
+		}
+		if shared > most {
+			best, most = nil, shared
+		}
+		if shared == most {
+			best = append(best, to)
+		}
+	}
+	return best
+}
+
+// startAlike reports whether two words are the same for all but the last letter of the shorter.
+func startAlike(a, b string) bool {
+	const shortest = 4
+	stem := min(len(a), len(b)) - 1
+	return stem >= shortest && a[:stem] == b[:stem]
 }
 
 // nearest keeps the guesses that stand closest to a path, or none if that leaves too many to be of help.
@@ -157,14 +215,6 @@ func (h *Homes) undotted(path manifest.Path) []manifest.Path {
 	return nil
 }
 
-// respeltOrMoved gives the near misses of a key, with the readings that compete with them: tag may be tags or image.tag.
-func (h *Homes) respeltOrMoved(path manifest.Path) []manifest.Path {
-	if found := h.respelt(path); len(found) > 0 {
-		return append(found, nearestLevels(path, h.inSameChart(path, h.declared()))...)
-	}
-	return nil
-}
-
 // respelt gives the nearest keys beside one, if they are a slip or two away. A subchart's alias hides its name.
 func (h *Homes) respelt(path manifest.Path) []manifest.Path {
 	key := path.LastKey()
@@ -187,14 +237,13 @@ func (h *Homes) respelt(path manifest.Path) []manifest.Path {
 	return nil
 }
 
-// renamed gives the keys beside one that start alike for most of the shorter, as replicas and replicaCount do.
+// renamed gives the keys beside one that have its stem, as replicaCount has for replicas, and nameOverride for name.
 func (h *Homes) renamed(path manifest.Path) []manifest.Path {
-	const shortest = 4
+	bare := func(key string) string { return strings.TrimSuffix(strings.TrimSuffix(key, "override"), "s") }
 	key := suggest.Fold(path.LastKey())
 	return h.beside(path, func(known string) bool {
 		known = suggest.Fold(known)
-		stem := min(len(key), len(known)) - 1
-		return stem >= shortest && key[:stem] == known[:stem]
+		return bare(key) == bare(known) || startAlike(key, known) && !isGeneric(key) && !isGeneric(known)
 	})
 }
 
@@ -207,15 +256,16 @@ func (h *Homes) beside(path manifest.Path, isLike func(string) bool) (found []ma
 	return found
 }
 
-func (h *Homes) atOtherLevel(path manifest.Path) []manifest.Path {
-	return nearestLevels(path, slices.DeleteFunc(h.elsewhere(path), func(to manifest.Path) bool { return !h.isRead(to) }))
-}
-
-// nearestLevels keeps the paths to the same key that only add or only leave out the fewest levels, such as the name of a subchart.
-func nearestLevels(path manifest.Path, found []manifest.Path) []manifest.Path {
-	found = slices.DeleteFunc(found, func(to manifest.Path) bool {
+// atOtherLevels keeps the paths to the same key that only add or only leave out levels, such as the name of a subchart.
+func atOtherLevels(path manifest.Path, found []manifest.Path) []manifest.Path {
+	return slices.DeleteFunc(slices.Clone(found), func(to manifest.Path) bool {
 		return to.LastKey() != path.LastKey() || len(to) == len(path) || !isWithin(path, to) && !isWithin(to, path)
 	})
+}
+
+// nearestLevels keeps those that are the fewest levels away.
+func nearestLevels(path manifest.Path, found []manifest.Path) []manifest.Path {
+	found = slices.Clone(found)
 	distance := func(to manifest.Path) int { return max(len(to)-len(path), len(path)-len(to)) }
 	slices.SortStableFunc(found, func(a, b manifest.Path) int { return cmp.Compare(distance(a), distance(b)) })
 	if far := slices.IndexFunc(found, func(to manifest.Path) bool { return distance(to) > distance(found[0]) }); far > 0 {
@@ -236,22 +286,30 @@ func isWithin(short, long manifest.Path) bool {
 
 // underChartName is for values that stand under the name of their own chart or release, as they would for an umbrella,
 // or under the word by which a HelmRelease holds them. Any other key may be a component that the chart has dropped.
-func (h *Homes) underChartName(path manifest.Path) []manifest.Path {
+func (h *Homes) underChartName(path manifest.Path, n *manifest.Node) []manifest.Path {
 	scope := h.v.Usage.ScopeOf(path)
 	names := []string{suggest.Fold(scope.Name), suggest.Fold(h.v.Name), "values"}
-	if len(path) == len(scope.Keys)+1 && slices.Contains(names, suggest.Fold(path.LastKey())) {
+	if len(manifest.Entries(n)) > 0 && len(path) == len(scope.Keys)+1 && slices.Contains(names, suggest.Fold(path.LastKey())) {
 		return []manifest.Path{path.Parent()}
 	}
 	return nil
 }
 
-func (h *Homes) elsewhere(path manifest.Path) []manifest.Path {
-	return slices.DeleteFunc(h.endingAlike(path), func(to manifest.Path) bool { return to.LastKey() != path.LastKey() })
+// namesakes gives the keys of the same name anywhere in the chart.
+func (h *Homes) namesakes(path manifest.Path) []manifest.Path {
+	return slices.DeleteFunc(h.inSameChart(path, h.known()), func(to manifest.Path) bool { return to.LastKey() != path.LastKey() })
 }
 
 // endingAlike gives the keys with the same last word, as auth.adminPassword is for dbPassword.
+// A generic word needs the one before it too: className may be ingressClassName, but podSecurityPolicy is no networkPolicy.
 func (h *Homes) endingAlike(path manifest.Path) []manifest.Path {
-	return h.inSameChart(path, h.known())
+	lastTwo := func(to manifest.Path) []string {
+		words := suggest.Words(to.LastKey())
+		return words[max(len(words)-2, 0):]
+	}
+	return slices.DeleteFunc(h.inSameChart(path, h.known()), func(to manifest.Path) bool {
+		return isGeneric(lastWord(path.LastKey())) && !slices.Equal(lastTwo(path), lastTwo(to))
+	})
 }
 
 // inSameChart leaves out the keys of a parent: what is written for a subchart is not meant for it.
@@ -261,6 +319,8 @@ func (h *Homes) inSameChart(path manifest.Path, keys byLastWord) []manifest.Path
 }
 
 func lastWord(key string) string {
-	start := strings.LastIndexFunc(strings.TrimRightFunc(key, unicode.IsUpper), func(r rune) bool { return !unicode.IsLower(r) })
-	return suggest.Fold(key[max(start, 0):])
+	if words := suggest.Words(key); len(words) > 0 {
+		return words[len(words)-1]
+	}
+	return key
 }

@@ -12,14 +12,15 @@ import (
 
 // ClaimRelocation gives the claim that a value which nothing reads belongs under another key, or that its keys belong
 // at the top level. It joins what stands there already, and never replaces any of it.
-func ClaimRelocation(from, to manifest.Path) *Claim {
+// It does not hold if the value would have no effect there either: then nothing shows that this key was meant.
+func ClaimRelocation(from, to manifest.Path, value *manifest.Node) *Claim {
 	step := fmt.Sprintf("move %s to %s", Spell(from), Spell(to))
 	if slices.Equal(to, from.Parent()) {
 		step = fmt.Sprintf("move the keys of %s up a level", Spell(from))
 	}
 	claim := NewClaim(func(after *Trial) bool {
 		_, left := manifest.At(after.Stack.Tree, from)
-		return !after.Failed() && left == nil
+		return !after.Failed() && left == nil && anyHasEffect(after.Result, innermostKeys(to, value))
 	}, func(stack *layer.Stack) (p Proposal, err error) {
 		p = Proposal{Safety: finding.Unsafe, Steps: []string{step}}
 		p.Stack, err = relocate(stack, from, to)
@@ -58,4 +59,14 @@ func relocate(stack *layer.Stack, from, to manifest.Path) (*layer.Stack, error) 
 		}
 	}
 	return stack, nil
+}
+
+func innermostKeys(path manifest.Path, n *manifest.Node) (keys []manifest.Path) {
+	for _, entry := range manifest.Entries(n) {
+		keys = append(keys, innermostKeys(path.Key(entry.Name), entry.Value)...)
+	}
+	if len(keys) == 0 {
+		return []manifest.Path{path}
+	}
+	return keys
 }

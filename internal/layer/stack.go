@@ -201,13 +201,21 @@ func (p Part) Shared() bool {
 	return false
 }
 
+// AliasTargets gives the nodes of the value's source that an alias repeats.
+func (p Part) AliasTargets() map[*manifest.Node]bool {
+	targets := map[*manifest.Node]bool{}
+	if p.layer != nil {
+		eachWritten(p.layer.inner.root, func(n *manifest.Node) { targets[n.Alias] = true })
+	}
+	return targets
+}
+
 // Aliased reports whether an alias repeats the value as it is written at this path: all of it, one of its entries, or one around it.
 func (p Part) Aliased() bool {
 	if p.layer == nil {
 		return false
 	}
-	targets := map[*manifest.Node]bool{}
-	eachWritten(p.layer.inner.root, func(n *manifest.Node) { targets[n.Alias] = true })
+	targets := p.AliasTargets()
 	n, aliased := p.layer.root, false
 	for _, step := range p.Path {
 		entries := manifest.WrittenEntries(n)

@@ -30,6 +30,8 @@ type Options struct {
 	// Progress, if set, is told how far a step has come. It is called concurrently.
 	Progress func(step string, done, total int)
 
+	// isPreview is set for the check that comes before a Helm command.
+	isPreview bool
 	// checked, if set, is given the outcome of each release.
 	checked func(*values.Outcome)
 }

@@ -95,7 +95,7 @@ type fault struct{ Rule, Kind, Path, Name, Template string }
 // NewPreview checks the one release of a workspace.
 func NewPreview(ctx context.Context, w *workspace.Workspace, opts Options, hooks Hooks) (*Preview, error) {
 	var outcome *values.Outcome
-	opts.Fix, opts.checked = finding.FixNone, func(o *values.Outcome) { outcome = o }
+	opts.Fix, opts.isPreview, opts.checked = finding.FixNone, true, func(o *values.Outcome) { outcome = o }
 	result, err := Run(ctx, w, opts)
 	if err != nil {
 		return nil, err

@@ -98,7 +98,7 @@ func (c *releaseCheck) target(chart *render.Chart) (values.Release, error) {
 	target := values.Release{
 		Installer: c.Installer, Chart: chart, Name: c.Name, APIVersions: c.APIVersions, Sources: sources, SkipSchema: c.SkipSchema,
 		Unknowns: declared, RefusesRepeats: c.Patchable, SparesHooks: !c.PatchesHooks(), OwnChart: !declared && chart != nil,
-		ChartInRepository: declared && c.Chart.Dir != "", ReadElsewhere: c.readElsewhere,
+		ChartInRepository: declared && c.Chart.Dir != "", ReadElsewhere: c.readElsewhere, IsBeingInstalled: c.opts.isPreview,
 	}
 	if len(c.PostRenderers) > 0 {
 		target.PostRender = c.postRender

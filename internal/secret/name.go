@@ -16,17 +16,51 @@ const Hidden = "(hidden)"
 
 // IsName reports whether a key, a variable or a flag is named like a credential, and not like a reference to one.
 func IsName(name string) bool {
-	folded := suggest.Fold(name)
-	return mentionsCredential(folded) && !isReference(folded) || strings.HasSuffix(name, "_KEY") || strings.HasSuffix(name, ".key")
+	return mentionsCredential(name) && !isReference(suggest.Fold(name)) || strings.HasSuffix(name, "_KEY") || strings.HasSuffix(name, ".key")
 }
 
-func mentionsCredential(folded string) bool {
-	words := [...]string{
-		"passw", "passphrase", "secret", "token", "credential", "connectionstring", "stringdata", "authorization", "dockerconfigjson",
+func credentialWords() []string {
+	return []string{
+		"password", "passphrase", "secret", "token", "credential", "connectionstring", "stringdata", "authorization", "dockerconfigjson",
 		"apikey", "accesskey", "privatekey", "licensekey", "encryptionkey", "masterkey", "signingkey", "authkey",
 	}
-	return slices.ContainsFunc(words[:], func(word string) bool { return strings.Contains(folded, word) }) ||
-		strings.HasSuffix(folded, "pwd") || strings.HasSuffix(folded, "pass") && !strings.HasSuffix(folded, "bypass")
+}
+
+func mentionsCredential(name string) bool {
+	folded := suggest.Fold(name)
+	return slices.ContainsFunc(credentialWords(), func(word string) bool { return strings.Contains(folded, word) }) ||
+		strings.Contains(folded, "passw") || strings.HasSuffix(folded, "pwd") ||
+		strings.HasSuffix(folded, "pass") && !strings.HasSuffix(folded, "bypass") || misspellsCredential(name)
+}
+
+// misspellsCredential reports whether a word of a name, or two in a row, are a slip for a credential's.
+// Findings point at misspelt keys more than at any others.
+func misspellsCredential(name string) bool {
+	before := ""
+	for _, word := range suggest.Words(name) {
+		if isSlipForCredential(word) || before != "" && isSlipForCredential(before+word) {
+			return true
+		}
+		before = word
+	}
+	return false
+}
+
+func isSlipForCredential(word string) bool {
+	const password = "password"
+	singular := strings.TrimSuffix(word, "s")
+	if singular == "taken" || singular == "woken" || singular == "passport" {
+		return false
+	}
+	// In PGPASWORD nothing marks where the word starts.
+	for start := max(len(word)-len(password)-1, 1); start < len(word)-len(password)+2; start++ {
+		if suggest.IsOneSlip(word[start:], password) {
+			return true
+		}
+	}
+	return suggest.IsNearMiss(singular, password) || slices.ContainsFunc(credentialWords(), func(known string) bool {
+		return suggest.IsOneSlip(word, known) || suggest.IsOneSlip(singular, known)
+	})
 }
 
 // isReference reports whether a name says where a credential is kept, as secretName and existingSecret do.
@@ -68,7 +102,7 @@ func (z zone) below(key string, isMapping bool) zone {
 	switch folded := suggest.Fold(key); {
 	case schema.IsSchedulingKey(key), strings.HasSuffix(folded, "volumes"):
 		return structural
-	case mentionsCredential(folded) && isReference(folded), z.isStructural() && key == "secret":
+	case isReference(folded) && mentionsCredential(key), z.isStructural() && key == "secret":
 		return referring
 	case IsName(key) && (!isMapping || !isComponent(key)):
 		return closed

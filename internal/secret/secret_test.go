@@ -11,6 +11,13 @@ import (
 func leaks() map[string]string {
 	return map[string]string{
 		"key":                   "auth:\n  rootPassword: hunter2\n",
+		"letter dropped":        "adminPasword: hunter2\n",
+		"two letters dropped":   "admin_paswrd: hunter2\n",
+		"slip in one long word": "PGPASWORD: hunter2\n",
+		"slip in two words":     "apiKye: hunter2\n",
+		"slip above":            "envRenderSecert: {DB: hunter2}\n",
+		"slip in a plural":      "toknes: [hunter2]\n",
+		"slip in a variable":    "env: [{name: API_TOKNE, value: hunter2}]\n",
 		"key in capitals":       "env:\n  DB_PASS: hunter2\n",
 		"block scalar":          "privateKey: |\n  first\n\n  hunter2\n",
 		"nested":                "secrets:\n  db:\n    - hunter2\n",
@@ -226,5 +233,13 @@ func TestASecretThatIsAWordLeavesOtherWordsWhole(t *testing.T) {
 	filter := valuesOf(t, "token: node").Private()
 	if got := filter.Hide(`nodeAffinity has "node"`); got != `nodeAffinity has "`+Hidden+`"` || len(filter.WithoutWords().Hide("node")) != len("node") {
 		t.Error(got)
+	}
+}
+
+func TestOrdinaryWordsAreNoSlipsForCredentials(t *testing.T) {
+	for _, name := range []string{"timeTaken", "passport", "broken", "socket", "lastAccessed", "privateNet", "passThrough", "keyword", "dashboard", "secertName"} {
+		if IsName(name) {
+			t.Errorf("%s counts as a credential", name)
+		}
 	}
 }

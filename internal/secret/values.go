@@ -29,15 +29,27 @@ type Values struct {
 }
 
 // Add takes in a tree. All of it is secret if it comes from a secret source.
-func (v *Values) Add(root *manifest.Node, fromSecret bool) {
-	walker{
+func (v *Values) Add(root *manifest.Node, fromSecret bool) { v.collector(fromSecret).start(root) }
+
+// AddAt takes in a value as if it stood at a path.
+func (v *Values) AddAt(path manifest.Path, n *manifest.Node) {
+	z, hidden := open, false
+	for i, step := range path {
+		isMapping := i < len(path)-1 || manifest.TypeOf(n) == manifest.Mapping
+		z, hidden = z.below(step.Key, isMapping), !isMapping && z.hides(step.Key)
+	}
+	v.collector(false).walk(n, slices.Clone(path), z, hidden)
+}
+
+func (v *Values) collector(fromSecret bool) walker {
+	return walker{
 		entries: manifest.Entries,
 		scalar: func(path manifest.Path, n *manifest.Node, isSecret bool) {
 			text := manifest.Text(n)
 			v.addScalar(path.LastKey(), text, isSecret || fromSecret && !isHarmless(text))
 		},
 		key: v.addKey,
-	}.start(root)
+	}
 }
 
 func (v *Values) addScalar(key, text string, isSecret bool) {

@@ -13,3 +13,15 @@ func TestIsOneSlip(t *testing.T) {
 		}
 	}
 }
+
+func TestMayBeOtherWord(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"https_2xx", "http_2xx"}: true, {"HTTP_PORT", "HTTPS_PORT"}: true, {"enableHTTPS", "enableHTTP"}: true, {"sftp", "ftp"}: true,
+		{"main", "mail"}: true, {"minAge", "mixAge"}: true, {"HTTP_PROXY", "http_proxy"}: true,
+		{"prot", "port"}: false, {"limit", "limits"}: false, {"limets", "limits"}: false, {"CPU", "cpu"}: false, {"loglevel", "logLevel"}: false,
+	} {
+		if got := MayBeOtherWord(pair[0], pair[1]); got != want {
+			t.Errorf("MayBeOtherWord(%q, %q) = %t", pair[0], pair[1], got)
+		}
+	}
+}

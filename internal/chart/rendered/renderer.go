@@ -40,6 +40,8 @@ type Release struct {
 	SkipSchema bool
 	// OwnChart says that a chart in a folder is the user's to edit. With no Sources, its values.yaml is then fixed.
 	OwnChart bool
+	// IsBeingInstalled says that the check is part of a Helm command, whose chart may be anybody's.
+	IsBeingInstalled bool
 	// ChartInRepository says that the chart stands beside the object that declares the release, so it is the user's too.
 	ChartInRepository bool
 	// ReadElsewhere, if set, tells the keys that are there for another chart, which is given the same file.

@@ -20,14 +20,6 @@ type Vocabulary struct {
 // NewVocabulary parses nothing.
 func NewVocabulary(chart *Chart) *Vocabulary { return &Vocabulary{chart, map[int]*valuesSchema{}} }
 
-// Has reports whether the last key of a path is declared.
-func (v *Vocabulary) Has(path manifest.Path) bool {
-	return v.chart.Declares(path) || slices.ContainsFunc(v.schemasAt(path.Parent()), func(s *valuesSchema) bool {
-		_, found := s.Properties[path.LastKey()]
-		return found
-	})
-}
-
 // KeysUnder lists the keys that are declared directly below a path.
 func (v *Vocabulary) KeysUnder(path manifest.Path) []string {
 	value, _ := LookUp(v.chart.Defaults, path)

@@ -42,7 +42,7 @@ func Check(release Release, opts check.Options) (*Outcome, error) {
 	if err != nil {
 		return nil, cmp.Or(renderer.Err(), errors.New(stack.Secrets().Private().Hide(err.Error())))
 	}
-	if release.OwnChart && release.Chart.IsFolder() && len(release.Sources) == 0 && len(first.issues) > 0 {
+	if release.OwnChart && release.Chart.IsFolder() && len(release.Sources) == 0 && (len(first.issues) > 0 || hasDeadDefaults(first.Result)) {
 		if own, again := diagnoseDefaults(renderer); again != nil {
 			c, first = own, again
 		}
@@ -74,11 +74,7 @@ type pass struct {
 // Most of a chart's own values are unread on purpose, so it only traces the faults of the render,
 // and judges what they give to dependencies.
 func diagnoseDefaults(renderer *rendered.Renderer) (own checker, d *diagnosis) {
-	release, file := renderer.Release, renderer.Usage.Scopes[0].ValuesFile
-	stack, err := release.Open(layer.File(file.Name, file.Data))
-	if release.Chart = release.Chart.TakingDefaults(); err == nil {
-		renderer, err = rendered.NewRenderer(release, renderer.Options)
-	}
+	renderer, stack, err := withDefaultsAsSource(renderer)
 	if err != nil {
 		return own, nil
 	}
@@ -87,9 +83,21 @@ func diagnoseDefaults(renderer *rendered.Renderer) (own checker, d *diagnosis) {
 	return own, d
 }
 
+// withDefaultsAsSource gives the same release with the chart's values.yaml as the first of its sources.
+func withDefaultsAsSource(renderer *rendered.Renderer) (*rendered.Renderer, *layer.Stack, error) {
+	release, file := renderer.Release, renderer.Usage.Scopes[0].ValuesFile
+	stack, err := release.Open(append([]layer.Source{layer.File(file.Name, file.Data)}, release.Sources...)...)
+	if err != nil {
+		return nil, nil, err
+	}
+	release.Chart = release.Chart.TakingDefaults()
+	renderer, err = rendered.NewRenderer(release, renderer.Options)
+	return renderer, stack, err
+}
+
 func inspectDefaults(p *pass) []issue {
 	traced, _ := trace(p)
-	return append(traced, unusedInOwnValues(p, traced)...)
+	return withUnusedDefaults(p, traced)
 }
 
 // diagnosis is all that is wrong with one state of the values.
@@ -147,7 +155,7 @@ func (c checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
 func inspect(p *pass) []issue {
 	issues := append(inspectArrival(p), keptDefaults(p.Result)...)
 	issues = append(issues, changed(p, issues)...)
-	issues = append(issues, unusedValues(p, issues)...)
+	issues = withUnused(p, issues)
 	return append(issues, idleValues(p.Result, issues)...)
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/fix"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/secret"
 )
 
 func unusedValueRule() finding.Rule {
@@ -20,7 +21,7 @@ func unusedValueRule() finding.Rule {
 		Severity: finding.Warning,
 		Summary:  "The chart never reads a key of the values, or not in this release",
 		Explanation: "Helm accepts any key, so one that is misspelt, stands at the wrong level or was renamed in a new version of the " +
-			"chart is ignored in silence. The finding names the key that the chart does read; moving the value there is an unsafe fix. " +
+			"chart is ignored in silence. The finding names the key that the chart does read; moving the value there is an unsafe fix if no other can be meant. " +
 			"Where the chart takes any key, only one that is a letter away from a declared key is reported. " +
 			"A key that is read only under a condition which does not hold is a note if its own feature is off, and else a warning.",
 		Faulty:   "persistnce:\n  size: 20Gi\n",
@@ -28,22 +29,28 @@ func unusedValueRule() finding.Rule {
 	}
 }
 
-// unusedValues reports the user's keys that nothing reads, beside what other rules have reported already.
-func unusedValues(p *pass, reported []issue) []issue {
-	s, keys := newKeySearch(p.Result, p.Usage), explainedBy(reported)
+// withUnused adds the user's keys that nothing reads to what other rules have reported already.
+func withUnused(p *pass, reported []issue) []issue {
+	s := newKeySearch(p.Result, p.Usage)
 	s.passesOver = s.asksNothing
 	dead := s.below(nil, p.Stack.Tree)
 	for _, key := range dead {
 		p.dead = append(p.dead, key.path)
 	}
-	for _, rule := range p.Settings {
+	return slices.Concat(s.report(dead, reported), unusedInRepository(p), s.unjudged())
+}
+
+// report adds the findings on some dead keys to those of other rules.
+func (s *keySearch) report(dead []deadKey, reported []issue) []issue {
+	keys := explainedBy(reported)
+	for _, rule := range s.Settings {
 		// The rules about scheduling have judged these, also where they say nothing.
 		if rule.IsNative() || rule.IsEmpty() {
-			keys[rule.Path.String()] = true
+			keys[rule.Path.String()] = atFinding
 		}
 	}
-	suspects := append(s.suspectsIn(p.Stack, slices.DeleteFunc(dead, keys.cover)), suspectsInUmbrella(p)...)
-	return append(confirmed(p.Result, suspects), s.unjudged()...)
+	suspects := slices.DeleteFunc(s.suspectsAmong(dead, keys), func(suspect suspect) bool { return suspect.takesBlame(s.Result, reported) })
+	return append(reported, confirmed(s.Result, suspects)...)
 }
 
 // suspect is a dead key with its finding, which is made at each place where the key is written.
@@ -51,27 +58,58 @@ type suspect struct {
 	deadKey
 	issue  issue
 	places []finding.Place
+	// meant is the one key that it can stand for, or nil.
+	meant manifest.Path
 }
 
-// suspectsIn finds where the dead keys are written, and leaves out those that are there for a reason.
-func (s *keySearch) suspectsIn(written *layer.Stack, dead []deadKey) (suspects []suspect) {
-	if len(dead) == 0 {
+// suspectsAmong finds where the dead keys are written, and leaves out those that are there for a reason or have a finding.
+func (s *keySearch) suspectsAmong(dead []deadKey, reported explained) (suspects []suspect) {
+	if dead = slices.DeleteFunc(dead, reported.cover); len(dead) == 0 {
 		return nil
 	}
-	homes, isQuoted, seen := fix.NewHomes(s.Result, s.vocabulary), namedByExpressions(written.Tree), map[spot]bool{}
+	homes, isQuoted, seen := fix.NewHomes(s.Result, s.vocabulary), namedByExpressions(s.Stack.Tree), map[spot]bool{}
+	var unrepeated []deadKey
 	for _, key := range dead {
+		unrepeated = append(unrepeated, besideAnchors(s.Stack, key, homes)...)
+	}
+	for _, key := range slices.DeleteFunc(unrepeated, reported.cover) {
 		var places []finding.Place
-		for _, part := range written.Parts(key.path) {
+		for _, part := range s.Stack.Parts(key.path) {
 			// Aliases repeat one written key under several paths.
-			if place := part.Place(); (place.Line == 0 || !seen[spotOf(place)]) && !s.servesOthers(written, key, part, homes) {
+			if place := part.Place(); (place.Line == 0 || !seen[spotOf(place)]) && !s.servesOthers(key, part) {
 				places, seen[spotOf(place)] = append(places, place), true
 			}
 		}
 		if len(places) > 0 && !isQuoted(key.path) {
-			suspects = append(suspects, suspect{key, s.describe(key, homes), places})
+			i, meant := s.describe(key, homes)
+			suspects = append(suspects, suspect{key, i, places, meant})
 		}
 	}
 	return suspects
+}
+
+// takesBlame moves to the key each error about a field that a template fills once the key is right.
+// It reports whether there was one.
+func (s suspect) takesBlame(v *rendered.Result, reported []issue) (took bool) {
+	isEmptyField := func(i issue) bool {
+		return i.blamed != nil && i.Class == finding.MissingKey && i.Severity == finding.Error
+	}
+	if len(s.meant) == 0 || !slices.ContainsFunc(reported, isEmptyField) {
+		return false
+	}
+	mended := v.Experiment(layer.Override(v.Stack.Values, s.meant, s.node))
+	for n := range reported {
+		i := &reported[n]
+		if mended == nil || !isEmptyField(*i) || !manifest.IsEmpty(i.blamed.At(i.Path)) || !slices.ContainsFunc(mended.Documents, func(d *rendered.Document) bool {
+			return d.ID() == i.blamed.ID() && !manifest.IsEmpty(d.At(i.Path))
+		}) {
+			continue
+		}
+		i.moveTo(s.places[0])
+		i.Message, i.Advice, i.Origin.Secrets = i.Message+": "+s.issue.Message, s.issue.Advice, slices.Concat(i.Origin.Secrets, s.issue.Origin.Secrets)
+		i.blamed, i.Fix, i.claim, took = nil, nil, s.issue.claim, true
+	}
+	return took
 }
 
 // confirmed gives the findings, but for keys that a render shows to have an effect after all. A slip may well have one.
@@ -97,45 +135,58 @@ func confirmed(v *rendered.Result, suspects []suspect) (issues []issue) {
 	return issues
 }
 
-// describe gives the finding about a key, with no place yet.
-func (s *keySearch) describe(key deadKey, homes *fix.Homes) issue {
+// describe gives the finding about a key, with no place yet, and the key that was meant if that is sure.
+func (s *keySearch) describe(key deadKey, homes *fix.Homes) (i issue, meant manifest.Path) {
 	name := fix.Spell(key.path)
-	i := newIssue(unusedValueRule(), finding.Warning, finding.Place{}, "the chart never reads "+name)
+	i = newIssue(unusedValueRule(), finding.Warning, finding.Place{}, "the chart never reads "+name)
 	i.Effect, i.Origin.InAnyRender = "The release is installed as if it were not there.", true
-	if key.sibling != "" {
-		meant := key.path.Parent().Key(key.sibling)
-		if s.Flow().Use(key.path).Kind != flow.Unread {
-			i.Message = fmt.Sprintf("%s looks like a slip for %s", name, fix.Spell(meant))
-			i.Effect = fmt.Sprintf("The chart takes any key there, so nothing refuses it, but it does not set %s.", key.sibling)
-		}
-		i.Advice, i.claim = fmt.Sprintf("The chart declares %s.", fix.Spell(meant)), fix.ClaimRelocation(key.path, meant)
-		return i
+	found := fix.Home{Keys: []manifest.Path{key.path.Parent().Key(key.sibling)}}
+	if key.sibling == "" {
+		found = homes.Of(key.path, key.node)
+		i.Advice = adviceOn(key.path, found)
+	} else {
+		// Where the chart takes the key as it is, renaming it could break what works.
+		i.Advice, found.IsSure = fmt.Sprintf("The chart declares %s.", fix.Spell(found.Keys[0])), s.Flow().Use(key.path).Kind == flow.Unread
 	}
-	found := homes.Of(key.path, key.node)
-	if fix.IsDotted(key.path[len(key.path)-1]) && found.IsSure {
+	switch {
+	case key.sibling != "" && !found.IsSure:
+		i.Message = fmt.Sprintf("%s looks like a slip for %s", name, fix.Spell(found.Keys[0]))
+		i.Effect = fmt.Sprintf("The chart takes any key there, so nothing refuses it, but it does not set %s.", key.sibling)
+	case fix.IsDotted(key.path[len(key.path)-1]) && found.IsSure:
 		i.Message += ": a dot separates keys for --set, but not in YAML"
-	} else if s.chart.Declares(key.path) {
+	case s.chart.Declares(key.path):
 		i.Message += ", although its values.yaml lists it"
 	}
-	i.Advice = adviceOn(key.path, found)
 	if found.IsSure {
-		i.claim = fix.ClaimRelocation(key.path, found.Keys[0])
+		meant = found.Keys[0]
+		i.claim = fix.ClaimRelocation(key.path, meant, key.node)
 	}
-	return i
+	// A value that may be meant for a credential's key is one.
+	var secrets secret.Values
+	for _, to := range slices.Concat(found.Keys, found.Renamed, found.Guesses) {
+		secrets.AddAt(to, key.node)
+	}
+	i.Origin.Secrets = secrets.All()
+	return i, meant
 }
 
 func adviceOn(path manifest.Path, found fix.Home) string {
-	var names []string
-	for _, key := range found.Keys {
-		names = append(names, fix.Spell(key))
+	list := func(keys []manifest.Path, conjunction string) string {
+		var names []string
+		for _, key := range keys {
+			names = append(names, fix.Spell(key))
+		}
+		return finding.Enumerate(names, conjunction)
 	}
 	switch parent := path.Parent(); {
 	case len(found.Keys) == 1 && len(found.Keys[0]) == 0:
 		return fmt.Sprintf("The chart reads its keys at the top level, with no %s above them.", path.LastKey())
 	case len(found.Keys) == 1 && slices.Equal(found.Keys[0], parent):
 		return fmt.Sprintf("The chart reads its keys directly under %s.", fix.Spell(parent))
-	case len(names) > 0:
-		return "The chart reads " + finding.Enumerate(names, "and") + "."
+	case len(found.Keys) > 0 && len(found.Renamed)+len(found.Guesses) == 0:
+		return "The chart reads " + list(found.Keys, "and") + "."
+	case len(found.Keys)+len(found.Renamed)+len(found.Guesses) > 0:
+		return "Perhaps you meant " + list(slices.Concat(found.Keys, found.Renamed, found.Guesses), "or") + "."
 	case len(found.Beside) > 0 && len(parent) > 0:
 		return fmt.Sprintf("Remove it, or use a key that the chart reads under %s: %s.", fix.Spell(parent), finding.Enumerate(found.Beside, "or"))
 	default:

@@ -51,8 +51,15 @@ func (s *keySearch) asksNothing(path manifest.Path, n *manifest.Node) bool {
 	return !slices.ContainsFunc(entries, func(e manifest.Entry) bool { return !s.asksNothing(path.Key(e.Name), e.Value) })
 }
 
-// explained holds the keys that have a finding, as true, and the keys above them, as false.
-type explained map[string]bool
+// explained holds the keys that have a finding, and the keys above them.
+type explained map[string]standing
+
+type standing uint8
+
+const (
+	aboveFinding standing = iota + 1
+	atFinding
+)
 
 func explainedBy(issues []issue) explained {
 	keys := explained{}
@@ -61,13 +68,18 @@ func explainedBy(issues []issue) explained {
 			continue
 		}
 		for _, path := range append(slices.Clip(i.alsoAbout), i.Path) {
-			for n := range path {
-				above := path[:n+1].String()
-				keys[above] = keys[above] || n == len(path)-1
-			}
+			keys.add(path)
 		}
 	}
 	return keys
+}
+
+func (keys explained) add(path manifest.Path) {
+	keys[path.String()] = atFinding
+	for n := 1; n < len(path); n++ {
+		above := path[:n].String()
+		keys[above] = max(keys[above], aboveFinding)
+	}
 }
 
 // cover reports whether all of a dead key has a finding already. For a slip, a finding on any part is the same fault.
@@ -76,7 +88,7 @@ func (keys explained) cover(key deadKey) bool {
 		return true
 	}
 	for n := range key.path {
-		if keys[key.path[:n+1].String()] {
+		if keys[key.path[:n+1].String()] == atFinding {
 			return true
 		}
 	}
@@ -86,22 +98,47 @@ func (keys explained) cover(key deadKey) bool {
 	})
 }
 
-// servesOthers reports whether a dead key is there for its aliases, for another chart, or for SOPS.
-func (s *keySearch) servesOthers(written *layer.Stack, key deadKey, part layer.Part, homes *fix.Homes) bool {
+// servesOthers reports whether a dead key is there for another key, for another chart, or for SOPS.
+func (s *keySearch) servesOthers(key deadKey, part layer.Part) bool {
 	place := part.Place()
 	switch {
 	case s.ReadElsewhere != nil && s.ReadElsewhere(place):
 		return true
 	case isScratchKey(key.path.LastKey()), key.path.String() == "sops" && manifest.Get(key.node, "mac") != nil:
 		return true
-	case holdsAnchor(part.Node) && key.sibling == "" && !homes.IsMisspelt(key.path):
-		return true
 	}
 	return place.Line > 0 && slices.ContainsFunc(s.live[key.path[len(key.path)-1]], func(other manifest.Path) bool {
-		return !slices.Equal(other, key.path) && spotOf(origin.PlaceOf(written, other)) == spotOf(place)
+		return !slices.Equal(other, key.path) && spotOf(origin.PlaceOf(s.Stack, other)) == spotOf(place)
 	})
 }
 
+// besideAnchors gives what is left of a dead key without the values that are there for their aliases.
+// That is all of it if its name is a slip, or says that it is scratch.
+func besideAnchors(written *layer.Stack, key deadKey, homes *fix.Homes) []deadKey {
+	var isRepeated, holdsRepeated bool
+	for _, part := range written.Parts(key.path) {
+		if holdsAnchor(part.Node) {
+			targets := part.AliasTargets()
+			isRepeated = isRepeated || targets[part.Node]
+			holdsRepeated = holdsRepeated || holds(part.Node, func(n *manifest.Node) bool { return targets[n] })
+		}
+	}
+	if !holdsRepeated || key.sibling != "" || isScratchKey(key.path.LastKey()) || homes.IsMisspelt(key.path) {
+		return []deadKey{key}
+	}
+	var rest []deadKey
+	if !isRepeated {
+		for _, entry := range manifest.Entries(key.node) {
+			rest = append(rest, besideAnchors(written, deadKey{path: key.path.Key(entry.Name), node: entry.Value}, homes)...)
+		}
+	}
+	return rest
+}
+
 func holdsAnchor(n *manifest.Node) bool {
-	return n.Anchor != "" || slices.ContainsFunc(n.Content, holdsAnchor)
+	return holds(n, func(n *manifest.Node) bool { return n.Anchor != "" })
+}
+
+func holds(n *manifest.Node, test func(*manifest.Node) bool) bool {
+	return test(n) || slices.ContainsFunc(n.Content, func(child *manifest.Node) bool { return holds(child, test) })
 }

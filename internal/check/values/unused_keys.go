@@ -4,6 +4,9 @@ package values
 
 import (
 	"slices"
+	"strings"
+	"sync"
+	"unicode"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
@@ -40,6 +43,8 @@ type keySearch struct {
 	vocabulary *usage.Vocabulary
 	// passesOver, if set, tells the values that need no answer. Most that a copy of values.yaml holds are such.
 	passesOver func(manifest.Path, *manifest.Node) bool
+	// words gives those of all the values' scalars.
+	words func() map[string]bool
 	// live holds the keys that may be read, by their last step.
 	live map[manifest.Step][]manifest.Path
 	// undeclared holds the leaves among them that the chart has no default for, and leaves counts all.
@@ -48,7 +53,22 @@ type keySearch struct {
 }
 
 func newKeySearch(v *rendered.Result, chart *usage.Chart) *keySearch {
-	return &keySearch{Result: v, chart: chart, vocabulary: usage.NewVocabulary(chart), live: map[manifest.Step][]manifest.Path{}}
+	return &keySearch{
+		Result: v, chart: chart, vocabulary: usage.NewVocabulary(chart), live: map[manifest.Step][]manifest.Path{},
+		words: sync.OnceValue(func() map[string]bool { return wordsOfValues(v.Stack.Tree) }),
+	}
+}
+
+func wordsOfValues(tree *manifest.Node) map[string]bool {
+	isBetweenNames := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-' }
+	words := map[string]bool{}
+	manifest.Walk(tree, func(n *manifest.Node, _ manifest.Path) {
+		words[manifest.Text(n)] = true
+		for word := range strings.FieldsFuncSeq(manifest.Text(n), isBetweenNames) {
+			words[word] = true
+		}
+	})
+	return words
 }
 
 // below gives the outermost dead keys inside a value.
@@ -131,7 +151,8 @@ func (s *keySearch) isForAnyChart(path manifest.Path) bool {
 	return len(own) > 0 && own[0].Key == "global" || path[0].Key == "tags" && len(s.chart.Scopes) > 1
 }
 
-// slipFor gives the declared key that a key which may be read is one slip away from, unless the values have that one too.
+// slipFor gives the declared key that a key which may be read is one slip away from, unless the values have that one too,
+// or refer to this one by its name.
 func (s *keySearch) slipFor(path manifest.Path, beside []manifest.Entry) string {
 	if s.chart.Declares(path) {
 		return ""
@@ -141,8 +162,10 @@ func (s *keySearch) slipFor(path manifest.Path, beside []manifest.Entry) string 
 		siblings = append(siblings, s.sharedKeysUnder(path.Parent())...)
 	}
 	key := path.LastKey()
-	at := slices.IndexFunc(siblings, func(known string) bool { return suggest.IsOneSlip(key, known) && manifest.Find(beside, known) < 0 })
-	if at < 0 || slices.Contains(siblings, key) || s.isNamed(path) {
+	at := slices.IndexFunc(siblings, func(known string) bool {
+		return suggest.IsOneSlip(key, known) && !suggest.MayBeOtherWord(key, known) && manifest.Find(beside, known) < 0
+	})
+	if at < 0 || slices.Contains(siblings, key) || s.isNamed(path) || s.words()[key] {
 		return ""
 	}
 	return siblings[at]

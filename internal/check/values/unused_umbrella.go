@@ -6,44 +6,77 @@ import (
 	"slices"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
+	"github.com/helm-affinity/helm-affinity/internal/fix"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
-// suspectsInUmbrella gives the dead keys in the values.yaml of the user's own chart. They get no fix here.
-func suspectsInUmbrella(p *pass) []suspect {
-	if len(p.Usage.Scopes) == 1 || !p.Chart.IsFolder() || !p.OwnChart && !p.ChartInRepository {
+// hasDeadDefaults reports whether an umbrella's values.yaml holds a key that its dependencies miss. It renders nothing.
+func hasDeadDefaults(v *rendered.Result) bool {
+	return isUsersUmbrella(v) && len(newKeySearch(v, usage.New(v.Chart.TakingDefaults())).forDependencies(v.Chart.OwnDefaults())) > 0
+}
+
+// isUsersUmbrella tells a chart that is checked for its own sake, or installed from the user's repository,
+// from one that may be anybody's and is only being installed.
+func isUsersUmbrella(v *rendered.Result) bool {
+	return len(v.Usage.Scopes) > 1 && v.Chart.IsFolder() && (v.ChartInRepository || v.OwnChart && !v.IsBeingInstalled)
+}
+
+// unusedInRepository reports the dead keys in the values.yaml of an umbrella that a declared release installs. They get no fix here.
+func unusedInRepository(p *pass) []issue {
+	if !p.ChartInRepository || !hasDeadDefaults(p.Result) {
 		return nil
 	}
-	s := newKeySearch(p.Result, usage.New(p.Chart.TakingDefaults()))
-	dead := s.inDependencies(p.Chart.OwnDefaults())
-	if len(dead) == 0 {
-		return nil
-	}
-	file := p.Usage.Scopes[0].ValuesFile
-	written, err := p.Open(layer.File(file.Name, file.Data))
+	renderer, stack, err := withDefaultsAsSource(p.Renderer)
 	if err != nil {
 		return nil
 	}
-	suspects := s.suspectsIn(written, dead)
-	for n := range suspects {
-		suspects[n].issue.claim = nil
+	v, err := renderer.Check(stack)
+	if err != nil || v.Failed() {
+		return nil
 	}
-	return suspects
+	file := p.Usage.Scopes[0].ValuesFile.Name
+	issues := slices.DeleteFunc(withUnusedDefaults(&pass{Result: v, fixes: fix.NewFinder(v)}, nil), func(i issue) bool {
+		// A release may list that file among its own, and has the finding already.
+		return i.File != file || slices.ContainsFunc(p.Stack.Parts(i.Path), func(part layer.Part) bool { return part.Place().File == file })
+	})
+	for n := range issues {
+		issues[n].claim = nil
+	}
+	return issues
 }
 
-// unusedInOwnValues reports the same keys of a chart whose values.yaml is given as the source, where it can be edited.
-func unusedInOwnValues(p *pass, reported []issue) []issue {
+// withUnusedDefaults judges the dead keys of an umbrella whose values.yaml is given as a source, as any of the user's are.
+func withUnusedDefaults(p *pass, reported []issue) []issue {
+	if !isUsersUmbrella(p.Result) {
+		return reported
+	}
 	s := newKeySearch(p.Result, p.Usage)
-	return confirmed(p.Result, s.suspectsIn(p.Stack, slices.DeleteFunc(s.inDependencies(p.Stack.Values), explainedBy(reported).cover)))
+	dead := s.forDependencies(p.Stack.Values)
+	lost, _ := followSettings(p, slices.DeleteFunc(slices.Clone(p.Settings), func(rule setting.Setting) bool {
+		return !slices.ContainsFunc(dead, func(key deadKey) bool { return rule.Path.HasPrefix(key.path) })
+	}))
+	return s.report(dead, append(reported, lost...))
 }
 
-func (s *keySearch) inDependencies(own render.Values) (dead []deadKey) {
+// forDependencies gives the dead keys under the key of a dependency, and those at the top that only a dependency can be meant by.
+func (s *keySearch) forDependencies(own render.Values) (dead []deadKey) {
 	s.passesOver = s.asksNothing
-	for _, scope := range s.chart.Scopes {
-		if len(scope.Keys) == 1 && !scope.IsLibrary {
-			dead = append(dead, s.below(manifest.Keys(scope.Keys...), layer.Tree(own[scope.Keys[0]]))...)
+	homes := fix.NewHomes(s.Result, s.vocabulary)
+	for _, entry := range manifest.Entries(layer.Tree(own)) {
+		path := manifest.Keys(entry.Name)
+		if scope := s.chart.ScopeOf(path); len(scope.Keys) > 0 {
+			if !scope.IsLibrary {
+				dead = append(dead, s.below(path, entry.Value)...)
+			}
+		} else if _, isRead := s.visit(path, entry.Value); !isRead && !s.mayBePicked(path) {
+			// What only repeats the dependency's defaults loses nothing.
+			if home := homes.Of(path, entry.Value); home.IsSure && len(s.chart.ScopeOf(home.Keys[0]).Keys) > 0 && !s.asksNothing(home.Keys[0], entry.Value) {
+				dead = append(dead, deadKey{path: path, node: entry.Value})
+			}
 		}
 	}
 	return dead
