@@ -15,12 +15,14 @@ const maxShown = 1000
 func (r Report) writeText(out *bytes.Buffer) {
 	p := &printer{out: out, color: r.Color}
 	shown := gravest(r.Findings, maxShown)
+	sharing := 0
 	for i, f := range shown {
 		p.headline(f)
 		p.excerpt(f)
 		p.explanation(f)
-		if i+1 == len(shown) || !shareFix(f, shown[i+1]) {
-			p.fix(f.Fix)
+		if sharing++; i+1 == len(shown) || !shareFix(f, shown[i+1]) {
+			p.fix(f.Fix, sharing)
+			sharing = 0
 		}
 		p.painted()
 	}
@@ -121,7 +123,8 @@ func subject(f finding.Finding) string {
 	}
 }
 
-func (p *printer) fix(fix *finding.Fix) {
+// fix prints the repair that the last few findings share.
+func (p *printer) fix(fix *finding.Fix, findings int) {
 	if fix == nil {
 		return
 	}
@@ -134,7 +137,11 @@ func (p *printer) fix(fix *finding.Fix) {
 	case fix.Safety == finding.Suggestion:
 		heading = "Suggestion"
 	}
-	p.indented(plain, "  ", heading+": "+fix.Description)
+	description := fix.Description
+	if findings > 1 {
+		description += fmt.Sprintf(" (for the last %d findings)", findings)
+	}
+	p.indented(plain, "  ", heading+": "+description)
 	for i, candidate := range fix.Candidates {
 		if i > 0 {
 			p.line(plain, "  or:")
@@ -148,6 +155,6 @@ func details(f finding.Finding) string {
 	p := &printer{out: new(bytes.Buffer)}
 	p.line(plain, f.Message)
 	p.explanation(f)
-	p.fix(f.Fix)
+	p.fix(f.Fix, 1)
 	return strings.TrimSuffix(strings.ReplaceAll(p.out.String(), "\n  ", "\n"), "\n")
 }
