@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -100,9 +99,7 @@ func (r *reader) ignore(_ string, item *manifest.Node) {
 		r.note(cmp.Or(manifest.Get(item, "rule"), item), err)
 	}
 	for _, pattern := range []string{ignore.Object, ignore.File} {
-		if _, err := path.Match(pattern, ""); err != nil {
-			r.note(item, fmt.Errorf("%q: %w", pattern, err))
-		}
+		r.note(item, finding.CheckPattern(pattern))
 	}
 	for _, ignore.File = range r.spellings(ignore.File) {
 		r.config.Policy.Ignore = append(r.config.Policy.Ignore, ignore)

@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -52,12 +53,21 @@ type Ignore struct{ Rule, Object, Path, File string }
 func (i Ignore) Matches(rule string, object Object, at string, files ...string) bool {
 	return i != Ignore{} &&
 		(i.Rule == "" || i.Rule == rule) &&
-		(i.Object == "" || matchesObject(i.Object, object)) &&
+		(i.Object == "" || object.Matches(i.Object)) &&
 		(i.Path == "" || leadsThrough(at, i.Path)) &&
 		(i.File == "" || slices.ContainsFunc(files, func(file string) bool { return matchesFile(i.File, file) }))
 }
 
-func matchesObject(pattern string, o Object) bool {
+// CheckPattern refuses a pattern for objects or files that is malformed, and so would match none.
+func CheckPattern(pattern string) error {
+	if _, err := path.Match(pattern, ""); err != nil {
+		return fmt.Errorf("%q: %w", pattern, err)
+	}
+	return nil
+}
+
+// Matches tests a pattern for Kind, Kind/name or Kind/namespace/name, in which * stands for any text within a part.
+func (o Object) Matches(pattern string) bool {
 	return slices.ContainsFunc([]string{o.Kind, o.Kind + "/" + o.Name, o.Kind + "/" + o.Namespace + "/" + o.Name}, func(name string) bool {
 		matched, _ := path.Match(pattern, name)
 		return matched
