@@ -56,7 +56,7 @@ func isChecksum(n *manifest.Node, path manifest.Path) bool {
 func blockOn(path manifest.Path) (manifest.Path, schema.Role) {
 	for i, step := range path {
 		if role := schema.RoleOfKey(step.Key); role != schema.NoRole {
-			return path[:i+1], podField(role)
+			return path[:i+1], role.PodField()
 		}
 	}
 	return nil, schema.NoRole
@@ -67,13 +67,6 @@ func nameOfBlock(path manifest.Path) string {
 		path = block
 	}
 	return path.LastKey()
-}
-
-func podField(role schema.Role) schema.Role {
-	if role.IsKindOfAffinity() {
-		return schema.Affinity
-	}
-	return role
 }
 
 // pair is the same document in two renders. One of them is nil if only the other render has it.

@@ -56,16 +56,16 @@ func newEffect(before, after *rendered.Result, isOwn bool) *effect {
 		roles: map[schema.Role]bool{}, transformed: map[field]bool{}, repaired: map[*rendered.Document][]manifest.Path{},
 	}
 	for _, s := range slices.Concat(e.edited, before.ChangedSince(after)) {
-		e.roles[podField(s.Role)] = true
+		e.roles[s.Role.PodField()] = true
 	}
 	for _, s := range e.edited {
 		blocks := after.Holding(s)
 		if len(blocks) == 0 && len(setting.Leaves(s.Node)) > 0 {
-			e.transformed[field{nil, podField(s.Role)}] = true
+			e.transformed[field{nil, s.Role.PodField()}] = true
 		}
 		for _, b := range blocks {
 			if rendered.HoldsText(s.Node, "{{") {
-				e.transformed[field{b.Document, podField(s.Role)}] = true
+				e.transformed[field{b.Document, s.Role.PodField()}] = true
 			}
 		}
 	}
@@ -169,6 +169,6 @@ func (e *effect) loss(p pair, path manifest.Path, lost leaves) string {
 // isPresetFor reports whether a setting is a word, such as hard, that the user chose for a block beside an edited setting.
 func (e *effect) isPresetFor(s setting.Setting, path manifest.Path) bool {
 	_, role := blockOn(path)
-	return s.IsWord() && !s.IsEmpty() && podField(s.Role) == role && !e.before.Usage.IsDefault(s.Path, s.Node) &&
+	return s.IsWord() && !s.IsEmpty() && s.Role.PodField() == role && !e.before.Usage.IsDefault(s.Path, s.Node) &&
 		slices.ContainsFunc(e.edited, func(other setting.Setting) bool { return other.Path.HasPrefix(s.Path.Parent()) })
 }

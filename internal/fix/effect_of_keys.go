@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
@@ -48,11 +49,23 @@ func rendersAlike(v *rendered.Result, values render.Values) bool {
 	if err != nil || after.Failure != nil {
 		return false
 	}
+	return len(Differences(v, after, func(Target) bool { return false })) == 0
+}
+
+// Differences gives the places at which another render differs, chance and the expected ones aside.
+// An object that only one of them has is given whole.
+func Differences(v *rendered.Result, after *rendered.Output, isExpected func(Target) bool) (targets []Target) {
+	targetOf := func(c change) Target { return Target{cmp.Or(c.before, c.after), c.path} }
 	var changes []change
 	for _, p := range changedPairs(v.Output, after) {
 		for _, path := range p.differences() {
-			changes = append(changes, change{pair: p, path: path})
+			if c := (change{pair: p, path: path}); !isExpected(targetOf(c)) {
+				changes = append(changes, c)
+			}
 		}
 	}
-	return len(withoutChance(v, changes)) == 0
+	for _, c := range withoutChance(v, changes) {
+		targets = append(targets, targetOf(c))
+	}
+	return targets
 }

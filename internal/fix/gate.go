@@ -71,7 +71,7 @@ const (
 	forOtherRelease
 )
 
-// Target is a place of a render, outside scheduling, that an edit is meant to change.
+// Target is a place of a render that an edit changes, or is meant to change outside scheduling.
 type Target struct {
 	Document *rendered.Document
 	Path     manifest.Path

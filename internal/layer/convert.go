@@ -61,6 +61,12 @@ func Override(values render.Values, path manifest.Path, n *manifest.Node) render
 	return changed
 }
 
+// Overlaid gives the values with a later file of values merged in. They are not changed.
+func Overlaid(values render.Values, file *manifest.Node) render.Values {
+	later, _ := helmValue(file).(render.Values)
+	return render.Merge(values, later)
+}
+
 func override(in any, path manifest.Path, value any) any {
 	if len(path) == 0 {
 		return value

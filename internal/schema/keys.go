@@ -73,6 +73,14 @@ func (r Role) Home() manifest.Path {
 	return manifest.Keys(r.Key())
 }
 
+// PodField gives the field of a pod spec that a block of this role is, or is part of.
+func (r Role) PodField() Role {
+	if r.IsKindOfAffinity() {
+		return Affinity
+	}
+	return r
+}
+
 // IsRuleListKey reports whether a key is RequiredKey or PreferredKey, however it is misspelt at its ends.
 func IsRuleListKey(key string) bool {
 	return strings.Contains(strings.ToLower(key), "duringscheduling")

@@ -73,7 +73,7 @@ func (r *Output) Holding(s setting.Setting) []Block {
 func (r *Output) Workloads() []*Document {
 	if r.workloads == nil {
 		r.workloads = slices.DeleteFunc(slices.Clone(r.Documents), func(d *Document) bool {
-			return d.IsHook() || !d.mayHoldPods() || !d.MayContain(" containers:") && len(d.Blocks()) == 0
+			return d.IsHook() || !d.MayHoldPods() || !d.MayContain(" containers:") && len(d.Blocks()) == 0
 		})
 	}
 	return slices.Clone(r.workloads)
@@ -172,8 +172,8 @@ func (d *Document) IsKind(kinds ...string) bool {
 	return slices.Contains(kinds, kind)
 }
 
-// mayHoldPods keeps the largest documents from being parsed.
-func (d *Document) mayHoldPods() bool {
+// MayHoldPods keeps the largest documents from being parsed.
+func (d *Document) MayHoldPods() bool {
 	return !d.IsKind("CustomResourceDefinition", "ConfigMap", "Secret", "Service")
 }
 
@@ -197,7 +197,7 @@ func (d *Document) encodes(text string) bool {
 func (d *Document) Blocks() []Block {
 	if d.found == nil {
 		d.found = []Block{}
-		if d.mayHoldPods() && schema.MayNameBlock(d.Text, "") {
+		if d.MayHoldPods() && schema.MayNameBlock(d.Text, "") {
 			d.found = d.appendBlocks(d.found, d.Root(), nil)
 		}
 	}

@@ -2,6 +2,7 @@ package rendered
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
@@ -31,6 +32,23 @@ func (v *Result) Seen() render.Values {
 // Knows reports whether the chart declares a key, or a template names it.
 func (v *Result) Knows(path manifest.Path) bool {
 	return v.Usage.Declares(path) || v.Flow().Names(path)
+}
+
+// ReadsOf leaves out the reads that only name a key, and those that take all of a chart's values at once.
+func (v *Result) ReadsOf(path manifest.Path) []flow.Read {
+	return slices.DeleteFunc(v.Flow().Reads(path), func(r flow.Read) bool { return r.How == flow.Mentioned || v.TakesAllValues(r) })
+}
+
+// TakesAllValues reports whether a read is of the root of a chart's values.
+func (v *Result) TakesAllValues(r flow.Read) bool {
+	return len(r.Path) == len(v.Usage.ScopeOf(r.Path).Keys)
+}
+
+// ReadsToOutput lists the reads at and below a key, as far as they can lead to a manifest.
+func (v *Result) ReadsToOutput(path manifest.Path) []flow.Read {
+	return slices.DeleteFunc(append(v.ReadsOf(path), v.Flow().ReadsBelow(path)...), func(r flow.Read) bool {
+		return r.How == flow.Mentioned || strings.HasSuffix(r.Entry.Template, "NOTES.txt")
+	})
 }
 
 // RulesOut reports whether the values keep a read from happening.

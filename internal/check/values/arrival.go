@@ -76,7 +76,7 @@ func isAboutPlacement(chart *usage.Chart, s setting.Setting) bool {
 // or from a default.
 func visiblyArrives(v *rendered.Result, s setting.Setting) bool {
 	return len(v.Holding(s)) >= max(v.Twins(s), 1) && v.Flow().HasRead(s.Path, func(r flow.Read) bool {
-		return r.Takes() && !takesAllValues(v, r) && !v.RulesOut(r)
+		return r.Takes() && !v.TakesAllValues(r) && !v.RulesOut(r)
 	})
 }
 
@@ -86,13 +86,13 @@ func isSwitchInside(v *rendered.Result, s setting.Setting, leaf manifest.Path) b
 	if len(leaf) == 0 || slices.ContainsFunc(leaf, manifest.Step.IsIndex) || !v.Flow().Names(path) {
 		return false
 	}
-	reads := readsOf(v, path)
+	reads := v.ReadsOf(path)
 	return !slices.ContainsFunc(reads, flow.Read.Takes) && !rulesOutAll(v, reads)
 }
 
 // isOnlyDumped reports whether a key is read only by a template that takes all the values at once.
 func isOnlyDumped(v *rendered.Result, s setting.Setting) bool {
-	return !v.Knows(s.Path) && len(readsOf(v, s.Path)) == 0 && v.Flow().Use(s.Path).Kind == flow.PassedWhole
+	return !v.Knows(s.Path) && len(v.ReadsOf(s.Path)) == 0 && v.Flow().Use(s.Path).Kind == flow.PassedWhole
 }
 
 // overriders gives the more particular settings that arrive, for which this one may be only the fallback.

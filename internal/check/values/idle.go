@@ -26,15 +26,6 @@ func idle(v *rendered.Result, path manifest.Path, why string) issue {
 	return i
 }
 
-// readsOf leaves out the reads that only name a key, and those that take all of a chart's values at once.
-func readsOf(v *rendered.Result, path manifest.Path) []flow.Read {
-	return slices.DeleteFunc(v.Flow().Reads(path), func(r flow.Read) bool { return r.How == flow.Mentioned || takesAllValues(v, r) })
-}
-
-func takesAllValues(v *rendered.Result, r flow.Read) bool {
-	return len(r.Path) == len(v.Usage.ScopeOf(r.Path).Keys)
-}
-
 // ruledOut reports a value by the conditions of its reads, none of which the values meet.
 func ruledOut(v *rendered.Result, path manifest.Path, reads []flow.Read) issue {
 	lacking := make([]flow.Condition, len(reads))

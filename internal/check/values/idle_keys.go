@@ -47,7 +47,7 @@ func findIdle(v *rendered.Result, reported explained) (found []idleValue) {
 		if len(found) > 0 && leaf.HasPrefix(found[len(found)-1].path) {
 			continue
 		}
-		own := readsOf(v, leaf)
+		own := v.ReadsOf(leaf)
 		reads := slices.DeleteFunc(slices.Concat(own, v.Flow().ReadsBelow(leaf)), func(r flow.Read) bool { return r.How == flow.Mentioned })
 		value := idleValue{path: leaf, reads: reads, isTested: !rulesOutAll(v, reads)}
 		if value.isTested {

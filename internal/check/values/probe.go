@@ -101,7 +101,7 @@ func takesBlock(v *rendered.Result, s setting.Setting) bool {
 	hasOwnKeys := slices.ContainsFunc(v.Flow().Children(s.Path), func(key string) bool {
 		return block.Fields[key] == nil || v.Flow().HasRead(s.Path.Key(key), func(r flow.Read) bool { return r.How == flow.Compared })
 	})
-	isTakenWhole := slices.ContainsFunc(readsOf(v, s.Path), func(r flow.Read) bool { return r.Whole })
+	isTakenWhole := slices.ContainsFunc(v.ReadsOf(s.Path), func(r flow.Read) bool { return r.Whole })
 	return (isTakenWhole || !hasOwnKeys) && (len(setting.Leaves(s.Shape)) == 0 || len(schema.Walk(s.Shape, block)) == 0)
 }
 
@@ -126,7 +126,7 @@ func (p prober) sift(keys []setting.Setting) (doubtful []setting.Setting) {
 
 // keysTestedFor lists the keys that decide whether a key is printed.
 func keysTestedFor(v *rendered.Result, path manifest.Path) (keys []manifest.Path) {
-	for _, r := range readsOf(v, path) {
+	for _, r := range v.ReadsOf(path) {
 		keys = append(keys, r.Guard().Keys()...)
 	}
 	return keys
@@ -247,7 +247,7 @@ func switchOn(v *rendered.Result, values *manifest.Node, path manifest.Path) *ma
 		}
 	}
 	var lacking []flow.Condition
-	for _, r := range readsOf(v, path) {
+	for _, r := range v.ReadsOf(path) {
 		if r.Takes() {
 			lacking = append(lacking, r.Guard().Lacking(v.Seen()))
 		}

@@ -80,9 +80,7 @@ func readsOfSetting(v *rendered.Result, s setting.Setting) []flow.Read {
 	if !v.Flow().Names(s.Path) || isUnknownComponent(v, s.Path) {
 		return nil
 	}
-	return slices.DeleteFunc(append(readsOf(v, s.Path), v.Flow().ReadsBelow(s.Path)...), func(r flow.Read) bool {
-		return r.How == flow.Mentioned || strings.HasSuffix(r.Entry.Template, "NOTES.txt")
-	})
+	return v.ReadsToOutput(s.Path)
 }
 
 // isUnknownComponent reports whether a key can be read only because the chart looks its components up among all its values.
@@ -194,7 +192,7 @@ func isSwitchedByUser(v *rendered.Result, r flow.Read) bool {
 // takesAnyLeaf reports whether the chart would print some part of a setting, under whatever condition.
 func takesAnyLeaf(v *rendered.Result, s setting.Setting) bool {
 	return slices.ContainsFunc(setting.Leaves(s.Node), func(leaf manifest.Path) bool {
-		return slices.ContainsFunc(readsOf(v, s.Path.Join(leaf)), func(r flow.Read) bool { return r.Whole && len(r.Path) >= len(s.Path) })
+		return slices.ContainsFunc(v.ReadsOf(s.Path.Join(leaf)), func(r flow.Read) bool { return r.Whole && len(r.Path) >= len(s.Path) })
 	})
 }
 
@@ -308,7 +306,7 @@ func redirect(p *pass, s setting.Setting, i *issue) bool {
 // mayBePassedOn reports whether a key that no template names may still count: something around it is printed as it is,
 // or the chart could not be followed.
 func mayBePassedOn(v *rendered.Result, path manifest.Path) bool {
-	return v.Flow().Doubt(path) != "" || slices.ContainsFunc(readsOf(v, path), func(r flow.Read) bool { return r.How == flow.Encoded })
+	return v.Flow().Doubt(path) != "" || slices.ContainsFunc(v.ReadsOf(path), func(r flow.Read) bool { return r.How == flow.Encoded })
 }
 
 // mayBeOff reports whether a setting that no template names belongs to a part of the chart that is not rendered.
@@ -318,7 +316,7 @@ func mayBeOff(v *rendered.Result, s setting.Setting) bool {
 		return false
 	}
 	// The chart may take a part whole, as text for an application.
-	if slices.ContainsFunc(readsOf(v, s.Path), func(r flow.Read) bool { return r.Whole && !isLive(r) }) {
+	if slices.ContainsFunc(v.ReadsOf(s.Path), func(r flow.Read) bool { return r.Whole && !isLive(r) }) {
 		return true
 	}
 	if v.Usage.Declares(s.Path) && len(s.Path) > 1 {
