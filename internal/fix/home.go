@@ -79,7 +79,8 @@ func (h *Homes) Of(path manifest.Path, n *manifest.Node) Home {
 	fitting := func(found []manifest.Path) []manifest.Path {
 		return slices.DeleteFunc(slices.Clone(found), func(to manifest.Path) bool { return !h.hasKindOf(to, n) || !h.takesAll(to, n) })
 	}
-	undotted, unwrapped, respelt := h.undotted(path), h.underChartName(path, n), h.respelt(path)
+	undotted, unwrapped := h.undotted(path), h.underChartName(path, n)
+	respelt := slices.DeleteFunc(h.respelt(path), func(to manifest.Path) bool { return h.isOneOfMany(path, to, n) })
 	if keys := fitting(undotted); len(keys) > 0 {
 		return Home{Keys: keys, IsSure: true}
 	}
@@ -182,6 +183,14 @@ func (h *Homes) isRead(path manifest.Path) bool { return h.v.Flow().Use(path).Ki
 func (h *Homes) hasKindOf(to manifest.Path, n *manifest.Node) bool {
 	own := h.v.Usage.DefaultAt(to)
 	return manifest.IsEmpty(own) || manifest.IsEmpty(n) || (manifest.TypeOf(own) == manifest.Mapping) == (manifest.TypeOf(n) == manifest.Mapping)
+}
+
+// isOneOfMany reports whether a scalar stands under the singular of a key that may take a list. One namespace is
+// where to install, and namespaces are those to watch.
+func (h *Homes) isOneOfMany(path, to manifest.Path, n *manifest.Node) bool {
+	own := h.v.Usage.DefaultAt(to)
+	return suggest.Fold(path.LastKey())+"s" == suggest.Fold(to.LastKey()) && manifest.TypeOf(n).IsScalar() &&
+		(manifest.IsEmpty(own) || !manifest.TypeOf(own).IsScalar())
 }
 
 // takesAll reports whether the chart reads a path, and every key of a value under it.
