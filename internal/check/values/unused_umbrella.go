@@ -62,7 +62,7 @@ func withUnusedDefaults(p *pass, reported []issue) []issue {
 	return s.report(dead, append(reported, lost...))
 }
 
-// forDependencies gives the dead keys under the key of a dependency, and those at the top that only a dependency can be meant by.
+// forDependencies gives the dead keys under the key of a dependency, and those at the top that only dependencies can be meant by.
 func (s *keySearch) forDependencies(own render.Values) (dead []deadKey) {
 	s.passesOver = s.asksNothing
 	homes := fix.NewHomes(s.Result, s.vocabulary)
@@ -74,7 +74,10 @@ func (s *keySearch) forDependencies(own render.Values) (dead []deadKey) {
 			}
 		} else if _, isRead := s.visit(path, entry.Value); !isRead && !s.mayBePicked(path) {
 			// What only repeats the dependency's defaults loses nothing.
-			if home := homes.Of(path, entry.Value); home.IsSure && len(s.chart.ScopeOf(home.Keys[0]).Keys) > 0 && !s.asksNothing(home.Keys[0], entry.Value) {
+			isNotLost := func(to manifest.Path) bool {
+				return len(s.chart.ScopeOf(to).Keys) == 0 || s.asksNothing(to, entry.Value)
+			}
+			if keys := homes.Of(path, entry.Value).Keys; len(keys) > 0 && !slices.ContainsFunc(keys, isNotLost) {
 				dead = append(dead, deadKey{path: path, node: entry.Value})
 			}
 		}
