@@ -39,6 +39,9 @@ type Home struct {
 	Beside []string
 }
 
+// All lists the keys that may be meant, the likelier first.
+func (h Home) All() []manifest.Path { return slices.Concat(h.Keys, h.Renamed, h.Guesses) }
+
 // NewHomes gives the search for the chart of a render.
 func NewHomes(v *rendered.Result, vocabulary *usage.Vocabulary) *Homes {
 	h := &Homes{v: v, vocabulary: vocabulary, under: map[string][]string{}}

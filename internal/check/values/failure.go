@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
@@ -39,13 +40,21 @@ func explainFailure(p *pass) ([]issue, error) {
 	if len(p.Refused) > 0 {
 		return refusals(p.Result)
 	}
-	failures := origin.Failures(p.Result)
+	failures, suspects := origin.Failures(p.Result), sync.OnceValue(func() []suspect { return suspectsIn(p.Result) })
 	if first := failures[0]; first.Result != nil && first.Result.Failure != nil && first.Result.Failure.Deliberate && !isMisshapen(p.Result, first.Value) {
-		return nil, givenUp(first)
+		slip, _ := slipBehind(p.Result, first, suspects)
+		return nil, givenUp(first, slip)
 	}
-	var issues []issue
+	var issues, ofSlips []issue
 	var failing []fix.Failing
 	for _, f := range failures {
+		if slip, missing := slipBehind(p.Result, f, suspects); slip != nil {
+			i := newIssue(RenderFailureRule(), finding.Error, finding.Place{}, "the chart does not render without "+missing.String())
+			i.Effect, i.Template = nothingInstalled, usage.ShortName(f.Template)
+			slip.explain(&i)
+			ofSlips = append(ofSlips, i)
+			continue
+		}
 		issues = append(issues, failureIssue(p.Result, f))
 		if f.Value != nil && !f.IsSwitched {
 			value := fix.Failing{Path: f.Value.Path, WantsString: f.WantsString}
@@ -59,7 +68,7 @@ func explainFailure(p *pass) ([]issue, error) {
 	for n := range issues {
 		issues[n].claim = claim
 	}
-	return issues, nil
+	return append(issues, ofSlips...), nil
 }
 
 func isMisshapen(v *rendered.Result, s *origin.Suspect) bool {
@@ -71,13 +80,15 @@ func isMisshapen(v *rendered.Result, s *origin.Suspect) bool {
 }
 
 // givenUp gives the chart's own words, and the value that they are about.
-func givenUp(f origin.Failure) error {
+func givenUp(f origin.Failure, slip *suspect) error {
 	v, about := f.Result, ""
 	failure := *v.Failure
 	failure.Cause = causeWithoutSecrets(v)
 	switch dropped := laterDocuments(v); {
 	case len(dropped) > 0:
 		about = fmt.Sprintf(" (%s: %s)", dropped[0].Location(), dropped[0].Message)
+	case slip != nil:
+		about = fmt.Sprintf(" (%s: %s. %s)", slip.places[0].Location(), slip.issue.Message, slip.issue.Advice)
 	case f.Missing != nil:
 		about = fmt.Sprintf(" (%s has no value)", f.Missing)
 	case f.Value != nil:

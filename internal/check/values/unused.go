@@ -58,8 +58,7 @@ type suspect struct {
 	deadKey
 	issue  issue
 	places []finding.Place
-	// meant is the one key that it can stand for, or nil.
-	meant manifest.Path
+	home   fix.Home
 }
 
 // suspectsAmong finds where the dead keys are written, and leaves out those that are there for a reason or have a finding.
@@ -81,8 +80,8 @@ func (s *keySearch) suspectsAmong(dead []deadKey, reported explained) (suspects 
 			}
 		}
 		if len(places) > 0 && !isQuoted(key.path) {
-			i, meant := s.describe(key, homes)
-			suspects = append(suspects, suspect{key, i, places, meant})
+			i, home := s.describe(key, homes)
+			suspects = append(suspects, suspect{key, i, places, home})
 		}
 	}
 	return suspects
@@ -94,10 +93,10 @@ func (s suspect) takesBlame(v *rendered.Result, reported []issue) (took bool) {
 	isEmptyField := func(i issue) bool {
 		return i.blamed != nil && i.Class == finding.MissingKey && i.Severity == finding.Error
 	}
-	if len(s.meant) == 0 || !slices.ContainsFunc(reported, isEmptyField) {
+	if !s.home.IsSure || len(s.home.Keys[0]) == 0 || !slices.ContainsFunc(reported, isEmptyField) {
 		return false
 	}
-	mended := v.Experiment(layer.Override(v.Stack.Values, s.meant, s.node))
+	mended := v.Experiment(layer.Override(v.Stack.Values, s.home.Keys[0], s.node))
 	for n := range reported {
 		i := &reported[n]
 		if mended == nil || !isEmptyField(*i) || !manifest.IsEmpty(i.blamed.At(i.Path)) || !slices.ContainsFunc(mended.Documents, func(d *rendered.Document) bool {
@@ -105,11 +104,17 @@ func (s suspect) takesBlame(v *rendered.Result, reported []issue) (took bool) {
 		}) {
 			continue
 		}
-		i.moveTo(s.places[0])
-		i.Message, i.Advice, i.Origin.Secrets = i.Message+": "+s.issue.Message, s.issue.Advice, slices.Concat(i.Origin.Secrets, s.issue.Origin.Secrets)
-		i.blamed, i.Fix, i.claim, took = nil, nil, s.issue.claim, true
+		s.explain(i)
+		took = true
 	}
 	return took
+}
+
+// explain moves to the key a finding that comes of it.
+func (s suspect) explain(i *issue) {
+	i.moveTo(s.places[0])
+	i.Message, i.Advice, i.Origin.Secrets = i.Message+": "+s.issue.Message, s.issue.Advice, slices.Concat(i.Origin.Secrets, s.issue.Origin.Secrets)
+	i.blamed, i.Fix, i.claim = nil, nil, s.issue.claim
 }
 
 // confirmed gives the findings, but for keys that a render shows to have an effect after all. A slip may well have one.
@@ -135,12 +140,12 @@ func confirmed(v *rendered.Result, suspects []suspect) (issues []issue) {
 	return issues
 }
 
-// describe gives the finding about a key, with no place yet, and the key that was meant if that is sure.
-func (s *keySearch) describe(key deadKey, homes *fix.Homes) (i issue, meant manifest.Path) {
+// describe gives the finding about a key, with no place yet, and the keys that may be meant.
+func (s *keySearch) describe(key deadKey, homes *fix.Homes) (i issue, found fix.Home) {
 	name := fix.Spell(key.path)
 	i = newIssue(unusedValueRule(), finding.Warning, finding.Place{}, "the chart never reads "+name)
 	i.Effect, i.Origin.InAnyRender = "The release is installed as if it were not there.", true
-	found := fix.Home{Keys: []manifest.Path{key.path.Parent().Key(key.sibling)}}
+	found = fix.Home{Keys: []manifest.Path{key.path.Parent().Key(key.sibling)}}
 	if key.sibling == "" {
 		found = homes.Of(key.path, key.node)
 		i.Advice = adviceOn(key.path, found)
@@ -158,16 +163,15 @@ func (s *keySearch) describe(key deadKey, homes *fix.Homes) (i issue, meant mani
 		i.Message += ", although its values.yaml lists it"
 	}
 	if found.IsSure {
-		meant = found.Keys[0]
-		i.claim = fix.ClaimRelocation(key.path, meant, key.node)
+		i.claim = fix.ClaimRelocation(key.path, found.Keys[0], key.node)
 	}
 	// A value that may be meant for a credential's key is one.
 	var secrets secret.Values
-	for _, to := range slices.Concat(found.Keys, found.Renamed, found.Guesses) {
+	for _, to := range found.All() {
 		secrets.AddAt(to, key.node)
 	}
 	i.Origin.Secrets = secrets.All()
-	return i, meant
+	return i, found
 }
 
 func adviceOn(path manifest.Path, found fix.Home) string {
@@ -185,8 +189,8 @@ func adviceOn(path manifest.Path, found fix.Home) string {
 		return fmt.Sprintf("The chart reads its keys directly under %s.", fix.Spell(parent))
 	case len(found.Keys) > 0 && len(found.Renamed)+len(found.Guesses) == 0:
 		return "The chart reads " + list(found.Keys, "and") + "."
-	case len(found.Keys)+len(found.Renamed)+len(found.Guesses) > 0:
-		return "Perhaps you meant " + list(slices.Concat(found.Keys, found.Renamed, found.Guesses), "or") + "."
+	case len(found.All()) > 0:
+		return "Perhaps you meant " + list(found.All(), "or") + "."
 	case len(found.Beside) > 0 && len(parent) > 0:
 		return fmt.Sprintf("Remove it, or use a key that the chart reads under %s: %s.", fix.Spell(parent), finding.Enumerate(found.Beside, "or"))
 	default:
