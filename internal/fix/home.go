@@ -119,7 +119,7 @@ func (h *Homes) Of(path manifest.Path, n *manifest.Node) Home {
 			return Home{Guesses: guesses}
 		}
 	}
-	return Home{Beside: h.v.Flow().Children(path.Parent())}
+	return Home{Beside: h.namedUnder(path.Parent())}
 }
 
 func without(paths, others []manifest.Path) []manifest.Path {
@@ -180,7 +180,20 @@ func nearest(path manifest.Path, guesses []manifest.Path) []manifest.Path {
 // IsMisspelt reports whether a key is a near miss of one that the chart reads beside it.
 func (h *Homes) IsMisspelt(path manifest.Path) bool { return len(h.respelt(path)) > 0 }
 
-func (h *Homes) isRead(path manifest.Path) bool { return h.v.Flow().Use(path).Kind != flow.Unread }
+func (h *Homes) isRead(path manifest.Path) bool {
+	return h.v.Flow().Use(path).Kind != flow.Unread && !IsOnlyLookedFor(h.v, path)
+}
+
+// IsOnlyLookedFor reports whether a key is none of the chart's, although a library's helper for NOTES.txt tests it.
+// Such a helper serves many charts, and looks for the keys that any of them may have.
+func IsOnlyLookedFor(v *rendered.Result, path manifest.Path) bool {
+	isLook := func(r flow.Read) bool {
+		return r.IsForNotes() && v.Usage.ScopeHolding(r.Template).IsLibrary && (!r.Takes() || r.How == flow.Numeric)
+	}
+	index := v.Flow()
+	return !v.Usage.Declares(path) && !index.HasRead(path, func(r flow.Read) bool { return !isLook(r) }) &&
+		index.HasRead(path, isLook) && len(index.ReadsBelow(path)) == 0 && index.Doubt(path) == ""
+}
 
 // hasKindOf reports whether a value and the default at a path are both mappings, or neither is.
 func (h *Homes) hasKindOf(to manifest.Path, n *manifest.Node) bool {
@@ -205,11 +218,15 @@ func (h *Homes) takesAll(to manifest.Path, n *manifest.Node) bool {
 	return !slices.ContainsFunc(entries, func(e manifest.Entry) bool { return !h.takesAll(to.Key(e.Name), e.Value) })
 }
 
+func (h *Homes) namedUnder(path manifest.Path) []string {
+	return slices.DeleteFunc(h.v.Flow().Children(path), func(key string) bool { return IsOnlyLookedFor(h.v, path.Key(key)) })
+}
+
 // keysUnder lists the keys below a path that the templates name, or that the chart declares and may read.
 func (h *Homes) keysUnder(path manifest.Path) []string {
 	keys, known := h.under[path.String()]
 	if !known {
-		named := h.v.Flow().Children(path)
+		named := h.namedUnder(path)
 		keys = append(slices.DeleteFunc(h.vocabulary.KeysUnder(path), func(key string) bool {
 			isSubchart := len(h.v.Usage.ScopeOf(path.Key(key)).Keys) > len(path)
 			return slices.Contains(named, key) || !isSubchart && !h.isRead(path.Key(key))

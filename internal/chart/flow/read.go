@@ -43,6 +43,9 @@ func (r Read) Happens(values render.Values) Answer {
 	return min(r.Rendered.Holds(values), r.When.Holds(values))
 }
 
+// IsForNotes reports whether NOTES.txt leads to the read, which then changes no manifest.
+func (r Read) IsForNotes() bool { return strings.HasSuffix(r.Entry.Template, "NOTES.txt") }
+
 // Takes reports whether the read hands on what the value holds, rather than only naming it or branching on it.
 func (r Read) Takes() bool { return r.Whole || r.How > Compared }
 

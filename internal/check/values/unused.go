@@ -159,6 +159,8 @@ func (s *keySearch) describe(key deadKey, homes *fix.Homes) (i issue, found fix.
 		i.Effect = fmt.Sprintf("The chart takes any key there, so nothing refuses it, but it does not set %s.", key.sibling)
 	case fix.IsDotted(key.path[len(key.path)-1]) && found.IsSure:
 		i.Message += ": a dot separates keys for --set, but not in YAML"
+	case fix.IsOnlyLookedFor(s.Result, key.path):
+		i.Message += ", except to word its NOTES.txt"
 	case s.chart.Declares(key.path):
 		i.Message += ", although its values.yaml lists it"
 	}

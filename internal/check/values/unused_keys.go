@@ -11,6 +11,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
+	"github.com/helm-affinity/helm-affinity/internal/fix"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 	"github.com/helm-affinity/helm-affinity/internal/suggest"
@@ -110,7 +111,7 @@ func (s *keySearch) visitChildren(path manifest.Path, n *manifest.Node) (dead []
 func (s *keySearch) visit(path manifest.Path, n *manifest.Node) (dead []deadKey, isRead bool) {
 	dead, isRead = s.visitChildren(path, n)
 	isRead = isRead || s.isForAnyChart(path) || len(s.chart.ScopeOf(path).Keys) == len(path) ||
-		s.Flow().HasRead(path, func(flow.Read) bool { return true }) || s.Flow().Use(path).Kind != flow.Unread
+		(s.Flow().HasRead(path, func(flow.Read) bool { return true }) || s.Flow().Use(path).Kind != flow.Unread) && !fix.IsOnlyLookedFor(s.Result, path)
 	if isRead {
 		last := path[len(path)-1]
 		s.live[last] = append(s.live[last], path)
