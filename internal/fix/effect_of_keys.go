@@ -29,7 +29,7 @@ func WithEffect(v *rendered.Result, keys []manifest.Path) []manifest.Path {
 func anyHasEffect(v *rendered.Result, keys []manifest.Path) bool {
 	seen := v.Seen()
 	isSure := func(r flow.Read) bool {
-		return r.How != flow.Mentioned && r.When.Holds(seen) == flow.Yes && r.Rendered.Holds(seen) == flow.Yes
+		return r.How != flow.Mentioned && !r.IsForNotes() && r.Happens(seen) == flow.Yes
 	}
 	if slices.ContainsFunc(keys, func(key manifest.Path) bool { return v.SwitchedOff(key, 0) == nil && v.Flow().HasRead(key, isSure) }) {
 		return true
