@@ -62,8 +62,11 @@ func (fixes *Finder) Redirect(s setting.Setting) (found Redirection, searched bo
 		return found, true
 	}
 	inLibrary := func(d destination) bool { return v.Usage.IsInLibrary(d.Path) }
-	if own := slices.DeleteFunc(slices.Clone(reached), inLibrary); len(own) > 0 {
-		reached = own
+	inOtherChart := func(d destination) bool { return !d.Path.HasPrefix(manifest.Keys(v.Usage.ScopeOf(s.Path).Keys...)) }
+	for _, isUnlikely := range []func(destination) bool{inLibrary, inOtherChart} {
+		if likely := slices.DeleteFunc(slices.Clone(reached), isUnlikely); len(likely) > 0 {
+			reached = likely
+		}
 	}
 	best := reached[0].closeness
 	for _, d := range reached {
