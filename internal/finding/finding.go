@@ -4,6 +4,7 @@
 package finding
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -135,6 +136,12 @@ type Object struct {
 func ObjectOf(root *manifest.Node) Object {
 	text := func(keys ...string) string { return manifest.Text(manifest.Get(root, keys...)) }
 	return Object{text("apiVersion"), text("kind"), text("metadata", "namespace"), text("metadata", "name")}
+}
+
+// In gives the object with the namespace that it is installed in, if it names none.
+func (o Object) In(namespace string) Object {
+	o.Namespace = cmp.Or(o.Namespace, namespace)
+	return o
 }
 
 // String gives the kind and name, such as "Deployment web".

@@ -45,6 +45,8 @@ const (
 	// Lost is a value that does not reach the pods, and Misdirected one that a chart renders in the wrong place.
 	Lost
 	Misdirected
+	// OffPool is a pod that is not where the settings place it. If it asks for other nodes, Origin.Basis has that field.
+	OffPool
 )
 
 // IsShape reports whether the fault is in how something is written, whatever it says.

@@ -202,6 +202,8 @@ func (r *Renderer) applyRules(v *Result) error {
 		switch f := (Fault{found, owners[found.Origin.Document]}); {
 		case f.Document != nil && f.Document.SyntaxError() != nil:
 			v.Broken = cmp.Or(v.Broken, f.Document)
+		case f.Class == finding.OffPool && f.Document != nil:
+			v.OffPool = append(v.OffPool, f)
 		case !r.restsOnUnknown(f):
 			v.Faults, v.faultIDs[f.ID()] = append(v.Faults, f), true
 		}

@@ -22,6 +22,8 @@ type Result struct {
 	Totals    finding.Result
 	Faults    []Fault
 	Obstacles []Obstacle
+	// OffPool holds the pods that do not meet the placement. They are no faults of the render.
+	OffPool []Fault
 	// Refused holds the violations of values.schema.json that count.
 	Refused []render.Violation
 	// Broken is the first document that is not YAML.

@@ -25,6 +25,14 @@ type Outcome struct {
 	Stack *layer.Stack
 	// Output is their render. It is kept only where Helm is at hand, whose own it will be compared with.
 	Output *rendered.Output
+	// Render is set if that render has pods off their pool, which the caller reports.
+	Render *rendered.Result
+}
+
+// Report adds findings about a render of the release.
+func (o *Outcome) Report(v *rendered.Result, findings []finding.Finding) {
+	o.Findings = append(o.Findings, findings...)
+	o.attribute(v.Renderer)
 }
 
 // ChartFault is an object with faults of the chart's own that have one repair.
@@ -44,6 +52,9 @@ func conclude(last *diagnosis, fixed []issue) *Outcome {
 		if o.Rendered = 1; last.IsAtHand {
 			o.Output = last.Output
 		}
+	}
+	if len(last.OffPool) > 0 {
+		o.Render = last.Result
 	}
 	if len(fixed) > 0 {
 		o.Edits = last.Stack.Changes()
