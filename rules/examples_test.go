@@ -10,12 +10,17 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/helm-affinity/helm-affinity/internal/check"
+	"github.com/helm-affinity/helm-affinity/internal/check/placement"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/pool"
 )
 
 func TestEveryRuleReportsItsFaultyExampleAndNotItsRepairedOne(t *testing.T) {
 	for _, rule := range check.Rules() {
+		if rule.Class == finding.OffPool {
+			continue // Only the settings ask for it: see TestPlacementExample.
+		}
 		t.Run(rule.ID, func(t *testing.T) {
 			opts := exampleOptions(t, &rule)
 			result := mustCheck(t, asManifest([]byte(rule.Faulty)), opts)
@@ -33,6 +38,21 @@ func TestEveryRuleReportsItsFaultyExampleAndNotItsRepairedOne(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestPlacementExample(t *testing.T) {
+	rule := placement.PolicyRule()
+	opts := check.Options{Fix: finding.FixUnsafe, Placement: pool.Placement{{Pool: pool.Pool{NodeSelector: map[string]string{"pool": "infra"}}}}}
+	for text, want := range map[string]int{rule.Faulty: 1, rule.Repaired: 0} {
+		data := asManifest([]byte(text))
+		result, err := check.Run([]check.Input{{Name: "f", Data: data}}, opts)
+		if err != nil || result.Finish(opts.Policy) != nil || len(result.Findings) != want {
+			t.Fatalf("%s gives %+v, %v", text, result, err)
+		}
+		if got := result.Content("f", data); !manifest.Equal(firstRoot(got), firstRoot(asManifest([]byte(rule.Repaired)))) {
+			t.Errorf("the fix differs from the repaired example:\n%s", got)
+		}
 	}
 }
 

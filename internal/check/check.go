@@ -23,7 +23,7 @@ func Rules() []finding.Rule {
 	for _, rule := range inspections() {
 		all = append(all, rule.Rule)
 	}
-	return append(all, placement.PendingRule())
+	return append(all, placement.PendingRule(), placement.PolicyRule())
 }
 
 // inspections are the rules that look at each object. They are built once, since a check of values makes many runs.
@@ -47,9 +47,11 @@ func Run(inputs []Input, opts Options) (*finding.Result, error) {
 	var pods []*pass.Pod
 	documents := r.decode(inputs, result)
 	inParallel(len(documents), func(i int) { r.checkDocument(&documents[i]) })
-	for _, d := range documents {
-		pods = append(pods, d.pods...)
+	censuses := make([]*effect.Census, len(documents))
+	for i, d := range documents {
+		pods, censuses[i] = append(pods, d.pods...), &documents[i].census
 	}
+	effect.ReportUnmatched(censuses)
 	result.Workloads = placement.Place(&r.Run, pods)
 	for _, d := range documents {
 		result.Findings = append(result.Findings, d.Findings...)
@@ -78,6 +80,7 @@ func newRun(opts Options) (r *run, err error) {
 	r = &run{fix: opts.Fix, Run: pass.Run{
 		Rules: inspections(), Version: schema.Newest, VersionKnown: opts.KubeVersion != "",
 		Namespace: opts.Namespace, Schedule: opts.Schedule, PostRender: opts.PostRender, Policy: opts.Policy,
+		Placement: opts.Placement, Streamed: opts.Streamed,
 	}}
 	if opts.CRDs != nil {
 		r.CRDs = slices.Clone(opts.CRDs.sets)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/check/effect"
 	"github.com/helm-affinity/helm-affinity/internal/check/pass"
 	"github.com/helm-affinity/helm-affinity/internal/check/shape"
 	"github.com/helm-affinity/helm-affinity/internal/crd"
@@ -17,7 +18,8 @@ type document struct {
 	pass.Document
 	edits []manifest.Edit
 	// pods is kept only for a run that places them.
-	pods []*pass.Pod
+	pods   []*pass.Pod
+	census effect.Census
 }
 
 func newDocument(s *pass.Source, d *manifest.Document) document {
@@ -48,6 +50,7 @@ func (r *run) checkDocument(d *document) *manifest.Node {
 		case o.IsIdentified() || !isKubernetes(o):
 			r.skipped.Add(1)
 		}
+		d.census.Take(o)
 		if r.Cluster != nil || r.Schedule {
 			d.pods = append(d.pods, o.Pods...)
 		}
@@ -68,6 +71,7 @@ func (t *tree) check() []*pass.Object {
 			if o.Inspect(); needsRepair(o) {
 				t.repair(o)
 			}
+			t.place(o)
 		} else if isKubernetes(o) {
 			shape.ReportUnidentified(o)
 		}

@@ -88,16 +88,21 @@ func (t *tree) weigh(o *pass.Object, r *repair.Repair) (findings []finding.Findi
 	if len(r.Readings) == 1 && !ignored {
 		findings = append(findings, t.vet(o, r.Readings[0], fix)...)
 	}
+	return findings, t.apply(o, r.Readings[0], fix, findings[0].Rule)
+}
+
+// apply counts a fix among those to write, if the options allow it.
+func (t *tree) apply(o *pass.Object, reading repair.Reading, fix *finding.Fix, rule string) bool {
 	if !t.level.Allows(fix.Safety) {
-		return findings, false
+		return false
 	}
 	t.applied = append(t.applied, fix)
 	if o.PostRender {
-		for _, changed := range r.Readings[0].Changed {
-			t.notes = append(t.notes, manifest.Note{Path: o.Path.Join(changed), Text: "repaired by helm-affinity: " + findings[0].Rule})
+		for _, changed := range reading.Changed {
+			t.notes = append(t.notes, manifest.Note{Path: o.Path.Join(changed), Text: "repaired by helm-affinity: " + rule})
 		}
 	}
-	return findings, true
+	return true
 }
 
 func newFix(r *repair.Repair) *finding.Fix {
@@ -139,6 +144,12 @@ func (t *tree) vet(o *pass.Object, reading repair.Reading, fix *finding.Fix) []f
 		fix.Withhold("something else may have been meant")
 		return nil
 	}
+	t.prove(&trial, reading, fix)
+	return nil
+}
+
+// prove tries a fix on the cluster and in the file's text. It takes the inspected object as the fix leaves it.
+func (t *tree) prove(trial *pass.Object, reading repair.Reading, fix *finding.Fix) {
 	effect := ""
 	for _, p := range trial.Pods {
 		if !isChangedBy(p, reading) {
@@ -151,12 +162,11 @@ func (t *tree) vet(o *pass.Object, reading repair.Reading, fix *finding.Fix) []f
 		}
 		break
 	}
-	if edits, err := t.try(o.Path, reading.Root, fix.Safety); err != nil {
+	if edits, err := t.try(trial.Path, reading.Root, fix.Safety); err != nil {
 		fix.Withhold(err.Error())
 	} else {
 		fix.Edits, fix.Description = edits, fix.Description+effect
 	}
-	return nil
 }
 
 func alreadyFound(o *pass.Object, f finding.Finding) bool {

@@ -9,6 +9,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/crd"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/pool"
 )
 
 // Input is a stream of documents: its Data, or the Files that an earlier step has made of it.
@@ -47,4 +48,8 @@ type Options struct {
 	Schedule, PostRender   bool
 	Fix                    finding.FixLevel
 	Policy                 finding.Policy
+	// Placement says where pods belong.
+	Placement pool.Placement `json:"-"`
+	// Streamed is set for manifests on their way to a cluster, whose fixes change no file.
+	Streamed bool `json:"-"`
 }

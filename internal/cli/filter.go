@@ -82,10 +82,15 @@ func (j *job) postRender(source check.Input, fromHelm []byte) error {
 	if err != nil {
 		return err
 	}
-	r := j.newReport(result)
-	if preview, err := takePreview(os.Getenv(relayVariable)); err != nil {
+	preview, err := takePreview(os.Getenv(relayVariable))
+	if err != nil {
 		return err
-	} else if preview != nil {
+	}
+	if len(j.options.Placement) > 0 && j.missesHooks(preview) {
+		pipeline.NoteUnseenHooks(result, j.options.Policy, source.Name)
+	}
+	r := j.newReport(result)
+	if preview != nil {
 		preview.AddTo(result, fromHelm)
 		r = j.previewReport(preview, result)
 	}
@@ -93,6 +98,15 @@ func (j *job) postRender(source check.Input, fromHelm []byte) error {
 		return err
 	}
 	return j.print(check.Answer(result.Content(source.Name, source.Data)))
+}
+
+// missesHooks reports whether Helm 3 keeps the hooks from this post-renderer, and no preview has judged them.
+func (j *job) missesHooks(preview *pipeline.Preview) bool {
+	if preview != nil {
+		return preview.Unchecked && !preview.Hooks.Seen && !preview.Hooks.Skipped
+	}
+	// Helm is also the parent of `helm affinity` at the end of a pipe, which has the hooks.
+	return j.underHelm3() && !underHelm4() && os.Getenv("HELM_PLUGIN_NAME") != "affinity"
 }
 
 // runFunction answers as a KRM function. Unlike Helm, its callers read the output of a failed run, for the results.

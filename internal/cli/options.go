@@ -34,7 +34,7 @@ func (j *job) prepareWith(ctx context.Context, settings config.Config) (err erro
 		return err
 	}
 	j.flags.strict = j.flags.strict || settings.Strict
-	j.options.Policy = settings.Policy
+	j.options.Policy, j.options.Placement = settings.Policy, settings.Placement
 	for _, id := range j.flags.ignore {
 		j.options.Policy.Ignore = append(j.options.Policy.Ignore, finding.Ignore{Rule: id})
 	}

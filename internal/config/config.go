@@ -12,6 +12,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/pool"
 	"github.com/helm-affinity/helm-affinity/internal/workspace/files"
 )
 
@@ -23,6 +24,7 @@ type Config struct {
 	CRDs          []string
 	Strict        bool
 	Policy        finding.Policy
+	Placement     pool.Placement
 	RenderTimeout Duration
 	RenderMemory  Size
 }

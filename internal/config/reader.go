@@ -37,6 +37,7 @@ func (r *reader) settings() []field {
 		{"strict", r.boolean(&r.config.Strict)},
 		{"severities", r.severities},
 		{"ignore", r.each(r.ignore)},
+		{"placement", r.each(r.placement)},
 		{"renderTimeout", r.parsed(r.config.RenderTimeout.Set)},
 		{"renderMemory", r.parsed(r.config.RenderMemory.Set)},
 	}

@@ -36,6 +36,16 @@ func Value(n *Node) any {
 	}
 }
 
+// Texts gives a mapping of scalars, such as labels.
+func Texts(n *Node) map[string]string {
+	entries := Entries(n)
+	texts := make(map[string]string, len(entries))
+	for _, e := range entries {
+		texts[e.Name] = Text(e.Value)
+	}
+	return texts
+}
+
 // JSON gives a node as the cluster receives it, with keys in the order they were written.
 func JSON(n *Node) []byte { return appendJSON(nil, n) }
 

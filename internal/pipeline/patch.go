@@ -23,8 +23,8 @@ const patchAdvice = "Have the chart mended. Until then, a patch in spec.postRend
 type offer struct {
 	*releaseCheck
 	renderer *manifest.Node
-	// findings are the indexes of those that it repairs.
-	findings []int
+	// patches holds, by the index of each finding that it repairs, the patch that does so.
+	patches map[int]*manifest.Node
 }
 
 // offerPatches gives the faults of charts a fix in the HelmRelease, since Flux can run no program after Helm.
@@ -50,7 +50,7 @@ func offerPatches(checks []*releaseCheck, opts check.Options) {
 func postRenderersPath() manifest.Path { return manifest.Keys("spec", "postRenderers") }
 
 func (c *releaseCheck) offer() offer {
-	o := offer{releaseCheck: c}
+	o := offer{releaseCheck: c, patches: map[int]*manifest.Node{}}
 	// Flux refuses a repeated key before it comes to any patch.
 	isRepeat := func(f finding.Finding) bool { return f.Class == finding.RepeatedKey && f.Severity == finding.Error }
 	if !c.Patchable || c.otherVersion || slices.ContainsFunc(c.outcome.Findings, isRepeat) {
@@ -62,13 +62,20 @@ func (c *releaseCheck) offer() offer {
 			continue
 		}
 		if patch := jsonPatch(fault.Object, fault.Before, fault.After); !c.wouldLeak(patch) && repairs(patch, fault) {
-			patches, o.findings = append(patches, patch), append(o.findings, fault.Findings...)
+			patches = append(patches, patch)
+			for _, i := range fault.Findings {
+				o.patches[i] = patch
+			}
 		}
 	}
 	if patches != nil {
-		o.renderer = manifest.With(nil, manifest.Keys("kustomize", "patches"), manifest.NewList(patches...))
+		o.renderer = postRenderer(patches...)
 	}
 	return o
+}
+
+func postRenderer(patches ...*manifest.Node) *manifest.Node {
+	return manifest.With(nil, manifest.Keys("kustomize", "patches"), manifest.NewList(patches...))
 }
 
 // wouldLeak reports whether a patch holds a rendered value that must not be written into the repository.
@@ -96,10 +103,7 @@ func repairs(patch *manifest.Node, fault values.ChartFault) bool {
 }
 
 func (o offer) attach(agreed bool, level finding.FixLevel) {
-	fix := &finding.Fix{
-		Safety: finding.Suggestion, Description: "add a post-render patch, which overrides later edits to these values",
-		Candidates: []string{manifest.Format(manifest.With(nil, manifest.Keys("postRenderers"), manifest.NewList(o.renderer)))},
-	}
+	fix := finding.Fix{Safety: finding.Suggestion, Description: "add a post-render patch, which overrides later edits to these values"}
 	origin := o.Object.Written(postRenderersPath())
 	if edits := o.edits(origin); agreed && edits != nil {
 		fix.Safety, fix.Applied = finding.Unsafe, level.Allows(finding.Unsafe)
@@ -109,12 +113,14 @@ func (o offer) attach(agreed bool, level finding.FixLevel) {
 		}
 	}
 	patched := map[finding.Object]bool{}
-	for _, i := range o.findings {
+	for i, patch := range o.patches {
+		fix.Candidates = []string{manifest.Format(manifest.With(nil, manifest.Keys("postRenderers"), manifest.NewList(postRenderer(patch))))}
 		f := &o.outcome.Findings[i]
 		rendered := f.Path
 		*f = origin.Place(*f)
-		f.Path, f.Fix, f.Advice = rendered, fix, patchAdvice
-		patched[f.Object] = true
+		if f.Path, f.Fix = rendered, new(fix); f.Class != finding.OffPool {
+			f.Advice, patched[f.Object] = patchAdvice, true
+		}
 	}
 	// That a valid value arrives damaged is the same fault, and the patch now stands for it.
 	o.outcome.Findings = slices.DeleteFunc(o.outcome.Findings, func(f finding.Finding) bool {

@@ -76,6 +76,7 @@ func Run(ctx context.Context, w *workspace.Workspace, opts Options) (*finding.Re
 
 // Stream judges the manifests that a post-renderer or a Kustomize function is given.
 func Stream(input check.Input, opts check.Options) (*finding.Result, error) {
+	opts.Streamed = true
 	result, err := check.Run([]check.Input{input}, opts)
 	if err != nil {
 		return nil, err

@@ -114,10 +114,16 @@ func (c *releaseCheck) run(chart *render.Chart) error {
 	}
 	if c.opts.Probe && target.OwnChart {
 		c.outcome, err = values.Probe(target, c.opts.Options, func(done, total int) { c.opts.Progress("probing "+c.Chart.Name, done, total) })
-	} else if c.outcome, err = values.Check(target, c.opts.Options); err == nil && c.Origin == release.Declared && chart != nil && c.Chart.Dir == "" {
+	} else {
+		c.outcome, err = values.Check(target, c.opts.Options)
+	}
+	if err != nil {
+		return err
+	}
+	if c.reportOffPool(); c.Origin == release.Declared && chart != nil && c.Chart.Dir == "" {
 		c.adoptFindingsIn(chart)
 	}
-	return err
+	return nil
 }
 
 // useKnownName calls a chart's own values.yaml what the tree calls it. It may be a link to a file that is also

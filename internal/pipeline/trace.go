@@ -26,7 +26,7 @@ type tracer struct {
 }
 
 func newTracer(opts check.Options, written map[string]*files.File) *tracer {
-	opts.Cluster, opts.Schedule = nil, false
+	opts.Cluster, opts.Schedule, opts.Placement = nil, false, nil
 	return &tracer{
 		opts: opts, written: written,
 		alone: map[*files.File][]finding.Finding{}, bases: map[*files.Document]bool{}, confirmed: map[*finding.Finding]bool{},
@@ -57,6 +57,12 @@ func (t *tracer) addBase(object *repo.Object) error {
 func (t *tracer) add(f finding.Finding, object *repo.Object) error {
 	origin := object.Written(f.Path)
 	file := origin.Document.Owner
+	if f.Class == finding.OffPool {
+		// The base may serve overlays that belong elsewhere, so where to add it is the user's choice.
+		f.Fix = f.Fix.Suggested()
+		t.rest = append(t.rest, origin.Place(f))
+		return nil
+	}
 	if err := t.checkAlone(file); err != nil {
 		return err
 	}

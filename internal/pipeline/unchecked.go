@@ -96,7 +96,16 @@ func (c *releaseCheck) chartFailed(err error, loaded bool) error {
 
 func (c *releaseCheck) onlyValues(rule finding.Rule, at manifest.Path, reason string, f finding.Finding) finding.Finding {
 	f.Message = fmt.Sprintf("only the values of %s were checked, since %s", c.Object, reason)
+	f.Effect = finding.Sentences(f.Effect, c.unplaced())
 	return c.Object.Finding(rule, at, f)
+}
+
+// unplaced is what else goes unchecked without a render.
+func (c *releaseCheck) unplaced() string {
+	if len(c.opts.Placement) == 0 {
+		return ""
+	}
+	return "Without a render, no pod is held to placement."
 }
 
 func (c *releaseCheck) hasUnknowns() bool {
@@ -130,7 +139,7 @@ func missingCharts(checks []*releaseCheck, fetches bool) []finding.Finding {
 	// It is about them all, so the annotation of the first does not count.
 	return []finding.Finding{first.Object.Written(first.Chart.At).Place(files.PartialCheckRule().Finding(finding.Finding{
 		Object: first.Object.Object, Message: message,
-		Effect: "The check is partial: whether a value is read, and in which form, depends on the chart.",
+		Effect: finding.Sentences("The check is partial: whether a value is read, and in which form, depends on the chart.", first.unplaced()),
 		Advice: "For a full check, add --fetch, or name a chart with --chart.",
 	}))}
 }

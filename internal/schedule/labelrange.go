@@ -104,6 +104,27 @@ func (r *labelRange) empty() bool {
 		r.numeric && (r.above >= r.below || r.above+1 == r.below)
 }
 
+// Contradiction quotes requirements that cannot hold together, and gives the index of the last of them.
+// It gives "" if some labels meet them all, or if the API server rejects one.
+func Contradiction(requirements []corev1.NodeSelectorRequirement) (why string, last int) {
+	if isRejected(corev1.NodeSelectorTerm{MatchExpressions: requirements}) {
+		return "", 0
+	}
+	byKey := map[string]conditions{}
+	for _, c := range requirements {
+		byKey[c.Key] = append(byKey[c.Key], c)
+	}
+	for i, c := range slices.Backward(requirements) {
+		if sameKey := byKey[c.Key]; len(sameKey) > 1 {
+			if r := sameKey.rangeOf(c.Key); r.empty() {
+				return sameKey.contradiction(), i
+			}
+		}
+		delete(byKey, c.Key)
+	}
+	return "", 0
+}
+
 // contradiction quotes conditions that cannot hold together. It is empty if some set of labels meets them all.
 func (all conditions) contradiction() string {
 	for _, c := range all {

@@ -141,7 +141,7 @@ func (p *prover) proveAffinity() *Proof {
 				"Add a labelSelector for the pods to join; {} matches every pod.")
 		}
 		if why := conditionsOf(t.selector).contradiction(); why != "" {
-			return unmeetable(i, "this required pod affinity matches no pod: "+why, listAlternatives)
+			return unmeetable(i, "this required pod affinity matches no pod: "+why, ListAlternatives)
 		}
 		all = append(all, conditionsOf(t.selector)...)
 		if why := all.contradiction(); why != "" {

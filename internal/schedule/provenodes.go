@@ -54,10 +54,10 @@ func selectorConditions(spec *corev1.PodSpec) conditions {
 	return all
 }
 
-const (
-	listAlternatives = "Expressions all have to hold; to accept one of several values, list them in one In expression."
-	writeAnInteger   = "Write the bound as a whole number, in the unit of the node's label."
-)
+// ListAlternatives is the advice for requirements that contradict each other.
+const ListAlternatives = "Expressions all have to hold; to accept one of several values, list them in one In expression."
+
+const writeAnInteger = "Write the bound as a whole number, in the unit of the node's label."
 
 func impossibility(t corev1.NodeSelectorTerm, withSelector conditions) (why, advice string) {
 	own := withSelector[len(withSelector)-len(t.MatchExpressions)-len(t.MatchFields):]
@@ -67,7 +67,7 @@ func impossibility(t corev1.NodeSelectorTerm, withSelector conditions) (why, adv
 	case bad >= 0:
 		return badBoundText(own[bad]), writeAnInteger
 	case own.contradiction() != "":
-		return own.contradiction(), listAlternatives
+		return own.contradiction(), ListAlternatives
 	default:
 		return withSelector.contradiction(), "The nodeSelector applies as well as the term; change one of them."
 	}

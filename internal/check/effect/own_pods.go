@@ -28,45 +28,76 @@ func selectorMissesPodsRule() pass.Rule {
 		Summary:  "A selector evidently means the workload's own pods, and misses them",
 		Explanation: "It is reported in anti-affinity and spread, when the selector names the workload and every test that the " +
 			"pods fail is a near miss: one of their label values under another key, another spelling of the value, or no " +
-			"value. A selector that could be aimed at another workload stays silent.",
+			"value. It is also reported, in affinity too, when a selector matches no checked pod and all but one of its requirements are " +
+			"the workload's own labels. A selector that could be aimed at another release, or at a label that pods gain as they run, " +
+			"stays silent. In an operator's resource only the labels that its pods are known to have are judged.",
 		Faulty:   example.AntiAffinity("labelSelector: {matchLabels: {component: web}}", example.ByHost),
 		Repaired: example.AntiAffinity(example.OwnPods, example.ByHost),
 	})
 }
 
 func checkOwnSelectors(p *pass.Pod) {
-	// An operator adds labels that its resource does not show.
-	if !p.Whole || p.Partial || !p.Object.Builtin {
-		return
+	for _, s := range suspects(p, identity.nearMiss) {
+		p.Report(s.miss.Path, s.finding())
 	}
+}
+
+// suspect is a term that seems to be about its own pods, with a requirement that they fail.
+type suspect struct {
+	pod  *pass.Pod
+	own  identity
+	term pass.PodTerm
+	miss pass.Requirement
+}
+
+// suspects gives the terms in which a search finds a miss, unless they look at other namespaces or another term stands in for them.
+func suspects(p *pass.Pod, search func(identity, pass.PodTerm) (pass.Requirement, bool)) (all []suspect) {
+	terms := p.PodTerms()
+	if p.Partial || len(terms) == 0 {
+		return nil
+	}
+	own := identityOf(p)
 	var met map[purpose]bool
-	for _, term := range p.PodTerms() {
+	for _, term := range terms {
 		elsewhere := slices.ContainsFunc(term.Namespaces, func(name string) bool { return name != p.Object.ID.Namespace })
-		if term.Role == schema.PodAffinity || elsewhere || term.NamespaceSelector != nil {
+		if elsewhere || term.NamespaceSelector != nil {
 			continue
 		}
-		own := identity{name: p.Object.ID.Name, labels: p.Workload().PodLabels()}
-		miss, found := own.nearMiss(term.Requirements())
+		miss, found := search(own, term)
 		if !found {
 			continue
 		}
 		if met == nil {
-			met = own.purposesMet(p.PodTerms())
+			met = own.purposesMet(terms)
 		}
-		if met[purposeOf(term)] {
-			continue
+		// One that contradicts itself has its own finding.
+		if why, _ := contradiction(term.Requirements()); why == "" && !met[purposeOf(term)] {
+			all = append(all, suspect{p, own, term, miss})
 		}
-		f := finding.Finding{
-			Message: "labelSelector misses the workload's own pods: " + own.contrast(&miss),
-			Effect:  "This " + termName(term) + " does not keep the replicas apart.",
-			Advice:  "Select labels that the pod template has.",
-		}
-		f.Origin.Basis = []*manifest.Node{manifest.NewString(own.labels[miss.Key])}
-		if selector := ownSelector(p); selector != "" {
-			f.Advice = "Write " + selector + "."
-		}
-		p.Report(miss.Path, f)
 	}
+	return all
+}
+
+func (s suspect) finding() finding.Finding {
+	own, term, miss := s.own, s.term, s.miss
+	f := finding.Finding{
+		Message: "labelSelector misses the workload's own pods: " + own.contrast(&miss),
+		Effect:  "This " + termName(term) + " does not keep the replicas apart.",
+		Advice:  "Select labels that the pod template has.",
+	}
+	f.Origin.Basis = []*manifest.Node{manifest.NewString(own.labels[miss.Key])}
+	switch selector := ownSelector(s.pod); {
+	case term.Role == schema.PodAffinity:
+		f.Effect, f.Advice = "Unless such a pod comes from elsewhere, this term has no effect.", "Select the labels of the pods to join."
+		if term.Hard {
+			f.Effect = "Unless such a pod comes from elsewhere, the pods stay Pending."
+		}
+	case selector != "":
+		f.Advice = "Write " + selector + "."
+	case own.isPartial:
+		f.Advice = fmt.Sprintf("Ask for %s: %q.", finding.Clip(miss.Key), finding.Clip(own.labels[miss.Key]))
+	}
+	return f
 }
 
 // purpose is what terms have in common when one can stand in for another.
@@ -93,13 +124,23 @@ func (own identity) purposesMet(terms []pass.PodTerm) map[purpose]bool {
 type identity struct {
 	name   string
 	labels labels.Set
+	// isPartial is set for an operator's pods, which may have further labels.
+	isPartial bool
+}
+
+func identityOf(p *pass.Pod) identity {
+	known, areAll := p.KnownLabels()
+	return identity{p.Object.ID.Name, known, !areAll}
 }
 
 // nearMiss gives the first requirement that the pods fail, if the selector as a whole is evidently about them.
-func (own identity) nearMiss(requirements []pass.Requirement) (miss pass.Requirement, found bool) {
+func (own identity) nearMiss(term pass.PodTerm) (miss pass.Requirement, found bool) {
+	if term.Role == schema.PodAffinity {
+		return miss, false
+	}
 	namesWorkload := false
-	for _, r := range requirements {
-		if !r.IsEntry() && r.Operator != corev1.NodeSelectorOpIn || len(r.Values) == 0 {
+	for _, r := range term.Requirements() {
+		if !isPositive(r) || len(r.Values) == 0 {
 			if r.Operator != corev1.NodeSelectorOpExists {
 				return miss, false // Leaving some pods out is deliberate.
 			}
@@ -108,6 +149,9 @@ func (own identity) nearMiss(requirements []pass.Requirement) (miss pass.Require
 		value, has := own.labels[r.Key]
 		if has && slices.Contains(r.Values, value) {
 			namesWorkload = namesWorkload || own.isName(value)
+			continue
+		}
+		if !has && own.isPartial {
 			continue
 		}
 		if len(r.Values) > 1 || !own.isSlip(r.Key, r.Values[0]) {

@@ -1,14 +1,18 @@
 package effect
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/helm-affinity/helm-affinity/internal/check/example"
 	"github.com/helm-affinity/helm-affinity/internal/check/pass"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schedule"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 )
 
@@ -19,7 +23,8 @@ func missingSelectorRule() pass.Rule {
 		Summary:  "A rule selects no pods or nodes, so it does nothing",
 		Explanation: "A pod term or spread constraint without `labelSelector` matches no pod; it does not default to the " +
 			"workload's own. A spread constraint counts nothing for `{}` either. A preferred node term needs an " +
-			"expression. Spread constraints in custom resources stay silent, since some operators fill in the selector.",
+			"expression. A selector whose requirements contradict each other matches nothing either. " +
+			"Spread constraints with no selector in custom resources stay silent, since some operators fill in the selector.",
 		Faulty:   example.AntiAffinity(example.ByHost),
 		Repaired: example.AntiAffinity(example.OwnPods, example.ByHost),
 	})
@@ -36,9 +41,12 @@ func checkSelectors(p *pass.Pod) {
 				Effect:  "It matches no node, so it has no effect.",
 				Advice:  "Say which nodes to prefer under preference.matchExpressions, or remove the term.",
 			})
+		} else if !term.Hard { // A required one is the finding of no-node-matches or dead-node-term.
+			checkContradiction(p, term.Requirements(), "this preferred node term matches no node", noEffect)
 		}
 	}
 	for _, term := range p.PodTerms() {
+		checkTermContradictions(p, term)
 		switch {
 		case len(term.MatchLabelKeys)+len(term.MismatchLabelKeys) > 0:
 			// They fill an empty selector, and without any the server rejects them.
@@ -51,6 +59,37 @@ func checkSelectors(p *pass.Pod) {
 			p.Report(term.Path.Key("labelSelector"), selectsNothing(p, term, "has an empty labelSelector"))
 		}
 	}
+}
+
+const noEffect = "It has no effect."
+
+func checkTermContradictions(p *pass.Pod, term pass.PodTerm) {
+	effect := noEffect
+	if term.Role == schema.PodAffinity && term.Hard {
+		effect = "The pods stay Pending on every cluster."
+	} else { // There it is the finding of unmeetable-affinity.
+		checkContradiction(p, term.Requirements(), "the labelSelector of this "+termName(term)+" matches no pod", effect)
+	}
+	if len(term.Namespaces) == 0 {
+		checkContradiction(p, term.NamespaceRequirements(), "the namespaceSelector of this "+termName(term)+" matches no namespace", effect)
+	}
+}
+
+func checkContradiction(p *pass.Pod, requirements []pass.Requirement, message, effect string) {
+	if why, last := contradiction(requirements); why != "" {
+		p.Report(requirements[last].Path, finding.Finding{Message: message + ": " + why, Effect: effect, Advice: schedule.ListAlternatives})
+	}
+}
+
+func contradiction(requirements []pass.Requirement) (why string, last int) {
+	if len(requirements) < 2 || requirements[len(requirements)-1].IsEntry() {
+		return "", 0 // The entries of a mapping come first, and have different keys.
+	}
+	all := make([]corev1.NodeSelectorRequirement, len(requirements))
+	for i, r := range requirements {
+		all[i] = corev1.NodeSelectorRequirement{Key: r.Key, Operator: cmp.Or(r.Operator, corev1.NodeSelectorOpIn), Values: r.Values}
+	}
+	return schedule.Contradiction(all)
 }
 
 func selectsNothing(p *pass.Pod, term pass.PodTerm, why string) finding.Finding {

@@ -39,6 +39,8 @@ type Object struct {
 	// shapes holds a built-in kind's type at each embedded version, once a misfit has called for them.
 	shapes  []*schema.Type
 	secrets *secrets
+	// operated holds the pods of a well-known operator, once a rule has asked for them.
+	operated *[]crd.Pod
 }
 
 // IsIdentified reports whether the object has an apiVersion and a kind, without which nothing else is checked.
@@ -72,7 +74,7 @@ func (o *Object) CarriesValues() bool { return crd.CarriesValues(o.ID.APIVersion
 // Inspect walks Root and runs the rules on it, in place of any earlier inspection.
 func (o *Object) Inspect() {
 	o.Surveyed = schema.Survey(o.Root, o.Shape)
-	o.Pods, o.Pending = o.readPods(o.Sites), nil
+	o.Pods, o.Pending, o.operated = o.readPods(o.Sites), nil, nil
 	for i := range o.Rules {
 		o.running = &o.Rules[i]
 		o.running.check(o)

@@ -11,6 +11,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/crd"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/pool"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 )
 
@@ -41,10 +42,11 @@ type Run struct {
 	// CRDs holds the given sets, then that of all the sources.
 	CRDs []*crd.Set
 	// Cluster is nil if there is none.
-	Cluster              *cluster.Snapshot
-	Namespace            string
-	Schedule, PostRender bool
-	Policy               finding.Policy
+	Cluster                        *cluster.Snapshot
+	Namespace                      string
+	Schedule, PostRender, Streamed bool
+	Policy                         finding.Policy
+	Placement                      pool.Placement
 }
 
 // Source is one decoded input.

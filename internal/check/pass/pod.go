@@ -75,11 +75,7 @@ func (o *Object) podSpec(site schema.Site) *Pod {
 		p.Spec.SchedulingGates = append(p.Spec.SchedulingGates, corev1.PodSchedulingGate{Name: manifest.Text(manifest.Get(gate, "name"))})
 	}
 	_, template := manifest.At(o.Root, site.Path.Parent())
-	labels := manifest.Entries(manifest.Get(template, "metadata", "labels"))
-	p.Labels = make(map[string]string, len(labels))
-	for _, label := range labels {
-		p.Labels[label.Name] = manifest.Text(label.Value)
-	}
+	p.Labels = manifest.Texts(manifest.Get(template, "metadata", "labels"))
 	return p
 }
 

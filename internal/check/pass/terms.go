@@ -104,9 +104,16 @@ func (p *Pod) PodTerms() []PodTerm {
 func (p *Pod) NodeRequirements() []Requirement {
 	all := EntryRequirements(schema.NodeSelector.Home(), p.Spec.NodeSelector)
 	for _, term := range p.NodeTerms() {
-		for i, e := range term.MatchExpressions {
-			all = append(all, Requirement{term.Path.Key("matchExpressions").Index(i), e.Key, e.Operator, e.Values, term.Hard})
-		}
+		all = append(all, term.Requirements()...)
+	}
+	return all
+}
+
+// Requirements gives the term's matchExpressions.
+func (t NodeTerm) Requirements() []Requirement {
+	all := make([]Requirement, len(t.MatchExpressions))
+	for i, e := range t.MatchExpressions {
+		all[i] = Requirement{t.Path.Key("matchExpressions").Index(i), e.Key, e.Operator, e.Values, t.Hard}
 	}
 	return all
 }
@@ -116,7 +123,7 @@ func (p *Pod) SelectorRequirements() []Requirement {
 	var all []Requirement
 	for _, term := range p.PodTerms() {
 		all = append(all, term.Requirements()...)
-		all = append(all, requirementsOf(term.Path.Key("namespaceSelector"), term.NamespaceSelector)...)
+		all = append(all, term.NamespaceRequirements()...)
 	}
 	return all
 }
@@ -124,6 +131,11 @@ func (p *Pod) SelectorRequirements() []Requirement {
 // Requirements gives those of the term's labelSelector.
 func (t PodTerm) Requirements() []Requirement {
 	return requirementsOf(t.Path.Key("labelSelector"), t.LabelSelector)
+}
+
+// NamespaceRequirements gives those of the term's namespaceSelector.
+func (t PodTerm) NamespaceRequirements() []Requirement {
+	return requirementsOf(t.Path.Key("namespaceSelector"), t.NamespaceSelector)
 }
 
 func requirementsOf(path manifest.Path, selector *metav1.LabelSelector) []Requirement {

@@ -32,7 +32,7 @@ func PendingRule() finding.Rule {
 
 // check reports deadlocks too, since one prediction finds both.
 func (p *placed) check() {
-	if p.Placement == nil || p.Invalid != nil || hasFaultyRule(p.Pod) {
+	if p.Placement == nil || p.Invalid != nil || hasFaultyRule(p.Pod, p.Object.Pending) {
 		return
 	}
 	if p.Deadlock != nil {
@@ -50,12 +50,12 @@ func (p *placed) check() {
 
 // hasFaultyRule reports whether an error stands in one of the pod's scheduling blocks.
 // A finding about the prediction would then only repeat it.
-func hasFaultyRule(p *pass.Pod) bool {
+func hasFaultyRule(p *pass.Pod, findings []finding.Finding) bool {
 	blocks := make([]manifest.Path, len(p.Blocks))
 	for i, block := range p.Blocks {
 		blocks[i] = block.Path
 	}
-	return slices.ContainsFunc(p.Object.Pending, func(f finding.Finding) bool {
+	return slices.ContainsFunc(findings, func(f finding.Finding) bool {
 		return pass.IsError(f) && !f.Fixed() && p.Object.IsWithin(f.Path, blocks)
 	})
 }

@@ -77,9 +77,5 @@ func readNamespace(d *manifest.Document) (name string, set labels.Set) {
 	if id.APIVersion != "v1" || id.Kind != "Namespace" {
 		return "", nil
 	}
-	set = labels.Set{}
-	for _, label := range manifest.Entries(manifest.Get(root, "metadata", "labels")) {
-		set[label.Name] = manifest.Text(label.Value)
-	}
-	return id.Name, set
+	return id.Name, manifest.Texts(manifest.Get(root, "metadata", "labels"))
 }

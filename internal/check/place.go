@@ -1,0 +1,161 @@
+package check
+
+import (
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/helm-affinity/helm-affinity/internal/check/pass"
+	"github.com/helm-affinity/helm-affinity/internal/check/placement"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/pool"
+	"github.com/helm-affinity/helm-affinity/internal/repair"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+)
+
+// Placed gives the object of a document with all that it lacks of the placement, and no other fix.
+func Placed(d *manifest.Document, opts Options) *manifest.Node {
+	r, err := newRun(Options{KubeVersion: opts.KubeVersion, Namespace: opts.Namespace, CRDs: opts.CRDs, Policy: opts.Policy, Placement: opts.Placement})
+	root, _ := d.Parse() // The check has reported bad YAML and bad options.
+	if err != nil || root == nil {
+		return root
+	}
+	built := manifest.Built(d.File.Name, root)
+	t := r.newTree(new(newDocument(pass.NewSource(built.Name, built), &built.Split()[0])), root, finding.FixUnsafe)
+	for _, o := range r.Objects(&t.document.Document, root) {
+		o.Inspect()
+		t.place(o)
+	}
+	return t.root
+}
+
+// place reports the pods of an inspected object that do not meet the placement, and adds what they lack if the options allow.
+func (t *tree) place(o *pass.Object) {
+	if len(o.Placement) == 0 {
+		return
+	}
+	left := slices.DeleteFunc(slices.Clone(o.Pending), func(f finding.Finding) bool { return slices.Contains(t.applied, f.Fix) })
+	for _, b := range placement.Breaches(o, left) {
+		f, keep := o.Complete(o.Root, b.At, b.Finding)
+		if !keep {
+			continue
+		}
+		if !b.Lacks.IsEmpty() {
+			f.Fix = t.complete(o, b)
+		}
+		o.Add(f)
+	}
+}
+
+// complete gives the fix that adds what a pod lacks, and applies it if it may.
+func (t *tree) complete(o *pass.Object, b placement.Breach) *finding.Fix {
+	reading := withPool(o.Root, b.Template, b.Lacks)
+	// In a stream the settings have asked for just this. A file may also be deployed where they do not hold.
+	fix := &finding.Fix{Safety: finding.Unsafe, Description: "add " + b.Lacks.String(), Candidates: []string{candidate(reading)}}
+	if o.Streamed {
+		fix.Safety = finding.Safe
+	}
+	trial := *o
+	trial.Root = reading.Root
+	trial.Inspect()
+	caused := slices.DeleteFunc(trial.Pending, func(f finding.Finding) bool { return alreadyFound(o, f) })
+	switch broken := slices.IndexFunc(caused, pass.IsError); {
+	case b.Partial:
+		fix.Withhold("a scheduling field of the pod is not read as it is written")
+	case broken >= 0:
+		fix.Withhold("that leaves an error: " + caused[broken].Message)
+	case len(trial.Misfits) > len(o.Misfits):
+		fix.Withhold("the schema of " + o.ID.Kind + " does not take it")
+	default:
+		t.prove(&trial, reading, fix)
+	}
+	if t.apply(o, reading, fix, placement.PolicyRule().ID) {
+		trial.Pending = append(o.Pending, caused...)
+		*o, t.root = trial, manifest.With(t.root, o.Path, reading.Root)
+		for _, p := range o.Pods {
+			p.Object = o
+		}
+	}
+	return fix
+}
+
+// withPool adds to what a pod has. Where its operator takes no nodeSelector, the labels go into the required node affinity.
+func withPool(root *manifest.Node, pod pass.Template, lacks pool.Pool) repair.Reading {
+	reading := repair.Reading{Root: root}
+	change := func(role schema.Role, edit func(*manifest.Node) *manifest.Node) {
+		home := pod.Homes[role]
+		at := home.Path.Key(role.Key())
+		_, block := manifest.At(reading.Root, at)
+		reading.Root, reading.Changed = manifest.With(reading.Root, at, edit(block)), append(reading.Changed, at)
+		if _, holder := manifest.At(reading.Root, home.Path); home.NeedsContainers() && manifest.Get(holder, "containers") == nil {
+			reading.Root = manifest.With(reading.Root, home.Path.Key("containers"), manifest.NewList())
+		}
+	}
+	offers := func(role schema.Role) bool { return pod.Homes[role].Path != nil }
+	switch {
+	case len(lacks.NodeSelector) == 0:
+	case offers(schema.NodeSelector):
+		change(schema.NodeSelector, func(selector *manifest.Node) *manifest.Node {
+			for _, key := range lacks.Keys() {
+				selector = manifest.With(selector, manifest.Keys(key), manifest.NewString(lacks.NodeSelector[key]))
+			}
+			return selector
+		})
+	case offers(schema.NodeAffinity):
+		change(schema.NodeAffinity, func(affinity *manifest.Node) *manifest.Node { return requiring(affinity, lacks) })
+	default:
+		change(schema.Affinity, func(affinity *manifest.Node) *manifest.Node {
+			key := schema.NodeAffinity.Key()
+			return manifest.With(affinity, manifest.Keys(key), requiring(manifest.Get(affinity, key), lacks))
+		})
+	}
+	if len(lacks.Tolerations) > 0 {
+		change(schema.Tolerations, func(list *manifest.Node) *manifest.Node {
+			items := slices.Clone(manifest.Items(list))
+			for _, toleration := range lacks.Tolerations {
+				items = append(items, tolerationNode(toleration))
+			}
+			return manifest.WithItems(list, items)
+		})
+	}
+	return reading
+}
+
+// requiring gives a node affinity of which every term asks for the labels. An empty term matches no node, and stays so.
+func requiring(affinity *manifest.Node, lacks pool.Pool) *manifest.Node {
+	at := manifest.Keys(schema.RequiredKey, "nodeSelectorTerms")
+	_, list := manifest.At(affinity, at)
+	terms := manifest.Items(list)
+	for i := range max(len(terms), 1) {
+		_, term := manifest.At(affinity, at.Index(i))
+		expressions := manifest.Get(term, "matchExpressions")
+		if len(terms) > 0 && manifest.IsEmpty(expressions) && manifest.IsEmpty(manifest.Get(term, "matchFields")) {
+			continue
+		}
+		items := slices.Clone(manifest.Items(expressions))
+		for _, key := range lacks.Keys() {
+			items = append(items, manifest.NewMapping(
+				manifest.Entry{Name: "key", Value: manifest.NewString(key)},
+				manifest.Entry{Name: "operator", Value: manifest.NewString(string(corev1.NodeSelectorOpIn))},
+				manifest.Entry{Name: "values", Value: manifest.NewList(manifest.NewString(lacks.NodeSelector[key]))},
+			))
+		}
+		affinity = manifest.With(affinity, at.Index(i).Key("matchExpressions"), manifest.WithItems(expressions, items))
+	}
+	return affinity
+}
+
+func tolerationNode(t corev1.Toleration) *manifest.Node {
+	var entries []manifest.Entry
+	for _, field := range [][2]string{{"key", t.Key}, {"operator", string(t.Operator)}, {"value", t.Value}, {"effect", string(t.Effect)}} {
+		if name, text := field[0], field[1]; text != "" {
+			entries = append(entries, manifest.Entry{Name: name, Value: manifest.NewString(text)})
+		}
+	}
+	if t.TolerationSeconds != nil {
+		entries = append(entries, manifest.Entry{Name: "tolerationSeconds", Value: manifest.NewPlain(strconv.FormatInt(*t.TolerationSeconds, 10))})
+	}
+	return manifest.NewMapping(entries...)
+}

@@ -1,0 +1,122 @@
+package placement
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/check/pass"
+	"github.com/helm-affinity/helm-affinity/internal/check/residue"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/pool"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+)
+
+// PolicyRule is not among Rules: it judges what the repairs have left, and its own fix comes after them.
+func PolicyRule() finding.Rule {
+	return finding.Rule{
+		ID:       "placement-policy",
+		Class:    finding.OffPool,
+		Severity: finding.Error,
+		Summary:  "A pod is not where the settings say that it belongs",
+		Explanation: "It lacks a label or a toleration of `placement` in .helm-affinity.yaml, or it asks for other nodes. A required node " +
+			"affinity that implies a label meets it. A DaemonSet needs only the tolerations, unless the item's `object` names that kind. " +
+			"It is a warning in a test hook. The examples are for `placement: [{nodeSelector: {pool: infra}}]`.",
+		Faulty:   "nodeSelector:\n  disk: ssd\n",
+		Repaired: "nodeSelector:\n  disk: ssd\n  pool: infra\n",
+	}
+}
+
+// Breach is a pod that does not meet the placement.
+type Breach struct {
+	pass.Template
+	Finding finding.Finding
+	// At is the path of the finding in the object.
+	At manifest.Path
+	// Lacks is what to add. It is empty where that would overrule the pod or an item.
+	Lacks pool.Pool
+}
+
+// Breaches holds the pods of an inspected object to the run's placement. It takes the findings that the repairs have left.
+func Breaches(o *pass.Object, left []finding.Finding) (breaches []Breach) {
+	items := o.Placement.For(o.ID.In(o.Namespace))
+	// A key that is out of place may be the very rule that is asked for. Its own error comes first.
+	if len(items) == 0 || slices.ContainsFunc(left, func(f finding.Finding) bool { return pass.IsError(f) && f.Class == finding.StrayKey }) {
+		return nil
+	}
+	for _, t := range o.Templates() {
+		if b, found := breachOf(t, items); found && !hasFaultyRule(t.Pod, left) {
+			if pass.IsTestHook(o.Root) {
+				b.Finding.Severity, b.Finding.Effect = finding.Warning, finding.Sentences(b.Finding.Effect, "Only `helm test` runs it.")
+			}
+			b.Finding = PolicyRule().Finding(b.Finding)
+			breaches = append(breaches, b)
+		}
+	}
+	return breaches
+}
+
+func breachOf(t pass.Template, items pool.Placement) (b Breach, found bool) {
+	id := t.Object.ID
+	if t.OnEveryNode {
+		items = items.OnEveryNode(id.Kind)
+	}
+	b = Breach{Template: t, At: t.Path}
+	except := id.Kind + "/" + cmp.Or(id.Name, "*")
+	wanted, err := items.Pool()
+	if err != nil {
+		b.Finding = finding.Finding{
+			Message: fmt.Sprintf("two items of placement contradict each other for %s: %s", id, err),
+			Effect:  "No node has both, and neither item wins.",
+			Advice:  "Add " + except + " to except in the item that is not meant for it.",
+		}
+		return b, true
+	}
+	lacks, conflict := wanted.Gap(&t.Spec)
+	switch {
+	case lacks.IsEmpty() || !t.Object.Streamed && restsOnVariable(t.Pod, lacks):
+		return b, false
+	case conflict != nil:
+		b.At, b.Finding = t.Locate(conflict.Field), finding.Finding{
+			Message: fmt.Sprintf("%s must have %s, but %s", id, pool.Pool{NodeSelector: lacks.NodeSelector}, conflict.Reason),
+			Effect:  "That is against placement at " + items.Sources() + ". What a pod asks for is never overruled.",
+			Advice:  "Change this, or add " + except + " to except there.",
+		}
+		_, asked := manifest.At(t.Object.Root, b.At)
+		b.Finding.Origin.Basis = []*manifest.Node{asked}
+	default:
+		b.Lacks, b.Finding = lacks, finding.Finding{
+			Message: fmt.Sprintf("%s lacks %s", id, lacks),
+			Effect:  "That is against placement at " + items.Sources() + ". " + effectOfLacking(lacks),
+			Advice:  "Add what it lacks, or add " + except + " to except there.",
+		}
+	}
+	return b, true
+}
+
+func effectOfLacking(lacks pool.Pool) string {
+	switch {
+	case len(lacks.Tolerations) == 0:
+		return "Its pods may run outside the pool."
+	case len(lacks.NodeSelector) == 0:
+		return "The pool's taints keep its pods out."
+	default:
+		return "The pool's taints keep its pods out, so they run elsewhere or stay Pending."
+	}
+}
+
+// restsOnVariable reports whether the pod may have what it lacks, once Flux or Kustomize has substituted a ${variable}.
+func restsOnVariable(p *pass.Pod, lacks pool.Pool) bool {
+	var fields []manifest.Path
+	for key := range lacks.NodeSelector {
+		fields = append(fields, schema.NodeSelector.Home().Key(key), schema.NodeAffinity.Home().Key(schema.RequiredKey))
+	}
+	if len(lacks.Tolerations) > 0 {
+		fields = append(fields, schema.Tolerations.Home())
+	}
+	return slices.ContainsFunc(fields, func(field manifest.Path) bool {
+		_, value := manifest.At(p.Object.Root, p.Locate(field))
+		return value != nil && residue.IsUnknown(string(manifest.JSON(value)))
+	})
+}

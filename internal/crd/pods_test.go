@@ -1,0 +1,57 @@
+package crd
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// A place in one table that the other lacks would leave pods unchecked, or have fields written where no operator reads them.
+func TestTheTablesNameTheSamePlaces(t *testing.T) {
+	var fields, pods []string
+	for line := range strings.Lines(operatorTable) {
+		if columns := strings.Fields(line); len(columns) > 4 && columns[0] != "#" {
+			for kind := range strings.SplitSeq(columns[2], ",") {
+				fields = append(fields, columns[0]+" "+kind+" "+columns[3])
+			}
+		}
+	}
+	for columns := range podRows {
+		for kind := range strings.SplitSeq(columns[1], ",") {
+			for place := range strings.SplitSeq(strings.ReplaceAll(columns[2], "?", ""), ",") {
+				pods = append(pods, columns[0]+" "+kind+" "+place)
+			}
+		}
+	}
+	// MirrorMaker 2 shares the type of Kafka Connect's template, and builds nothing.
+	pods = append(pods, "kafka.strimzi.io KafkaMirrorMaker2 spec.template.buildPod")
+	slices.Sort(fields)
+	if slices.Sort(pods); !slices.Equal(fields, pods) {
+		t.Errorf("operators.txt has\n%s\nand pods.txt\n%s", strings.Join(fields, "\n"), strings.Join(pods, "\n"))
+	}
+}
+
+func TestPodsAreThoseThatRun(t *testing.T) {
+	for text, want := range map[string]string{
+		"{apiVersion: elasticsearch.k8s.elastic.co/v1, kind: Elasticsearch, spec: {nodeSets: [{}, {}]}}":                 "spec.nodeSets[0].podTemplate.spec spec.nodeSets[1].podTemplate.spec",
+		"{apiVersion: kafka.strimzi.io/v1, kind: Kafka, spec: {kafka: {}, zookeeper: {}}}":                               "spec.kafka.template.pod",
+		"{apiVersion: kafka.strimzi.io/v1, kind: KafkaNodePool, spec: {replicas: 3}}":                                    "",
+		"{apiVersion: opentelemetry.io/v1beta1, kind: OpenTelemetryCollector, spec: {targetAllocator: {enabled: true}}}": "spec spec.targetAllocator",
+		"{apiVersion: grafana.integreatly.org/v1beta1, kind: Grafana, spec: {external: {url: x}}}":                       "",
+		"{apiVersion: example.com/v1, kind: Prometheus, spec: {}}":                                                       "",
+	} {
+		root, err := manifest.ParseString(manifest.NewLiteral(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var places []string
+		for _, pod := range Pods(root) {
+			places = append(places, pod.Holders[0].Path.String())
+		}
+		if got := strings.Join(places, " "); got != want {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+}
