@@ -72,7 +72,7 @@ func (t *tree) complete(o *pass.Object, b placement.Breach) *finding.Fix {
 		t.prove(&trial, reading, fix)
 	}
 	if t.apply(o, reading, fix, placement.PolicyRule().ID) {
-		trial.Pending = append(o.Pending, caused...)
+		trial.Pending = slices.Concat(o.Pending, caused)
 		*o, t.root = trial, manifest.With(t.root, o.Path, reading.Root)
 		for _, p := range o.Pods {
 			p.Object = o
