@@ -38,7 +38,6 @@ func (f *chartFlags) register(set *pflag.FlagSet) {
 	set.StringVar(&r.Pull.Version, "version", "", "`VERSION` or range of the chart to pull (default: the newest)")
 	set.BoolVar(&f.devel, "devel", false, "pull a pre-release if that is the newest")
 	set.BoolVar(&f.plainHTTP, "plain-http", false, "pull from an OCI registry without TLS")
-	set.BoolVar(&f.probe, "probe", false, "give each scheduling key of the chart a value, and report those that do not arrive")
 	set.StringArrayVar(&r.Charts, "chart", nil, "`CHART` folder or archive for the HelmReleases and Applications that use it (repeatable)")
 	set.BoolVar(&f.fetch, "fetch", false, "download the charts that HelmReleases and Applications name")
 	set.Func("render-timeout", "`DURATION` that one render of a chart may take, such as 90s (default: 20s)", f.timeout.Set)

@@ -88,22 +88,30 @@ func (j *job) check(ctx context.Context, args []string) error {
 	}
 }
 
-func (j *job) checkTargets(ctx context.Context, targets []string) (*workspace.Workspace, *finding.Result, error) {
+func (j *job) checkTargets(ctx context.Context, targets []string) (w *workspace.Workspace, result *finding.Result, err error) {
+	err = j.inWorkspace(ctx, targets, func(opened *workspace.Workspace, opts pipeline.Options) (err error) {
+		if w = opened; w.Unpaired != "" {
+			j.tell(report.Message(w.Unpaired+" is checked alone; put -f before it to judge it through the chart"), false)
+		}
+		result, err = pipeline.Run(ctx, w, opts)
+		return err
+	})
+	return w, result, err
+}
+
+// inWorkspace opens the targets. Their charts can be rendered until use returns.
+func (j *job) inWorkspace(ctx context.Context, targets []string, use func(*workspace.Workspace, pipeline.Options) error) error {
 	defer j.progress.clear()
 	request, err := j.request(targets)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
 	pool := render.NewPool(ctx, j.limits)
 	defer pool.Close()
 	request.WillRender = sync.OnceFunc(pool.Warm)
 	w, err := workspace.Open(ctx, j.tree, request)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	if w.Unpaired != "" {
-		j.tell(report.Message(w.Unpaired+" is checked alone; put -f before it to judge it through the chart"), false)
-	}
-	result, err := pipeline.Run(ctx, w, pipeline.Options{Options: j.options, Pool: pool, Probe: j.flags.chart.probe, Progress: j.progress.update})
-	return w, result, err
+	return use(w, pipeline.Options{Options: j.options, Pool: pool, Probe: j.flags.chart.probe, Progress: j.progress.update})
 }

@@ -19,7 +19,7 @@ import (
 func (j *job) commands() *cobra.Command {
 	root, help := j.filterCommand(), helpCommand()
 	root.AddCommand(
-		j.checkCommand(), j.fixCommand(), j.scheduleCommand(),
+		j.checkCommand(), j.fixCommand(), j.scheduleCommand(), j.explainCommand(), j.placeCommand(),
 		j.helmCommand("install"), j.helmCommand("upgrade"), j.helmCommand("template"),
 		j.rulesCommand(), j.setupCommand(), completionCommand(), j.versionCommand(), help,
 	)

@@ -39,18 +39,35 @@ type flags struct {
 // registerTargets adds the flags of a command that takes targets.
 func (f *flags) registerTargets(set *pflag.FlagSet) {
 	f.chart.register(set)
+	set.BoolVar(&f.chart.probe, "probe", false, "give each scheduling key of the chart a value, and report those that do not arrive")
 	f.registerJudging(set)
+}
+
+// registerRelease adds the flags of a command that renders a release, and does not judge it.
+func (f *flags) registerRelease(set *pflag.FlagSet) {
+	f.chart.register(set)
+	f.registerDestination(set)
+	f.registerConfig(set)
+	f.registerColor(set)
+}
+
+func (f *flags) registerDestination(set *pflag.FlagSet) {
+	set.StringVarP(&f.namespace, "namespace", "n", "", "`NAMESPACE` of the release, and of objects that name none")
+	set.StringVar(&f.kubeVersion, "kube-version", "", "Kubernetes `VERSION` to judge by, such as 1.34 (default: the newest)")
+	set.StringArrayVar(&f.crds, "crds", nil, "`PATH` of a file or folder of CustomResourceDefinitions (repeatable)")
+}
+
+func (f *flags) registerConfig(set *pflag.FlagSet) {
+	set.StringVar(&f.config, "config", "", "settings `FILE` (default: the nearest .helm-affinity.yaml)")
 }
 
 // registerJudging adds the flags of every command that judges manifests.
 func (f *flags) registerJudging(set *pflag.FlagSet) {
-	set.StringVarP(&f.namespace, "namespace", "n", "", "`NAMESPACE` of the release, and of objects that name none")
-	set.StringVar(&f.kubeVersion, "kube-version", "", "Kubernetes `VERSION` to judge by, such as 1.34 (default: the newest)")
-	set.StringArrayVar(&f.crds, "crds", nil, "`PATH` of a file or folder of CustomResourceDefinitions (repeatable)")
+	f.registerDestination(set)
 	f.cluster.register(set)
 	set.BoolVar(&f.strict, "strict", false, "fail on warnings too")
 	set.StringSliceVar(&f.ignore, "ignore", nil, "`RULE` to neither report nor fix (repeatable, or separated by commas)")
-	set.StringVar(&f.config, "config", "", "settings `FILE` (default: the nearest .helm-affinity.yaml)")
+	f.registerConfig(set)
 	set.VarP(&f.output, "output", "o", "format of the report: "+strings.Join(report.Formats(), ", ")+" (default: text)")
 	set.StringVar(&f.reportFile, "report-file", "", "write the report to `PATH`, in the format of -o or of the extension, and show it as text")
 	f.registerColor(set)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/strvals"
@@ -108,4 +109,21 @@ func (l *layer) assigns(path manifest.Path, merged *manifest.Node) bool {
 // pads reports whether a node is only one of the nulls that an assignment to a later item of a list starts from.
 func (l *layer) pads(path manifest.Path, n *manifest.Node) bool {
 	return l.Form.isAssignment() && len(path) > 0 && path[len(path)-1].IsIndex() && manifest.TypeOf(n) == manifest.Null
+}
+
+// ParseKey reads the left side of a --set.
+func ParseKey(key string) (path manifest.Path, err error) {
+	const leaf = "leaf"
+	values := render.Values{}
+	if err = strvals.ParseIntoString(key+"="+leaf, values); err == nil {
+		manifest.Walk(Tree(values), func(n *manifest.Node, at manifest.Path) {
+			if manifest.Text(n) == leaf {
+				path = slices.Clone(at)
+			}
+		})
+	}
+	if path == nil {
+		return nil, fmt.Errorf("%q is no key; write one such as controller.replicaCount or ingress.hosts[0].host", key)
+	}
+	return path, nil
 }

@@ -45,10 +45,7 @@ type releaseCheck struct {
 // check judges the release through its chart, and if it is declared and that fails, by its values alone.
 func (c *releaseCheck) check(ctx context.Context) error {
 	c.findings = slices.Clone(c.Findings)
-	c.opts.Namespace, c.opts.KubeVersion = c.Namespace, cmp.Or(c.opts.KubeVersion, c.KubeVersion)
-	if c.Origin == release.Declared {
-		c.opts.Policy.Annotated = finding.IgnoredBy(c.Object.Node)
-	}
+	c.adoptOptions()
 	if isBase(c) {
 		c.opts.Fix = finding.FixNone
 	}
@@ -63,6 +60,14 @@ func (c *releaseCheck) check(ctx context.Context) error {
 		return nil
 	}
 	return c.chartFailed(err, chart != nil)
+}
+
+// adoptOptions takes in what the release says for itself.
+func (c *releaseCheck) adoptOptions() {
+	c.opts.Namespace, c.opts.KubeVersion = c.Namespace, cmp.Or(c.opts.KubeVersion, c.KubeVersion)
+	if c.Origin == release.Declared {
+		c.opts.Policy.Annotated = finding.IgnoredBy(c.Object.Node)
+	}
 }
 
 func (c *releaseCheck) runThrough(chart *render.Chart) error {

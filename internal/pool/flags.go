@@ -52,14 +52,14 @@ func parseEach(text, form string, parse func(item string) error) error {
 // Flags writes the pool as the flags of the place command. It gives "" if they cannot say one of its tolerations.
 func (p Pool) Flags() string {
 	var words []string
-	for _, label := range p.labels() {
+	for _, label := range p.Labels() {
 		words = append(words, "--node-selector", label)
 	}
 	for _, t := range p.Tolerations {
 		if t.Key == "" || t.TolerationSeconds != nil {
 			return ""
 		}
-		words = append(words, "--toleration", taintText(t))
+		words = append(words, "--toleration", TaintText(t))
 	}
 	return strings.Join(words, " ")
 }
@@ -68,10 +68,10 @@ func (p Pool) Flags() string {
 func (p Pool) String() string {
 	var parts, taints []string
 	if len(p.NodeSelector) > 0 {
-		parts = append(parts, "the nodeSelector "+strings.Join(p.labels(), ","))
+		parts = append(parts, "the nodeSelector "+strings.Join(p.Labels(), ","))
 	}
 	for _, t := range p.Tolerations {
-		taints = append(taints, taintText(t))
+		taints = append(taints, TaintText(t))
 	}
 	if len(taints) == 1 {
 		parts = append(parts, "a toleration of "+taints[0])
@@ -81,7 +81,8 @@ func (p Pool) String() string {
 	return strings.Join(parts, " and ")
 }
 
-func (p Pool) labels() []string {
+// Labels gives NodeSelector as KEY=VALUE, in order.
+func (p Pool) Labels() []string {
 	labels := p.Keys()
 	for i, key := range labels {
 		labels[i] = key + "=" + p.NodeSelector[key]
@@ -89,7 +90,8 @@ func (p Pool) labels() []string {
 	return labels
 }
 
-func taintText(t corev1.Toleration) string {
+// TaintText names the taints that a toleration covers, as --toleration takes them.
+func TaintText(t corev1.Toleration) string {
 	if t.Key == "" {
 		return strings.Join(strings.Fields("every "+string(t.Effect)+" taint"), " ")
 	}

@@ -70,7 +70,7 @@ func (p Pool) conflict(spec *corev1.PodSpec, allowed schedule.AllowedNodes) *Con
 	case spec.NodeName != "":
 		return &Conflict{manifest.Keys("nodeName"), "its nodeName binds it to the node " + finding.Clip(spec.NodeName)}
 	case allowed.Exclude(p.NodeSelector):
-		return &Conflict{affinity, "its required node affinity rules out " + strings.Join(p.labels(), ",")}
+		return &Conflict{affinity, "its required node affinity rules out " + strings.Join(p.Labels(), ",")}
 	case selectsHost:
 		return asksFor(corev1.LabelHostname)
 	case allowed.AreNamed() && !isOneHost:
@@ -78,6 +78,20 @@ func (p Pool) conflict(spec *corev1.PodSpec, allowed schedule.AllowedNodes) *Con
 	default:
 		return nil
 	}
+}
+
+// With gives a pool that asks for all that two pools do. Their labels must agree.
+func (p Pool) With(other Pool) Pool {
+	both := Pool{maps.Clone(p.NodeSelector), slices.Clone(p.Tolerations)}
+	for key, value := range other.NodeSelector {
+		both.setLabel(key, value)
+	}
+	for _, t := range other.Tolerations {
+		if !schedule.Covers(both.Tolerations, t) {
+			both.Tolerations = append(both.Tolerations, t)
+		}
+	}
+	return both
 }
 
 // Keys gives the keys of NodeSelector in order.

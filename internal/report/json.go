@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/helm-affinity/helm-affinity/internal/explain"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 )
 
@@ -25,7 +26,7 @@ func (r Report) writeJSON(out *bytes.Buffer) error {
 
 // encodeJSON writes indented JSON in which every control character is escaped;
 // encoding/json alone lets DEL, the C1 range and direction overrides through.
-func encodeJSON[T jsonReport | sarifLog](out *bytes.Buffer, report T) error {
+func encodeJSON[T jsonReport | sarifLog | explain.Release | explain.Key](out *bytes.Buffer, report T) error {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)

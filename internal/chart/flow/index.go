@@ -141,7 +141,7 @@ func (ix *Index) Names(path manifest.Path) bool {
 }
 
 // Paths lists every key that a template names, in all subcharts. A global is listed once, at the top.
-// A key below a computed one is listed under each key that the values have there.
+// A key below a computed one is listed under each key or item that the values have there.
 func (ix *Index) Paths() []manifest.Path {
 	found := map[string]manifest.Path{}
 	ix.visitBelow(nil, func(_ hit, k *key) {
@@ -167,10 +167,19 @@ func expand(done, pattern manifest.Path, given any) (paths []manifest.Path) {
 		return []manifest.Path{done.Join(pattern)}
 	}
 	root, _ := given.(render.Values)
-	entries, _ := valueAt(root, pattern[:i]).(render.Values)
-	for name, v := range entries {
+	below := func(at manifest.Path, v any) {
 		if _, isMapping := v.(render.Values); isMapping {
-			paths = append(paths, expand(done.Join(pattern[:i]).Key(name), pattern[i+1:], v)...)
+			paths = append(paths, expand(at, pattern[i+1:], v)...)
+		}
+	}
+	switch holder := valueAt(root, pattern[:i]).(type) {
+	case render.Values:
+		for name, v := range holder {
+			below(done.Join(pattern[:i]).Key(name), v)
+		}
+	case []any:
+		for n, v := range holder {
+			below(done.Join(pattern[:i]).Index(n), v)
 		}
 	}
 	return paths

@@ -9,6 +9,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/secret"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
@@ -162,4 +163,17 @@ func (v *Result) Twins(s setting.Setting) (count int) {
 		}
 	}
 	return count
+}
+
+// SecretsOf gives what hides the secrets of some values, but for those that are also words of the chart or the release's name.
+func (r *Renderer) SecretsOf(stack *layer.Stack) secret.Filter {
+	values := stack.Secrets()
+	values.AddPublic(r.Name)
+	if r.Chart != nil {
+		values.AddPublic(r.Chart.Name())
+		for _, template := range r.Usage.Files {
+			values.AddPublic(string(template.Data))
+		}
+	}
+	return values.Private()
 }

@@ -75,9 +75,12 @@ func isAboutPlacement(chart *usage.Chart, s setting.Setting) bool {
 // visiblyArrives reports whether a setting's content is in the render, and cannot have come from a twin under another key
 // or from a default.
 func visiblyArrives(v *rendered.Result, s setting.Setting) bool {
-	return len(v.Holding(s)) >= max(v.Twins(s), 1) && v.Flow().HasRead(s.Path, func(r flow.Read) bool {
-		return r.Takes() && !v.TakesAllValues(r) && !v.RulesOut(r)
-	})
+	return len(v.Holding(s)) >= max(v.Twins(s), 1) && isTaken(v, s)
+}
+
+// isTaken reports whether a template may print a setting with these values.
+func isTaken(v *rendered.Result, s setting.Setting) bool {
+	return v.Flow().HasRead(s.Path, func(r flow.Read) bool { return r.Takes() && !v.TakesAllValues(r) && !v.RulesOut(r) })
 }
 
 // isSwitchInside reports whether a leaf of a setting is a key of the chart's own, on which a template only branches.

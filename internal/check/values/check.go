@@ -6,8 +6,10 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"sync"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/chart/steer"
 	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/fix"
@@ -23,7 +25,7 @@ type Release = rendered.Release
 func Rules() []finding.Rule {
 	return []finding.Rule{
 		invalidValuesRule(), unquotedTemplateRule(), RenderFailureRule(), unreadValueRule(), unusedValueRule(), overwrittenValueRule(),
-		misdirectedValueRule(), unknownPresetRule(), keptDefaultRule(), retypedValueRule(), needsHelm4Rule(),
+		misdirectedValueRule(), unknownPresetRule(), keptDefaultRule(), retypedValueRule(), needsHelm4Rule(), leftBehindRule(),
 	}
 }
 
@@ -54,6 +56,18 @@ func Check(release Release, opts check.Options) (*Outcome, error) {
 	return outcome, renderer.Err()
 }
 
+// Render gives the render that Check would judge. Its errors may quote a secret: Check reports the same causes safely.
+func Render(release Release, opts check.Options) (*rendered.Result, error) {
+	o, err := open(release, opts)
+	if err != nil {
+		return nil, err
+	}
+	if len(o.stack.Unquoted) > 0 {
+		return nil, errors.New("the values hold an unquoted template")
+	}
+	return o.renderer.Check(o.stack)
+}
+
 // checker diagnoses one state of a release's values after another.
 type checker struct {
 	renderer *rendered.Renderer
@@ -68,6 +82,8 @@ type pass struct {
 	fixes *fix.Finder
 	// dead gathers the keys that nothing reads, reported or not.
 	dead []manifest.Path
+	// steering tells which key reaches which pod. Its first call costs a render.
+	steering func() *steer.Map
 }
 
 // diagnoseDefaults diagnoses a chart with its values.yaml given as a source, which can be edited.
@@ -112,7 +128,7 @@ func (c checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, p := &diagnosis{Result: v}, &pass{Result: v, fixes: c.newFinder(v)}
+	d, p := &diagnosis{Result: v}, &pass{Result: v, fixes: c.newFinder(v), steering: sync.OnceValue(func() *steer.Map { return steer.Survey(v) })}
 	switch {
 	case v.Chart == nil:
 		d.issues, err = inspectAlone(v)
@@ -156,7 +172,7 @@ func inspect(p *pass) []issue {
 	issues := append(inspectArrival(p), keptDefaults(p.Result)...)
 	issues = append(issues, changed(p, issues)...)
 	issues = withUnused(p, issues)
-	return append(issues, idleValues(p.Result, issues)...)
+	return slices.Concat(issues, idleValues(p.Result, issues), leftBehind(p))
 }
 
 // inspectArrival reports the faults of a render at their cause, and the values that do not reach the pods as written.

@@ -76,15 +76,7 @@ func (o *Outcome) attribute(renderer *rendered.Renderer) {
 	if o.Stack == nil || len(o.Findings)+len(o.Workloads) == 0 {
 		return
 	}
-	values := o.Stack.Secrets()
-	values.AddPublic(renderer.Name)
-	if renderer.Chart != nil {
-		values.AddPublic(renderer.Chart.Name())
-		for _, template := range renderer.Usage.Files {
-			values.AddPublic(string(template.Data))
-		}
-	}
-	secrets := values.Private()
+	secrets := renderer.SecretsOf(o.Stack)
 	for i := range o.Findings {
 		origin := &o.Findings[i].Origin
 		origin.Release, origin.Secrets = &o.Result, slices.Concat(origin.Secrets, secrets)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/chart/steer"
 	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
 	"github.com/helm-affinity/helm-affinity/internal/check"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
@@ -17,7 +18,8 @@ import (
 )
 
 // Probe checks a release, then gives a valid value to each scheduling key in the chart's values.yaml, with its component
-// switched on, and reports those that do not arrive whole. It also lists the declared keys that nothing reads.
+// switched on, and reports those that do not arrive whole. It also lists the declared keys that nothing reads,
+// and the workloads that no key reaches.
 // It calls progress, if set, as keys are done.
 func Probe(release Release, opts check.Options, progress func(done, total int)) (*Outcome, error) {
 	outcome, err := Check(release, opts)
@@ -40,7 +42,7 @@ func Probe(release Release, opts check.Options, progress func(done, total int)) 
 	}
 	// A sample needs no fix, and is not meant to replace a default.
 	p := prober{checker{renderer, inspectArrival, func(*rendered.Result) *fix.Finder { return nil }}, &rendered.Result{Renderer: renderer, Stack: given}}
-	keys := slices.DeleteFunc(setting.Find(own.Tree), func(s setting.Setting) bool { return !takesBlock(p.given, s) })
+	keys := slices.DeleteFunc(setting.Find(own.Tree), func(s setting.Setting) bool { return !isToProbe(p.given, s) })
 	if progress != nil {
 		progress(0, len(keys))
 	}
@@ -57,7 +59,11 @@ func Probe(release Release, opts check.Options, progress func(done, total int)) 
 			tried--
 		}
 	}
-	for _, i := range deadDefaults(p.given, own, keys) {
+	issues := deadDefaults(p.given, own, keys)
+	if v, err := renderer.Check(given); err == nil && !v.Failed() {
+		issues = append(issues, outOfReach(v)...)
+	}
+	for _, i := range issues {
 		outcome.Findings = append(outcome.Findings, i.Finding)
 	}
 	outcome.Probed = &tried
@@ -88,21 +94,9 @@ type prober struct {
 	given *rendered.Result
 }
 
-// takesBlock reports whether a key of the chart's values.yaml is in Kubernetes' format, rather than one of the chart's own.
-func takesBlock(v *rendered.Result, s setting.Setting) bool {
-	if schema.RoleOfKey(s.Path.LastKey()) != s.Role || slices.ContainsFunc(s.Path, manifest.Step.IsIndex) || v.Usage.IsPreset(s.Path) {
-		return false
-	}
-	if !s.IsNative() && (!s.IsEmpty() || !manifest.IsEmpty(s.Shape)) {
-		return false
-	}
-	// Only the templates show the format of a key that has no default. They may take Kubernetes' own fields one by one.
-	block := schema.Block(s.Role)
-	hasOwnKeys := slices.ContainsFunc(v.Flow().Children(s.Path), func(key string) bool {
-		return block.Fields[key] == nil || v.Flow().HasRead(s.Path.Key(key), func(r flow.Read) bool { return r.How == flow.Compared })
-	})
-	isTakenWhole := slices.ContainsFunc(v.ReadsOf(s.Path), func(r flow.Read) bool { return r.Whole })
-	return (isTakenWhole || !hasOwnKeys) && (len(setting.Leaves(s.Shape)) == 0 || len(schema.Walk(s.Shape, block)) == 0)
+// isToProbe reports whether a key of the chart's values.yaml has Kubernetes' name and format.
+func isToProbe(v *rendered.Result, s setting.Setting) bool {
+	return schema.RoleOfKey(s.Path.LastKey()) == s.Role && !slices.ContainsFunc(s.Path, manifest.Step.IsIndex) && steer.TakesBlock(v, s)
 }
 
 // sift tries many keys in one render, and gives those that did not plainly pass. Keys that are read only by grace of

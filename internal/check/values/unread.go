@@ -297,10 +297,33 @@ func redirect(p *pass, s setting.Setting, i *issue) bool {
 	case len(found.Keys) == 0:
 		i.Advice = cmp.Or(i.Advice, "No key of this chart was found that takes it; a post-renderer or a Kustomize patch can add it.")
 	default:
-		i.Advice = finding.Sentences(i.Advice, "The chart reads "+finding.Enumerate(manifest.Strings(found.Keys), "and")+".")
+		i.Advice = finding.Sentences(i.Advice, "The chart reads "+widestFirst(p, s, found)+".")
 		i.claim = found.Move
 	}
 	return found.IsSlip
+}
+
+// widestFirst lists the keys that take a setting. One for a whole release may also be meant for a key that the others fall back on.
+func widestFirst(p *pass, s setting.Setting, found fix.Redirection) string {
+	if len(found.Keys) == 1 && (found.IsSlip || !isReleaseWide(s)) || !s.IsNative() || p.Failed() {
+		return listOrExplain(manifest.Strings(found.Keys))
+	}
+	var names []string
+	m := p.steering()
+	for _, k := range m.Keys {
+		isFound := slices.ContainsFunc(found.Keys, func(path manifest.Path) bool { return slices.Equal(path, k.Path) })
+		if isFound || isReleaseWide(s) && k.Role == s.Role && !k.HasOwnFormat && len(k.Pods) > 1 {
+			if names = append(names, k.Path.String()); len(names) == 1 && len(k.Pods) > 1 {
+				names[0] += fmt.Sprintf(" (for %d of %d workloads)", len(k.Pods), len(m.Pods))
+			}
+		}
+	}
+	for _, path := range found.Keys {
+		if m.KeyAt(path) == nil {
+			names = append(names, path.String())
+		}
+	}
+	return listOrExplain(names)
 }
 
 // mayBePassedOn reports whether a key that no template names may still count: something around it is printed as it is,

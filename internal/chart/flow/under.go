@@ -1,0 +1,109 @@
+package flow
+
+import (
+	"strings"
+	"text/template/parse"
+
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// Filling is a key of the values that a template prints, whole or item by item, as the value of a YAML field.
+type Filling struct {
+	Path manifest.Path
+	// Field is the YAML key that the template has opened there, and Template the one that is rendered.
+	Field, Template string
+}
+
+// Fillings lists the keys that are printed under the fields that pass a test, whatever the keys are called.
+// It goes by the text before an action, so only a render can confirm one.
+func (ix *Index) Fillings(wanted func(field string) bool) (found []Filling) {
+	ix.visitBelow(nil, func(_ hit, k *key) {
+		seen := map[[2]string]bool{}
+		for _, r := range k.reads {
+			if r.how == Switch || !r.whole && r.how != Ranged {
+				continue
+			}
+			for _, route := range routesTo(edge{frame: r.frame, pos: r.pos}) {
+				field, template := route.field(), route[len(route)-1].frame.source.name
+				if !wanted(field) || seen[[2]string{field, template}] {
+					continue
+				}
+				seen[[2]string{field, template}] = true
+				for _, path := range expand(nil, k.path(), ix.tree.values) {
+					found = append(found, Filling{path[ix.tree.globalAt(path):], field, template})
+				}
+			}
+		}
+	})
+	return found
+}
+
+// field gives the YAML key that is open where a route starts. A helper that opens none prints under that of its caller.
+func (r route) field() string {
+	for _, e := range r {
+		if field, hasText := openField(e.frame.root, e.pos); hasText {
+			return field
+		}
+	}
+	return ""
+}
+
+// openField gives the key that the text of a list has left open at a position, and whether any text stands before that.
+func openField(list *parse.ListNode, pos parse.Pos) (field string, hasText bool) {
+	for i, node := range list.Nodes {
+		holdsPos := i+1 == len(list.Nodes) || list.Nodes[i+1].Position() > pos
+		if text, ok := node.(*parse.TextNode); ok && strings.Trim(string(text.Text), "- \t\r\n") != "" {
+			field, hasText = lastOpenKey(string(text.Text)), true
+		}
+		for _, branch := range branchesOf(node) {
+			if holdsPos && branch.Position() > pos {
+				break
+			}
+			switch inner, has := openField(branch, pos); {
+			case has && holdsPos:
+				field, hasText = inner, true
+			case has:
+				// What a closed branch has opened is not open when that branch is not taken.
+				field, hasText = "", true
+			}
+		}
+		if holdsPos {
+			break
+		}
+	}
+	return field, hasText
+}
+
+func branchesOf(node parse.Node) []*parse.ListNode {
+	var branch *parse.BranchNode
+	switch n := node.(type) {
+	case *parse.IfNode:
+		branch = &n.BranchNode
+	case *parse.WithNode:
+		branch = &n.BranchNode
+	case *parse.RangeNode:
+		branch = &n.BranchNode
+	default:
+		return nil
+	}
+	if branch.ElseList == nil {
+		return []*parse.ListNode{branch.List}
+	}
+	return []*parse.ListNode{branch.List, branch.ElseList}
+}
+
+// lastOpenKey gives the key that ends a text, or else the one whose entries end it.
+func lastOpenKey(text string) string {
+	lines := strings.Split(text, "\n")
+	depth := len(text)
+	for i := len(lines) - 1; i >= 0; i-- {
+		line := strings.TrimLeft(lines[i], "- \t")
+		if content := strings.TrimSpace(line); content != "" && content[0] != '#' && len(lines[i])-len(line) < depth {
+			if key, isOpen := strings.CutSuffix(content, ":"); isOpen {
+				return key
+			}
+			depth = len(lines[i]) - len(line)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,166 @@
+package steer
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+	"github.com/helm-affinity/helm-affinity/internal/suggest"
+)
+
+// Key is a key of the values that may set a scheduling field. Its Node is what the templates see there now.
+type Key struct {
+	setting.Setting
+	// Pods are those that get what is written at the key.
+	Pods []*Pod
+	// HasOwnFormat is set for a preset and its like, which take no block of Kubernetes'.
+	HasOwnFormat bool
+	// Reads are those that can lead to a manifest.
+	Reads []flow.Read
+
+	// templates are the rendered ones among those that read it.
+	templates []string
+	// takesText is set if the chart wants YAML in a string, and triedOtherForm once that guess has been reversed.
+	takesText, triedOtherForm bool
+	// displaced holds, for each of Pods, the parts of its field that it loses when the key is set.
+	displaced []*manifest.Node
+}
+
+// Reaches reports whether a pod gets what is written at the key.
+func (k *Key) Reaches(pod *Pod) bool { return slices.Contains(k.Pods, pod) }
+
+func (k *Key) countAmong(pods []*Pod) (count int) {
+	for _, p := range k.Pods {
+		if slices.Contains(pods, p) {
+			count++
+		}
+	}
+	return count
+}
+
+func (k *Key) globalRank() int {
+	if usage.IsGlobal(k.Path[0]) {
+		return 1
+	}
+	return 0
+}
+
+// candidates gives the keys that are named for a scheduling field, or are printed under one or around one.
+func candidates(v *rendered.Result, pods []*Pod) (keys []*Key) {
+	known := map[string]*Key{}
+	add := func(path manifest.Path, role schema.Role) {
+		if len(path) > 0 && known[path.String()] == nil && !isPartOfKey(known, path, role) {
+			if k := newKey(v, path, role); len(k.Reads) > 0 {
+				known[path.String()], keys = k, append(keys, k)
+			}
+		}
+	}
+	fillings := v.Flow().Fillings(func(field string) bool { return schema.RoleOfKey(field) != schema.NoRole || leadsToField(pods, field) })
+	named := slices.Clone(v.SchedulingKeys())
+	for _, f := range fillings {
+		if role := schema.RoleOfKey(f.Field); role != schema.NoRole {
+			named = append(named, setting.Setting{Path: f.Path, Role: role})
+		}
+	}
+	slices.SortStableFunc(named, func(a, b setting.Setting) int { return len(a.Path) - len(b.Path) })
+	for _, s := range named {
+		add(s.Path, s.Role)
+	}
+	// A field that has no key of its own may be part of a larger value, such as an operator's whole spec.
+	for _, p := range pods {
+		for _, role := range p.roles() {
+			if !slices.ContainsFunc(keys, func(k *Key) bool { return k.Role == role && slices.Contains(k.templates, p.Document.Template) }) {
+				for _, path := range pathsInLargerValues(v, p, role, fillings) {
+					add(path, role)
+				}
+			}
+		}
+	}
+	return keys
+}
+
+// isPartOfKey reports whether a path only leads into a key that is known already, as affinity.nodeAffinity does.
+func isPartOfKey(known map[string]*Key, path manifest.Path, role schema.Role) bool {
+	for outer := path.Parent(); len(outer) > 0; outer = outer.Parent() {
+		if k := known[outer.String()]; k != nil && k.Role.PodField() == role.PodField() && (!k.HasOwnFormat || !k.IsEmpty()) {
+			return true
+		}
+	}
+	return false
+}
+
+func leadsToField(pods []*Pod, field string) bool {
+	return slices.ContainsFunc(pods, func(p *Pod) bool {
+		return slices.ContainsFunc(p.Path, func(step manifest.Step) bool { return step.Key == field })
+	})
+}
+
+func pathsInLargerValues(v *rendered.Result, p *Pod, role schema.Role, fillings []flow.Filling) (paths []manifest.Path) {
+	field := p.Fields[role]
+	for _, f := range fillings {
+		for i, step := range field[:len(field)-1] {
+			if step.Key == f.Field && f.Template == p.Document.Template && !slices.ContainsFunc(field[i:], manifest.Step.IsIndex) {
+				paths = append(paths, f.Path.Join(field[i+1:]))
+			}
+		}
+	}
+	// What is printed among the other fields of a pod stands under no key, so only its name tells.
+	for _, path := range v.Flow().Paths() {
+		if strings.HasSuffix(suggest.Fold(path.LastKey()), "podspec") {
+			paths = append(paths, path.Join(role.Home()))
+		}
+	}
+	return paths
+}
+
+func newKey(v *rendered.Result, path manifest.Path, role schema.Role) *Key {
+	var now *manifest.Node
+	if value, found := usage.LookUp(v.Seen(), path); found {
+		now = layer.Tree(value)
+	}
+	k := &Key{Setting: setting.New(path, role, now), Reads: v.ReadsToOutput(path)}
+	k.HasOwnFormat = !TakesBlock(v, setting.New(path, role, v.Usage.DefaultAt(path))) || k.IsWord() && !k.IsEmpty()
+	for _, r := range k.Reads {
+		if !slices.Contains(k.templates, r.Entry.Template) && v.RendersObjectOf(r) {
+			k.templates = append(k.templates, r.Entry.Template)
+		}
+	}
+	has := func(hows ...flow.How) bool {
+		return slices.ContainsFunc(k.Reads, func(r flow.Read) bool { return slices.Contains(hows, r.How) })
+	}
+	k.takesText = k.IsText() && (!k.IsEmpty() || has(flow.Templated)) || !has(flow.Encoded, flow.Ranged) && has(flow.Templated, flow.Printed)
+	return k
+}
+
+// TakesBlock reports whether a key with its default is in Kubernetes' format, rather than one of the chart's own.
+func TakesBlock(v *rendered.Result, s setting.Setting) bool {
+	if v.Usage.IsPreset(s.Path) || !s.IsNative() && (!s.IsEmpty() || !manifest.IsEmpty(s.Shape)) && !setting.HasExpression(manifest.Text(s.Node)) {
+		return false
+	}
+	// Only the templates show the format of a key that has no default. They may take Kubernetes' own fields one by one.
+	block := schema.Block(s.Role)
+	hasOwnKeys := slices.ContainsFunc(v.Flow().Children(s.Path), func(key string) bool {
+		return block.Fields[key] == nil || v.Flow().HasRead(s.Path.Key(key), func(r flow.Read) bool { return r.How == flow.Compared })
+	})
+	isTakenWhole := slices.ContainsFunc(v.ReadsOf(s.Path), func(r flow.Read) bool { return r.Whole })
+	return (isTakenWhole || !hasOwnKeys) && (len(setting.Leaves(s.Shape)) == 0 || len(schema.Walk(s.Shape, block)) == 0)
+}
+
+// podsReading serves a key that takes no sample. Where a template makes several pods, their names have to tell.
+func podsReading(k *Key, pods []*Pod) (reading []*Pod) {
+	for _, template := range k.templates {
+		own := slices.DeleteFunc(slices.Clone(pods), func(p *Pod) bool { return p.Document.Template != template })
+		component := k.Path.Parent().LastKey()
+		if named := slices.DeleteFunc(slices.Clone(own), func(p *Pod) bool { return !rendered.IsNamedFor(p.Document, component) }); len(named) > 0 {
+			own = named
+		}
+		reading = append(reading, own...)
+	}
+	return reading
+}

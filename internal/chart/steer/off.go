@@ -1,0 +1,60 @@
+package steer
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// Off is a template with pods that the values keep from being rendered.
+type Off struct {
+	Template string
+	// Switch is what the values would have to change.
+	Switch flow.Condition
+	// Keys are those that the template reads. No render has confirmed them.
+	Keys []*Key
+}
+
+// SwitchedOff finds such templates by the scheduling keys and the images that they read.
+func (m *Map) SwitchedOff(v *rendered.Result) []Off {
+	found := map[string]*Off{}
+	note := func(r flow.Read, k *Key) {
+		if r.Rendered.Holds(v.Seen()) != flow.No {
+			return
+		}
+		off := cmp.Or(found[r.Entry.Template], &Off{Template: r.Entry.Template, Switch: r.Rendered.Lacking(v.Seen())})
+		if found[off.Template] = off; k != nil && !slices.Contains(off.Keys, k) {
+			off.Keys = append(off.Keys, k)
+		}
+	}
+	for _, k := range m.Keys {
+		for _, r := range k.Reads {
+			// A volume has a node affinity too, and an application's settings may have any key.
+			if r.Takes() && len(r.Path) >= len(k.Path) && !k.HasOwnFormat {
+				note(r, k)
+			}
+		}
+	}
+	images := map[string]manifest.Path{}
+	for _, f := range v.Flow().Fillings(func(field string) bool { return field == "image" }) {
+		if found[f.Template] == nil && !slices.ContainsFunc(m.Pods, func(p *Pod) bool { return p.Document.Template == f.Template }) {
+			images[f.Template] = f.Path
+		}
+	}
+	for template, path := range images {
+		for _, r := range v.ReadsOf(path) {
+			if r.Entry.Template == template {
+				note(r, nil)
+			}
+		}
+	}
+	var all []Off
+	for _, template := range slices.Sorted(maps.Keys(found)) {
+		all = append(all, *found[template])
+	}
+	return all
+}

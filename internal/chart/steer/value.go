@@ -1,0 +1,162 @@
+package steer
+
+// This file writes a rule in the form that a key takes, beside what is there.
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/pool"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
+	"github.com/helm-affinity/helm-affinity/internal/setting"
+)
+
+// RuleFor gives a pool's tolerations, or its labels as a nodeSelector or as a required node affinity.
+func RuleFor(role schema.Role, p pool.Pool) *manifest.Node {
+	text := manifest.NewString
+	var labels []manifest.Entry
+	var items []*manifest.Node
+	switch role {
+	case schema.Tolerations:
+		for _, t := range p.Tolerations {
+			items = append(items, tolerationNode(t))
+		}
+		return manifest.NewList(items...)
+	case schema.NodeSelector:
+		for _, key := range p.Keys() {
+			labels = append(labels, manifest.Entry{Name: key, Value: text(p.NodeSelector[key])})
+		}
+		return manifest.NewMapping(labels...)
+	default:
+		for _, key := range p.Keys() {
+			items = append(items, manifest.NewMapping(
+				manifest.Entry{Name: "key", Value: text(key)},
+				manifest.Entry{Name: "operator", Value: text(string(corev1.NodeSelectorOpIn))},
+				manifest.Entry{Name: "values", Value: manifest.NewList(text(p.NodeSelector[key]))},
+			))
+		}
+		return manifest.With(nil, termsIn(role), manifest.NewList(manifest.With(nil, manifest.Keys("matchExpressions"), manifest.NewList(items...))))
+	}
+}
+
+func tolerationNode(t corev1.Toleration) *manifest.Node {
+	text, _ := json.Marshal(t)
+	node, _ := manifest.ParseString(manifest.NewString(string(text)))
+	return node
+}
+
+// termsIn leads from an affinity or a node affinity to its required terms.
+func termsIn(role schema.Role) manifest.Path {
+	return schema.NodeAffinity.Home()[len(role.Home()):].Key(schema.RequiredKey, "nodeSelectorTerms")
+}
+
+// Adding gives the value that adds a rule to what the key's pods have. It reports false if there is none:
+// they have different rules from elsewhere, which setting the key would take away.
+func (k *Key) Adding(rule *manifest.Node) (*manifest.Node, bool) {
+	if slices.ContainsFunc(k.displaced, func(n *manifest.Node) bool { return !manifest.Equal(n, k.displaced[0]) }) {
+		return nil, false
+	}
+	return k.adding(rule, k.displaced[0]), true
+}
+
+func (k *Key) adding(rule, displaced *manifest.Node) *manifest.Node {
+	own := k.Shape
+	if k.takesText && own == nil && !k.IsEmpty() {
+		// Only a render can read this text, so the rule goes after it.
+		return manifest.NewLiteral(strings.TrimRight(manifest.Text(k.Node), "\n") + "\n" + manifest.Format(rule))
+	}
+	value := joined(k.Role, joined(schema.NoRole, own, displaced), rule)
+	switch {
+	case k.takesText && k.IsText():
+		return k.Given(value)
+	case k.takesText:
+		return manifest.NewLiteral(manifest.Format(value))
+	case k.IsText():
+		return value
+	default:
+		return unmerged(value, own)
+	}
+}
+
+// joined gives a block with the items or entries of another added. A node must meet one of the terms of a node affinity,
+// so what is required of every node goes into each.
+func joined(role schema.Role, block, more *manifest.Node) *manifest.Node {
+	switch {
+	case manifest.IsEmpty(more):
+		return block
+	case manifest.IsEmpty(block) || manifest.TypeOf(block) != manifest.TypeOf(more):
+		return more
+	case manifest.TypeOf(block) == manifest.List:
+		return manifest.NewList(slices.Concat(manifest.Items(block), manifest.Items(more))...)
+	case role == schema.Affinity || role == schema.NodeAffinity:
+		_, terms := manifest.At(block, termsIn(role))
+		_, added := manifest.At(more, termsIn(role).Index(0))
+		narrowed := slices.Clone(manifest.Items(terms))
+		for i, term := range narrowed {
+			narrowed[i] = joined(schema.NoRole, term, added)
+		}
+		if len(narrowed) == 0 {
+			narrowed = append(narrowed, added)
+		}
+		return manifest.With(block, termsIn(role), manifest.NewList(narrowed...))
+	default:
+		for _, e := range manifest.Entries(more) {
+			block = manifest.With(block, manifest.Keys(e.Name), joined(schema.NoRole, manifest.Get(block, e.Name), e.Value))
+		}
+		return block
+	}
+}
+
+// unmerged leaves out of a value what Helm's merge of mappings takes from the earlier one anyway.
+func unmerged(value, earlier *manifest.Node) *manifest.Node {
+	if manifest.TypeOf(value) != manifest.Mapping || manifest.TypeOf(earlier) != manifest.Mapping {
+		return value
+	}
+	var entries []manifest.Entry
+	for _, e := range manifest.Entries(value) {
+		if old := manifest.Get(earlier, e.Name); old == nil || !manifest.Equal(old, e.Value) {
+			entries = append(entries, manifest.Entry{Name: e.Name, Value: unmerged(e.Value, old)})
+		}
+	}
+	return manifest.NewMapping(entries...)
+}
+
+// Lost gives the entries or items of a block that a later one lacks, or nil.
+func Lost(before, after *manifest.Node) *manifest.Node {
+	entries := slices.DeleteFunc(manifest.Entries(before), func(e manifest.Entry) bool {
+		kept := manifest.Get(after, e.Name)
+		return manifest.TypeOf(e.Value) == manifest.Null || kept != nil && setting.Holds(kept, e.Value)
+	})
+	items := slices.DeleteFunc(slices.Clone(manifest.Items(before)), func(item *manifest.Node) bool {
+		return slices.ContainsFunc(manifest.Items(after), func(kept *manifest.Node) bool { return manifest.Equal(kept, item) })
+	})
+	switch {
+	case len(entries) > 0:
+		return manifest.NewMapping(entries...)
+	case len(items) > 0:
+		return manifest.NewList(items...)
+	default:
+		return nil
+	}
+}
+
+// Write gives a file of values with a value at a path. A list replaces the earlier one, so one on the way is written out whole.
+func Write(v *rendered.Result, file *manifest.Node, path manifest.Path, value *manifest.Node) *manifest.Node {
+	if at := slices.IndexFunc(path, manifest.Step.IsIndex); at >= 0 {
+		if _, written := manifest.At(file, path[:at]); written == nil {
+			list, _ := usage.LookUp(v.Seen(), path[:at])
+			file = manifest.With(file, path[:at], layer.Tree(list))
+		}
+	}
+	if _, there := manifest.At(file, path); manifest.TypeOf(there) == manifest.Mapping {
+		value = layer.Tree(layer.Overlaid(layer.Overlaid(nil, there), value))
+	}
+	return manifest.With(file, path, value)
+}

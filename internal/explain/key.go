@@ -1,0 +1,130 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/suggest"
+)
+
+// Key says what a chart does with one key of the values. Its JSON form is released.
+type Key struct {
+	Key   string `json:"key"`
+	Reads []Read `json:"reads"`
+	// Reaches holds what changes in the manifests when the key gets another value.
+	Reaches []Field `json:"reaches"`
+	// Remark says why a list is empty, or may not be whole.
+	Remark string `json:"remark,omitempty"`
+}
+
+// Read is a line of a template that reads a key, or one below or above it.
+type Read struct {
+	Key  string `json:"key"`
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// Via is the line of the rendered template that calls the helper in which the read stands.
+	Via string `json:"via,omitempty"`
+	// Uses are such as "tests it" and "prints it".
+	Uses []string `json:"uses"`
+	// Condition is what must hold for the line to be run, and Lacks the part of it that the values do not meet.
+	Condition string `json:"condition,omitempty"`
+	Lacks     string `json:"lacks,omitempty"`
+}
+
+// Field is a place in a rendered object. With no Path, the key decides whether the object is rendered.
+type Field struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	Path string `json:"path,omitempty"`
+}
+
+// KeyAt explains a key, whether the values have it or not.
+func KeyAt(v *rendered.Result, path manifest.Path) Key {
+	key := Key{Key: path.String(), Reads: []Read{}, Reaches: []Field{}}
+	reads := slices.DeleteFunc(append(v.Flow().Reads(path), v.Flow().ReadsBelow(path)...), func(r flow.Read) bool { return r.How == flow.Mentioned })
+	key.Reads = append(key.Reads, linesOf(v, reads)...)
+	if v.Flow().Use(path).Kind == flow.Unread {
+		key.Remark = "No template reads " + path.String() + nearMiss(v, path)
+		return key
+	}
+	fields, rendersAgain := fieldsReached(v, path, reads)
+	key.Reaches = append(key.Reaches, fields...)
+	switch doubt := v.Flow().Doubt(path); {
+	case doubt != "":
+		key.Remark = "Other lines may read it too: " + doubt + "."
+	case !rendersAgain:
+		key.Remark = "The chart does not render with the other values that were tried, so what the key reaches is not known."
+	case len(fields) == 0:
+		key.Remark = "Another value there changes nothing in this release."
+	}
+	return key
+}
+
+// nearMiss ends a sentence about a key that nothing reads, with a known key in place of the first unknown one on its path.
+func nearMiss(v *rendered.Result, path manifest.Path) string {
+	for len(path) > 1 && !v.Knows(path.Parent()) {
+		path = path.Parent()
+	}
+	others := slices.DeleteFunc(v.Flow().Children(path.Parent()), func(key string) bool { return key == path.LastKey() })
+	return cmp.Or(suggest.DidYouMean(path.LastKey(), others), ".")
+}
+
+// linesOf gives one Read for all that a line does with a key under one condition.
+func linesOf(v *rendered.Result, reads []flow.Read) (lines []Read) {
+	type identity struct {
+		key, file, via, condition string
+		line                      int
+	}
+	known := map[identity]int{}
+	for _, r := range reads {
+		line := Read{Key: r.Path.String(), File: usage.ShortName(r.Template), Line: r.Line, Condition: conditionText(r.Guard()), Lacks: conditionText(r.Guard().Lacking(v.Seen()))}
+		if r.How == flow.Switch {
+			line.File = "Chart.yaml"
+		} else if r.Entry != r.Place {
+			line.Via = fmt.Sprintf("%s:%d", usage.ShortName(r.Entry.Template), r.Entry.Line)
+		}
+		id := identity{line.Key, line.File, line.Via, line.Condition, line.Line}
+		if _, has := known[id]; !has {
+			known[id], lines = len(lines), append(lines, line)
+		}
+		if same := &lines[known[id]]; !slices.Contains(same.Uses, useOf(r)) {
+			same.Uses = append(same.Uses, useOf(r))
+		}
+	}
+	return lines
+}
+
+func conditionText(c flow.Condition) string {
+	if c.Op == flow.And && len(c.Operands) == 0 {
+		return ""
+	}
+	return c.String()
+}
+
+func useOf(r flow.Read) string {
+	switch r.How {
+	case flow.Tested, flow.TypeTested:
+		return "tests"
+	case flow.Switch:
+		return "switches a subchart by"
+	case flow.Compared:
+		return "compares"
+	case flow.Defaulted:
+		return "has a fallback for"
+	case flow.Required:
+		return "requires"
+	case flow.Ranged:
+		return "loops over"
+	case flow.Templated:
+		return "evaluates"
+	case flow.Printed, flow.Quoted, flow.Encoded:
+		return "prints"
+	default:
+		return "passes on"
+	}
+}

@@ -1,0 +1,97 @@
+package place
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
+	"github.com/helm-affinity/helm-affinity/internal/chart/steer"
+	"github.com/helm-affinity/helm-affinity/internal/fix"
+	"github.com/helm-affinity/helm-affinity/internal/layer"
+	"github.com/helm-affinity/helm-affinity/internal/manifest"
+)
+
+// prove gives the release with the entries, or nil once it has refused a key that does harm or does not do its work.
+func (p *planner) prove(entries []entry) *rendered.Result {
+	if len(entries) == 0 {
+		return p.Result
+	}
+	after, harm := p.try(entries)
+	if harm == "" {
+		return after
+	}
+	if !p.refuseSome(entries, harm) {
+		// Only together do they do harm.
+		p.refused[entries[len(entries)-1].key] = harm
+	}
+	return nil
+}
+
+// refuseSome searches entries that do harm for those that do so alone, and reports whether it found any.
+func (p *planner) refuseSome(entries []entry, harm string) (found bool) {
+	if len(entries) == 1 {
+		p.refused[entries[0].key] = harm
+		return true
+	}
+	for half := range slices.Chunk(entries, (len(entries)+1)/2) {
+		if _, harm := p.try(half); harm != "" && p.refuseSome(half, harm) {
+			found = true
+		}
+	}
+	return found
+}
+
+// try renders with the very text that will be printed. The harm is a clause about a key, or "".
+func (p *planner) try(entries []entry) (after *rendered.Result, harm string) {
+	stack, err := p.Open(append(slices.Clip(p.Sources), layer.Source{Text: []byte(manifest.Format(p.fileOf(entries)))})...)
+	if err == nil {
+		after, err = p.Check(stack)
+	}
+	switch {
+	case err == nil && len(after.Refused) > 0:
+		return nil, "is refused by the chart's values.schema.json"
+	case err != nil || after.Failed():
+		return nil, "keeps the chart from rendering"
+	}
+	if f := after.NewError(p.Result); f != nil {
+		return nil, "would cause an error: " + f.Message
+	}
+	pods := steer.PodsOf(after.Output)
+	for _, e := range entries {
+		if harm := p.harmToPods(e.key, pods); harm != "" {
+			return nil, harm
+		}
+	}
+	if others := fix.Differences(p.Result, after.Output, func(t fix.Target) bool { return p.isMeant(entries, t) }); len(others) > 0 {
+		return nil, "would also change " + strings.TrimPrefix(others[0].Path.String()+" of ", " of ") + others[0].Document.Object().String()
+	}
+	return after, ""
+}
+
+// harmToPods holds a key to its promise: each of its pods gets what it lacked, and keeps what it had.
+func (p *planner) harmToPods(k *steer.Key, after []*steer.Pod) string {
+	for _, pod := range k.Pods {
+		now := pod.Among(after)
+		if now == nil {
+			return "would remove " + pod.String()
+		}
+		if steer.Lost(pod.Block(k.Role.PodField()), now.Block(k.Role.PodField())) != nil {
+			return fmt.Sprintf("would take a part of its %s from %s", k.Role.PodField().Key(), pod)
+		}
+		if lacks, _ := partOf(p.lacks[pod], k.Role).Gap(now.Spec()); !lacks.IsEmpty() {
+			return "does not arrive in " + pod.String()
+		}
+	}
+	return ""
+}
+
+// isMeant reports whether a difference is in a field that one of the entries is to set, or is a new mapping on the way there.
+func (p *planner) isMeant(entries []entry, t fix.Target) bool {
+	return slices.ContainsFunc(entries, func(e entry) bool {
+		return slices.ContainsFunc(e.key.Pods, func(pod *steer.Pod) bool {
+			field := pod.PathOf(e.key.Role)
+			return pod.Document == t.Document && len(t.Path) > 0 && (t.Path.HasPrefix(field) || field.HasPrefix(t.Path) && manifest.IsEmpty(t.Document.At(t.Path)))
+		})
+	})
+}
