@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"flag"
@@ -90,11 +91,12 @@ func median[T cmp.Ordered](samples []cost, figure func(cost) T) T {
 
 func measure(command []string) (cost, error) {
 	process := exec.Command(command[0], command[1:]...)
-	process.Stderr = os.Stderr
+	var complaints bytes.Buffer
+	process.Stderr = &complaints
 	start := time.Now()
 	// Both programs exit with 1 when they find a fault, which is work done.
 	if err := process.Run(); err != nil && process.ProcessState.ExitCode() != 1 {
-		return cost{}, fmt.Errorf("%s: %w", command[0], err)
+		return cost{}, fmt.Errorf("%s: %w\n%s", command[0], err, &complaints)
 	}
 	state := process.ProcessState
 	usage, ok := state.SysUsage().(*syscall.Rusage)

@@ -1,6 +1,6 @@
 //go:build unix
 
-// Command bench times helm-affinity beside kubeconform and beside Helm. Run it with make bench or make bench-values.
+// Command bench times helm-affinity beside kubeconform and beside Helm. Run it with make bench, bench-values or bench-pools.
 package main
 
 import (
@@ -24,7 +24,9 @@ func run(args []string) error {
 		return compare(args[1:])
 	case len(args) > 1 && args[0] == "helm":
 		return compareWithHelm(args[1:])
+	case len(args) > 1 && args[0] == "pools":
+		return tryPools(args[1:])
 	default:
-		return errors.New("usage: bench schemas VERSION FOLDER | bench compare [FLAGS] FOLDER | bench helm [FLAGS] CHARTS")
+		return errors.New("usage: bench schemas VERSION FOLDER | bench compare [FLAGS] FOLDER | bench helm [FLAGS] CHARTS | bench pools [FLAGS] CHARTS")
 	}
 }
