@@ -22,14 +22,14 @@ type Key struct {
 	Remark string `json:"remark,omitempty"`
 }
 
-// Read is a line of a template that reads a key, or one below or above it.
+// Read is a line of a rendered template that reads a key, or one below or above it.
 type Read struct {
 	Key  string `json:"key"`
 	File string `json:"file"`
 	Line int    `json:"line"`
-	// Via is the line of the rendered template that calls the helper in which the read stands.
-	Via string `json:"via,omitempty"`
-	// Uses are such as "tests it" and "prints it".
+	// Through names the lines of the helpers in which the reads stand, if the line only calls those.
+	Through []string `json:"through,omitempty"`
+	// Uses are such as "tests" and "prints".
 	Uses []string `json:"uses"`
 	// Condition is what must hold for the line to be run, and Lacks the part of it that the values do not meet.
 	Condition string `json:"condition,omitempty"`
@@ -74,29 +74,40 @@ func nearMiss(v *rendered.Result, path manifest.Path) string {
 	return cmp.Or(suggest.DidYouMean(path.LastKey(), others), ".")
 }
 
-// linesOf gives one Read for all that a line does with a key under one condition.
+// linesOf gives one Read for all that a line does with a key.
 func linesOf(v *rendered.Result, reads []flow.Read) (lines []Read) {
 	type identity struct {
-		key, file, via, condition string
-		line                      int
+		key   string
+		entry flow.Place
 	}
-	known := map[identity]int{}
+	known, guards := map[identity]int{}, map[int][]flow.Condition{}
 	for _, r := range reads {
-		line := Read{Key: r.Path.String(), File: usage.ShortName(r.Template), Line: r.Line, Condition: conditionText(r.Guard()), Lacks: conditionText(r.Guard().Lacking(v.Seen()))}
-		if r.How == flow.Switch {
-			line.File = "Chart.yaml"
-		} else if r.Entry != r.Place {
-			line.Via = fmt.Sprintf("%s:%d", usage.ShortName(r.Entry.Template), r.Entry.Line)
-		}
-		id := identity{line.Key, line.File, line.Via, line.Condition, line.Line}
+		id := identity{r.Path.String(), r.Entry}
 		if _, has := known[id]; !has {
-			known[id], lines = len(lines), append(lines, line)
+			known[id] = len(lines)
+			lines = append(lines, Read{Key: id.key, File: cmp.Or(usage.ShortName(r.Entry.Template), "Chart.yaml"), Line: r.Entry.Line})
 		}
-		if same := &lines[known[id]]; !slices.Contains(same.Uses, useOf(r)) {
-			same.Uses = append(same.Uses, useOf(r))
+		line := &lines[known[id]]
+		line.Uses, guards[known[id]] = appendNew(line.Uses, useOf(r)), append(guards[known[id]], r.Guard())
+		if r.Place != r.Entry {
+			line.Through = appendNew(line.Through, fmt.Sprintf("%s:%d", usage.ShortName(r.Template), r.Line))
+		}
+	}
+	for i := range lines {
+		condition := flow.AnyOf(guards[i])
+		lines[i].Condition, lines[i].Lacks = conditionText(condition.Worded(v.Seen())), conditionText(condition.Lacking(v.Seen()))
+		if len(lines[i].Uses) > 1 {
+			lines[i].Uses = slices.DeleteFunc(lines[i].Uses, func(use string) bool { return use == otherUse })
 		}
 	}
 	return lines
+}
+
+func appendNew(list []string, item string) []string {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
 }
 
 func conditionText(c flow.Condition) string {
@@ -105,6 +116,8 @@ func conditionText(c flow.Condition) string {
 	}
 	return c.String()
 }
+
+const otherUse = "uses"
 
 func useOf(r flow.Read) string {
 	switch r.How {
@@ -125,6 +138,6 @@ func useOf(r flow.Read) string {
 	case flow.Printed, flow.Quoted, flow.Encoded:
 		return "prints"
 	default:
-		return "passes on"
+		return otherUse
 	}
 }

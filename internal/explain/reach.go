@@ -2,6 +2,7 @@ package explain
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
@@ -26,6 +27,9 @@ func fieldsReached(v *rendered.Result, path manifest.Path, reads []flow.Read) (f
 		}
 		for _, t := range fix.Differences(v, after, func(fix.Target) bool { return false }) {
 			id := t.Document.Object()
+			if at := slices.IndexFunc(t.Path, func(step manifest.Step) bool { return strings.Contains(step.Key, setting.MarkerPrefix) }); at > 0 {
+				t.Path = t.Path[:at]
+			}
 			fields = append(fields, Field{id.Kind, secrets.Hide(id.Name), secrets.Hide(t.Path.String())})
 		}
 		if renders = true; len(fields) > 0 {

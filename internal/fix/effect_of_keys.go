@@ -1,7 +1,6 @@
 package fix
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
@@ -55,7 +54,12 @@ func rendersAlike(v *rendered.Result, values render.Values) bool {
 // Differences gives the places at which another render differs, chance and the expected ones aside.
 // An object that only one of them has is given whole.
 func Differences(v *rendered.Result, after *rendered.Output, isExpected func(Target) bool) (targets []Target) {
-	targetOf := func(c change) Target { return Target{cmp.Or(c.before, c.after), c.path} }
+	targetOf := func(c change) Target {
+		if c.before == nil || c.before.Root() == nil && c.after != nil {
+			return Target{c.after, c.path}
+		}
+		return Target{c.before, c.path}
+	}
 	var changes []change
 	for _, p := range changedPairs(v.Output, after) {
 		for _, path := range p.differences() {

@@ -10,6 +10,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/fix"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
+	"github.com/helm-affinity/helm-affinity/internal/schema"
 )
 
 // prove gives the release with the entries, or nil once it has refused a key that does harm or does not do its work.
@@ -63,7 +64,7 @@ func (p *planner) try(entries []entry) (after *rendered.Result, harm string) {
 			return nil, harm
 		}
 	}
-	if others := fix.Differences(p.Result, after.Output, func(t fix.Target) bool { return p.isMeant(entries, t) }); len(others) > 0 {
+	if others := fix.Differences(p.Result, after.Output, func(t fix.Target) bool { return isMeant(entries, t) || staysEmpty(t, pods) }); len(others) > 0 {
 		return nil, "would also change " + strings.TrimPrefix(others[0].Path.String()+" of ", " of ") + others[0].Document.Object().String()
 	}
 	return after, ""
@@ -87,11 +88,19 @@ func (p *planner) harmToPods(k *steer.Key, after []*steer.Pod) string {
 }
 
 // isMeant reports whether a difference is in a field that one of the entries is to set, or is a new mapping on the way there.
-func (p *planner) isMeant(entries []entry, t fix.Target) bool {
+func isMeant(entries []entry, t fix.Target) bool {
 	return slices.ContainsFunc(entries, func(e entry) bool {
 		return slices.ContainsFunc(e.key.Pods, func(pod *steer.Pod) bool {
 			field := pod.PathOf(e.key.Role)
 			return pod.Document == t.Document && len(t.Path) > 0 && (t.Path.HasPrefix(field) || field.HasPrefix(t.Path) && manifest.IsEmpty(t.Document.At(t.Path)))
 		})
+	})
+}
+
+// staysEmpty reports whether a difference is only one between {}, [] and nothing in a pod's scheduling field.
+func staysEmpty(t fix.Target, after []*steer.Pod) bool {
+	return slices.ContainsFunc(after, func(now *steer.Pod) bool {
+		return now.Document.ID() == t.Document.ID() && t.Path.HasPrefix(now.Path) && schema.RoleOfKey(t.Path.LastKey()) != schema.NoRole &&
+			manifest.IsEmpty(t.Document.At(t.Path)) && manifest.IsEmpty(now.Document.At(t.Path))
 	})
 }

@@ -105,8 +105,8 @@ func (p *printer) read(r explain.Read) {
 		place = fmt.Sprintf("%s:%d", r.File, r.Line)
 	}
 	text := " " + finding.Enumerate(r.Uses, "and") + " " + cmp.Or(r.Key, "all values")
-	if r.Via != "" {
-		text += ", for " + r.Via
+	if len(r.Through) > 0 {
+		text += ", through " + r.Through[0]
 	}
 	p.painted("  ", p.paint(cyan, place), p.paint(plain, text))
 	switch {

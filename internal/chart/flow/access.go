@@ -26,7 +26,7 @@ func (w *walker) leaves(v value, f func(atom)) {
 			continue
 		}
 		held := func(leaf atom) {
-			leaf.when, leaf.printedAt = and(a.when, leaf.when), a.printedAt
+			leaf.when, leaf.printedAt, leaf.printedIn = and(a.when, leaf.when), a.printedAt, a.printedIn
 			if leaf.form != trace {
 				leaf.form = encoded
 			}
@@ -258,6 +258,9 @@ func (w *walker) consume(v value) value { return w.consumeAs(v, Passed) }
 
 func (w *walker) consumeAs(v value, how How) (traces value) {
 	w.leaves(v, func(a atom) {
+		if a.printedIn != w.frame.body {
+			a.printedAt = 0 // That is a position in another text.
+		}
 		switch {
 		case a.form == trace:
 		case a.isRaw(ref):

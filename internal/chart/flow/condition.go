@@ -145,10 +145,7 @@ func (c Condition) lacking(values render.Values, bad Answer) Condition {
 		}
 		return AnyOf(operands)
 	}
-	if _, isSwitch := valueAt(values, c.Path).(bool); c.Op == IsTrue && !isSwitch {
-		c.Op = IsSet // Nobody calls a name or a list true.
-	}
-	switch {
+	switch c = c.Worded(values); {
 	case bad == No:
 		return c
 	case c.Op == Equals && c.Word == "false":
@@ -160,13 +157,28 @@ func (c Condition) lacking(values render.Values, bad Answer) Condition {
 	}
 }
 
-// withoutImplied turns "(a or b) and b" into "b".
+// Worded gives the condition as a person would say it, who calls no name or list true. It is for String alone.
+func (c Condition) Worded(values render.Values) Condition {
+	if _, isSwitch := valueAt(values, c.Path).(bool); c.Op == IsTrue && !isSwitch {
+		c.Op = IsSet
+	}
+	c.Operands = slices.Clone(c.Operands)
+	for i, operand := range c.Operands {
+		c.Operands[i] = operand.Worded(values)
+	}
+	return withoutImplied(c)
+}
+
+// withoutImplied turns "(a or b) and b" into "b", and "a is not x and a is y" into "a is y".
 func withoutImplied(c Condition) Condition {
 	if c.Op != And {
 		return c
 	}
 	return joinedBy(And, slices.DeleteFunc(slices.Clone(c.Operands), func(operand Condition) bool {
-		return operand.Op == Or && slices.ContainsFunc(operand.Operands, c.Needs)
+		return operand.Op == Or && slices.ContainsFunc(operand.Operands, c.Needs) || slices.ContainsFunc(c.Operands, func(other Condition) bool {
+			unwanted := negated(operand)
+			return other.Op == Equals && unwanted.Op == Equals && slices.Equal(other.Path, unwanted.Path) && other.Word != unwanted.Word
+		})
 	})...)
 }
 

@@ -217,7 +217,7 @@ func (w *walker) encode(v value) value {
 // decode is fromYaml and its like.
 func (w *walker) decode(v value) value {
 	return w.copyOf(v.each(func(a atom) value {
-		a.when, a.printedAt = nil, 0
+		a.when, a.printedAt, a.printedIn = nil, 0, nil
 		switch {
 		case a.kind == ref && a.form != encoded: // The value is a string, and what is read of it is not among the keys.
 			w.record(a, read{how: Passed})

@@ -14,8 +14,9 @@ type value []atom
 type atom struct {
 	kind kind
 	form form
-	// printedAt is where a helper printed it.
+	// printedAt is where in printedIn a helper printed it.
 	printedAt parse.Pos
+	printedIn *body
 	text      string
 	key       *key
 	object    *object

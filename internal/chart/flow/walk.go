@@ -162,7 +162,7 @@ func (w *walker) print(v value) value {
 	w.note(v, read{how: Printed})
 	printed := w.spell(v)
 	for i := range printed {
-		printed[i].printedAt = w.pos
+		printed[i].printedAt, printed[i].printedIn = w.pos, w.frame.body
 	}
 	return printed
 }

@@ -2,7 +2,6 @@ package rendered
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
@@ -47,7 +46,7 @@ func (v *Result) TakesAllValues(r flow.Read) bool {
 // ReadsToOutput lists the reads at and below a key, as far as they can lead to a manifest.
 func (v *Result) ReadsToOutput(path manifest.Path) []flow.Read {
 	return slices.DeleteFunc(append(v.ReadsOf(path), v.Flow().ReadsBelow(path)...), func(r flow.Read) bool {
-		return r.How == flow.Mentioned || strings.HasSuffix(r.Entry.Template, "NOTES.txt")
+		return r.How == flow.Mentioned || r.IsForNotes()
 	})
 }
 

@@ -24,7 +24,7 @@ type Key struct {
 	// Reads are those that can lead to a manifest.
 	Reads []flow.Read
 
-	// templates are the rendered ones among those that read it.
+	// templates are the rendered ones among those that can print it, or that read a format of the chart's own.
 	templates []string
 	// takesText is set if the chart wants YAML in a string, and triedOtherForm once that guess has been reversed.
 	takesText, triedOtherForm bool
@@ -56,7 +56,7 @@ func candidates(v *rendered.Result, pods []*Pod) (keys []*Key) {
 	known := map[string]*Key{}
 	add := func(path manifest.Path, role schema.Role) {
 		if len(path) > 0 && known[path.String()] == nil && !isPartOfKey(known, path, role) {
-			if k := newKey(v, path, role); len(k.Reads) > 0 {
+			if k := newKey(v, path, role); len(k.Reads) > 0 && (!k.HasOwnFormat || setting.RoleOf(path.LastKey()) != schema.NoRole) {
 				known[path.String()], keys = k, append(keys, k)
 			}
 		}
@@ -127,7 +127,7 @@ func newKey(v *rendered.Result, path manifest.Path, role schema.Role) *Key {
 	k := &Key{Setting: setting.New(path, role, now), Reads: v.ReadsToOutput(path)}
 	k.HasOwnFormat = !TakesBlock(v, setting.New(path, role, v.Usage.DefaultAt(path))) || k.IsWord() && !k.IsEmpty()
 	for _, r := range k.Reads {
-		if !slices.Contains(k.templates, r.Entry.Template) && v.RendersObjectOf(r) {
+		if (r.Takes() || k.HasOwnFormat) && !slices.Contains(k.templates, r.Entry.Template) && v.RendersObjectOf(r) {
 			k.templates = append(k.templates, r.Entry.Template)
 		}
 	}

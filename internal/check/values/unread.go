@@ -305,7 +305,7 @@ func redirect(p *pass, s setting.Setting, i *issue) bool {
 
 // widestFirst lists the keys that take a setting. One for a whole release may also be meant for a key that the others fall back on.
 func widestFirst(p *pass, s setting.Setting, found fix.Redirection) string {
-	if len(found.Keys) == 1 && (found.IsSlip || !isReleaseWide(s)) || !s.IsNative() || p.Failed() {
+	if found.IsSlip || len(found.Keys) == 1 && !isReleaseWide(s) || !s.IsNative() || p.Failed() {
 		return listOrExplain(manifest.Strings(found.Keys))
 	}
 	var names []string
