@@ -13,7 +13,7 @@ import (
 // and adds Assumed types for the scheduling fields that this leaves unchecked. It is nil if nothing is known.
 func TypeOf(root *manifest.Node, s *Schema) *schema.Type {
 	apiVersion := text(root, "apiVersion")
-	t := OperatorType(apiVersion, text(root, "kind"))
+	t := operatorType(apiVersion, text(root, "kind"))
 	if s != nil {
 		t = overlay(s.root, t)
 	}

@@ -101,11 +101,11 @@ func TestGraftLeavesTheSharedSchemaAlone(t *testing.T) {
 }
 
 func TestOperatorTable(t *testing.T) {
-	kafka := OperatorType("kafka.strimzi.io/v1beta2", "Kafka").Fields["spec"].Fields["kafka"]
+	kafka := operatorType("kafka.strimzi.io/v1beta2", "Kafka").Fields["spec"].Fields["kafka"]
 	if field, named := kafka.Fields["affinity"]; !named || field != nil {
 		t.Error("affinity should be known not to belong at spec.kafka")
 	}
-	if OperatorType("kafka.strimzi.io/v1beta1", "Kafka") != nil {
+	if operatorType("kafka.strimzi.io/v1beta1", "Kafka") != nil {
 		t.Error("v1beta1 did read spec.kafka.affinity, and should not be covered")
 	}
 	for line := range strings.Lines(operatorTable) {
@@ -115,7 +115,7 @@ func TestOperatorTable(t *testing.T) {
 		}
 		version, _, _ := strings.Cut(columns[1], ",")
 		kind, _, _ := strings.Cut(columns[2], ",")
-		holder := extend(OperatorType(columns[0]+"/"+version, kind), columns[3])
+		holder := extend(operatorType(columns[0]+"/"+version, kind), columns[3])
 		for _, word := range columns[4:] {
 			key := strings.FieldsFunc(word, func(r rune) bool { return r == '=' || r == '+' })[0]
 			if key != "pod" && holder.Fields[key] == nil {

@@ -12,8 +12,8 @@ import (
 //go:embed operators.txt
 var operatorTable string
 
-// OperatorType gives the ways down to the scheduling fields of a well-known operator's kind, or nil.
-func OperatorType(apiVersion, kind string) *schema.Type {
+// operatorType gives the ways down to the scheduling fields of a well-known operator's kind, or nil.
+func operatorType(apiVersion, kind string) *schema.Type {
 	group, version, _ := strings.Cut(apiVersion, "/")
 	var root *schema.Type
 	for line := range strings.Lines(operatorTable) {

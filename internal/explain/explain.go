@@ -60,7 +60,7 @@ func Pods(v *rendered.Result) Release {
 	m, secrets := steer.Survey(v), v.SecretsOf(v.Stack)
 	release := Release{Workloads: []Workload{}, SwitchedOff: switchedOff(v, m)}
 	for _, p := range m.Pods {
-		id := p.Document.Object()
+		id := p.Object
 		w := Workload{
 			Kind: id.Kind, Name: secrets.Hide(id.Name), Path: p.Path.String(), HasSiblings: p.HasSiblings, Template: usage.ShortName(p.Document.Template),
 			Hook: p.Hook() != "", HookEvents: p.Hook(), Keys: ByField{}, Now: ByField{},

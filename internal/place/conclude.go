@@ -27,7 +27,7 @@ func (p *planner) conclude(entries []entry, after *rendered.Result) *Plan {
 		default:
 			plan.Placed++
 		}
-		if !pod.IsDaemon() || len(p.NodeSelector) == 0 {
+		if !pod.IsDaemon || len(p.NodeSelector) == 0 {
 			continue
 		}
 		if at := slices.IndexFunc(entries, func(e entry) bool { return serves(e.key, schema.NodeSelector) && e.key.Reaches(pod) }); at >= 0 {

@@ -75,7 +75,7 @@ func New(v *rendered.Result, request Request) (*Plan, error) {
 
 func (p *planner) checkExceptions() error {
 	for _, pattern := range p.Except {
-		if !slices.ContainsFunc(p.Pods, func(pod *steer.Pod) bool { return pod.Document.Object().Matches(pattern) }) {
+		if !slices.ContainsFunc(p.Pods, func(pod *steer.Pod) bool { return pod.Object.Matches(pattern) }) {
 			return fmt.Errorf("--except %s matches no workload; write Kind or Kind/name, as the explain command lists them", pattern)
 		}
 	}
@@ -83,12 +83,12 @@ func (p *planner) checkExceptions() error {
 }
 
 func (p *planner) isExcepted(pod *steer.Pod) bool {
-	return slices.ContainsFunc(p.Except, pod.Document.Object().Matches)
+	return slices.ContainsFunc(p.Except, pod.Object.Matches)
 }
 
 // poolOf lets a DaemonSet onto the pool's nodes, and keeps it on all others.
 func (p *planner) poolOf(pod *steer.Pod) pool.Pool {
-	if pod.IsDaemon() {
+	if pod.IsDaemon {
 		return pool.Pool{Tolerations: p.Tolerations}
 	}
 	return p.Pool
@@ -124,7 +124,7 @@ func (p *planner) choose(part schema.Role) (entries []entry) {
 		if k.Role != part {
 			tier++
 		}
-		if part == schema.NodeSelector && slices.ContainsFunc(k.Pods, (*steer.Pod).IsDaemon) {
+		if part == schema.NodeSelector && slices.ContainsFunc(k.Pods, func(pod *steer.Pod) bool { return pod.IsDaemon }) {
 			tier += 2
 		}
 		tiers[tier] = append(tiers[tier], k)

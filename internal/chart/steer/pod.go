@@ -1,7 +1,6 @@
 package steer
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/check/pass"
 	"github.com/helm-affinity/helm-affinity/internal/crd"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
@@ -25,7 +25,12 @@ func Fields() []schema.Role {
 // Pod is the part of a rendered object that describes some of its pods.
 type Pod struct {
 	Document *rendered.Document
-	schema.PodPlace
+	Object   finding.Object
+	// Path leads from the document's root to the pod's fields, and Fields to each block that it takes, written or not.
+	Path   manifest.Path
+	Fields map[schema.Role]manifest.Path
+	// IsDaemon is set if the pod is meant for every node.
+	IsDaemon bool
 	// IsGuessed is set in a custom resource of which only the keys suggest that it has pods.
 	IsGuessed bool
 	// HasSiblings is set if the object describes other pods too.
@@ -40,7 +45,7 @@ func PodsOf(output *rendered.Output) (pods []*Pod) {
 		}
 		own := podsIn(d)
 		for _, p := range own {
-			p.Document, p.HasSiblings = d, len(own) > 1
+			p.HasSiblings = slices.ContainsFunc(own, func(other *Pod) bool { return other != p && other.Object == p.Object })
 		}
 		pods = append(pods, own...)
 	}
@@ -49,17 +54,23 @@ func PodsOf(output *rendered.Output) (pods []*Pod) {
 
 func podsIn(d *rendered.Document) (pods []*Pod) {
 	id := d.Object()
-	t := crd.OperatorType(id.APIVersion, id.Kind)
-	switch lifetime, isBuiltin := schema.Lifetime(id.APIVersion, id.Kind); {
-	case isBuiltin && !d.MayContain("containers"), crd.CarriesValues(id.APIVersion, id.Kind):
+	_, isBuiltin := schema.Lifetime(id.APIVersion, id.Kind)
+	if isBuiltin && !d.MayContain("containers") || d.Root() == nil || crd.CarriesValues(id.APIVersion, id.Kind) {
 		return nil
-	case isBuiltin:
-		t = cmp.Or(schema.Builtin(schema.Newest, id.APIVersion, id.Kind), schema.Builtin(lifetime.Until-1, id.APIVersion, id.Kind))
-	case t == nil:
-		return guessPods(d)
 	}
-	for _, place := range schema.PodPlaces(d.Root(), t) {
-		pods = append(pods, &Pod{PodPlace: place})
+	run := &pass.Run{Version: schema.Newest}
+	for _, o := range run.Objects(&pass.Document{Document: d.Document, In: pass.NewSource(d.File.Name)}, d.Root()) {
+		o.Inspect()
+		for _, t := range o.Templates() {
+			pod := &Pod{Document: d, Object: o.ID, Path: o.Path.Join(t.Path), Fields: map[schema.Role]manifest.Path{}, IsDaemon: t.OnEveryNode}
+			for role, holder := range t.Homes {
+				pod.Fields[role] = o.Path.Join(holder.Path).Key(role.Key())
+			}
+			pods = append(pods, pod)
+		}
+	}
+	if len(pods) == 0 && !isBuiltin {
+		return guessPods(d)
 	}
 	return pods
 }
@@ -71,26 +82,26 @@ func guessPods(d *rendered.Document) (pods []*Pod) {
 		isLabels := b.Role == schema.NodeSelector && len(schema.Walk(b.Node, schema.Block(b.Role))) == 0
 		if b.Role.IsPodField() && !manifest.IsEmpty(b.Node) && (isLabels || setting.New(nil, b.Role, b.Node).IsNative()) &&
 			!slices.ContainsFunc(pods, func(p *Pod) bool { return slices.Equal(p.Path, holder) }) {
-			pods = append(pods, &Pod{PodPlace: placeAt(holder), IsGuessed: true})
+			pods = append(pods, &Pod{Document: d, Object: d.Object(), Path: holder, Fields: homesUnder(holder), IsGuessed: true})
 		}
 	}
 	return pods
 }
 
-func placeAt(spec manifest.Path) schema.PodPlace {
+func homesUnder(spec manifest.Path) map[schema.Role]manifest.Path {
 	fields := map[schema.Role]manifest.Path{}
 	for _, role := range Fields() {
 		fields[role] = spec.Join(role.Home())
 	}
-	return schema.PodPlace{Path: spec, Fields: fields}
+	return fields
 }
 
 // String names the object, and which of its pods is meant if it has several.
 func (p *Pod) String() string {
 	if p.HasSiblings {
-		return p.Document.Object().String() + " (" + p.Path.String() + ")"
+		return p.Object.String() + " (" + p.Path.String() + ")"
 	}
-	return p.Document.Object().String()
+	return p.Object.String()
 }
 
 // Title is String, and says if the pod is a hook's.
@@ -109,6 +120,13 @@ func (p *Pod) Among(pods []*Pod) *Pod {
 		}
 	}
 	return nil
+}
+
+// in gives the same place in another render of the document.
+func (p *Pod) in(d *rendered.Document) *Pod {
+	same := *p
+	same.Document = d
+	return &same
 }
 
 func (p *Pod) roles() []schema.Role { return slices.Sorted(maps.Keys(p.Fields)) }
@@ -159,11 +177,3 @@ func (p *Pod) Hook() string {
 
 // IsTest reports whether only `helm test` runs the pod.
 func (p *Pod) IsTest() bool { return pass.IsTestHook(p.Document.Root()) }
-
-// IsDaemon reports whether the pod is meant for every node.
-func (p *Pod) IsDaemon() bool {
-	const kind = "DaemonSet"
-	isKind := func(text string) bool { return strings.EqualFold(text, kind) }
-	return p.Document.IsKind(kind) || isKind(manifest.Text(p.Document.At(p.Path.Key("mode")))) ||
-		slices.ContainsFunc(p.Path, func(step manifest.Step) bool { return isKind(step.Key) })
-}

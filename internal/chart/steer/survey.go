@@ -127,11 +127,11 @@ func (s *survey) arrive(k *Key, marked *Pod) *Pod {
 		if document == nil {
 			return nil
 		}
-		pod = &Pod{Document: document, PodPlace: marked.PodPlace, IsGuessed: true}
+		pod = marked.in(document)
 		s.Pods = append(s.Pods, pod)
 	}
 	if !k.Reaches(pod) {
-		before := Pod{Document: cmp.Or(s.unpatched.Document(pod.Document.ID()), pod.Document), PodPlace: marked.PodPlace}
+		before := marked.in(cmp.Or(s.unpatched.Document(pod.Document.ID()), pod.Document))
 		k.Pods, k.displaced = append(k.Pods, pod), append(k.displaced, Lost(before.Block(k.Role), marked.Block(k.Role)))
 	}
 	return pod

@@ -11,7 +11,7 @@ import (
 
 // Template is one sort of pod that an object is known to run, whether or not it has any scheduling field.
 type Template struct {
-	// Pod has at least the blocks that choose nodes.
+	// Pod has at least the blocks that go by Kubernetes' own keys.
 	*Pod
 	// Homes says where each of those blocks is, or would be written. An operator need not offer all.
 	Homes       map[schema.Role]crd.Holder
@@ -29,7 +29,7 @@ func (o *Object) Templates() (templates []Template) {
 	for _, p := range o.Pods {
 		if p.Whole && manifest.TypeOf(p.Node) == manifest.Mapping {
 			own := crd.Holder{Path: p.Path}
-			homes := map[schema.Role]crd.Holder{schema.Affinity: own, schema.NodeSelector: own, schema.Tolerations: own}
+			homes := map[schema.Role]crd.Holder{schema.Affinity: own, schema.NodeSelector: own, schema.Tolerations: own, schema.Spread: own}
 			templates = append(templates, Template{p, homes, o.ID.Kind == string(schedule.DaemonSet)})
 		}
 	}
@@ -40,7 +40,7 @@ func (o *Object) operatorTemplate(pod crd.Pod) Template {
 	t := Template{&Pod{Object: o, Path: pod.Holders[0].Path}, map[schema.Role]crd.Holder{}, pod.OnEveryNode}
 	_, t.Node = manifest.At(o.Root, t.Path)
 	t.Spec.NodeName = manifest.Text(manifest.Get(t.Node, "nodeName"))
-	for _, role := range []schema.Role{schema.Affinity, schema.NodeAffinity, schema.NodeSelector, schema.Tolerations} {
+	for _, role := range []schema.Role{schema.Affinity, schema.NodeAffinity, schema.NodeSelector, schema.Tolerations, schema.Spread} {
 		var block schema.Site
 		for _, holder := range pod.Holders {
 			if field := holder.Type.Fields[role.Key()]; field == nil || field.Role != role {

@@ -128,7 +128,7 @@ func outOfReach(v *rendered.Result) (issues []issue) {
 		}
 		i := newIssue(leftBehindRule(), finding.Warning, usage.TemplateLine(v.Usage.FileOf(pod.Document.Template), 1), "")
 		switch chooses := has(schema.NodeSelector, schema.Affinity); {
-		case pod.IsTest() || pod.IsGuessed || has(schema.Tolerations) || pod.IsDaemon() && toleratesAll(pod):
+		case pod.IsTest() || pod.IsGuessed || has(schema.Tolerations) || pod.IsDaemon && toleratesAll(pod):
 			continue
 		case chooses:
 			i.Message = fmt.Sprintf("%s can be sent to a pool, but no key gives it tolerations", pod.Title())

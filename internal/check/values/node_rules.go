@@ -101,7 +101,7 @@ func (rules nodeRules) missedBy(r *nodeRule) []*steer.Pod {
 	isGlobal := len(own) == 2 && usage.IsGlobal(own[0])
 	// A prefix may name a component, as in workerTolerations.
 	isTop := len(own) == 1 && schema.RoleOfKey(own[0].Key) != schema.NoRole
-	wanting := slices.DeleteFunc(slices.Clone(rules.pods), func(pod *steer.Pod) bool { return pod.IsDaemon() && !r.isToleration() })
+	wanting := slices.DeleteFunc(slices.Clone(rules.pods), func(pod *steer.Pod) bool { return pod.IsDaemon && !r.isToleration() })
 	lasting := slices.DeleteFunc(slices.Clone(wanting), func(pod *steer.Pod) bool { return pod.Hook() != "" || pod.Document.IsKind("Job", "CronJob") })
 	reachesAllLasting := len(lasting) > 0 && !slices.ContainsFunc(lasting, func(pod *steer.Pod) bool { return !r.reaches(pod) })
 	reachesOnlyHooks := !slices.ContainsFunc(r.pods, func(pod *steer.Pod) bool { return pod.Hook() == "" })
