@@ -149,6 +149,11 @@ func (w workload) pod() *podHolder {
 
 func (w workload) isSelecting() bool {
 	required := fmt.Sprint(w.pod().Affinity.NodeAffinity["requiredDuringSchedulingIgnoredDuringExecution"])
+	for _, value := range w.pod().NodeSelector {
+		if _, isLabel := value.(string); !isLabel {
+			return false // The chart prints other fields into the selector, and the API server refuses that.
+		}
+	}
 	return w.pod().NodeSelector["pool"] == "infra" || strings.Contains(required, "key:pool operator:In values:[infra]")
 }
 

@@ -39,6 +39,10 @@ func exampleCharts() map[string]exampleChart {
 			"podAntiAffinityPreset: soft",
 			web + "{{- if eq .Values.podAntiAffinityPreset \"hard\" }}\n      affinity: {podAntiAffinity: " + hard + "}\n{{- end }}",
 		},
+		"left-behind": {
+			"{global: {tolerations: []}, worker: {tolerations: []}}",
+			web + "      tolerations: {{ toJson .Values.global.tolerations }}\n---\n{{ include \"deployment\" \"worker\" }}\n      tolerations: {{ toJson .Values.worker.tolerations }}",
+		},
 		"kept-default":  {"affinity: {podAntiAffinity: " + hard + "}", web + "      affinity: {{ toJson .Values.affinity }}"},
 		"retyped-value": {plain.defaults, web + "      nodeSelector: {driver: {{ quote .Values.nodeSelector.driver }}}"},
 	}

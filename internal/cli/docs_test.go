@@ -26,6 +26,7 @@ func TestDocs(t *testing.T) {
 	for _, page := range append(pages, filepath.Join(root, "README.md"), filepath.Join(root, "examples", "README.md")) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			keepTrue(t, page, func(text string) string {
+				keepPicturesTrue(t, page, text)
 				return block.ReplaceAllStringFunc(text, func(match string) string {
 					parts := block.FindStringSubmatch(match)
 					return parts[1] + replay(t, parts[2]) + parts[3]

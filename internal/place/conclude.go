@@ -71,6 +71,11 @@ func (p *planner) whyLeft(pod, now *steer.Pod) string {
 
 func (p *planner) whyLacking(pod *steer.Pod, part schema.Role) string {
 	for _, k := range p.Keys {
+		if k.Role == part && k.IsBrokenFor(pod) {
+			return "the chart does not render " + k.Path.String() + " as it is written"
+		}
+	}
+	for _, k := range p.Keys {
 		if serves(k, part) && k.Reaches(pod) && p.refused[k] != "" {
 			return k.Path.String() + " " + p.refused[k]
 		}

@@ -35,6 +35,11 @@ type Key struct {
 // Reaches reports whether a pod gets what is written at the key.
 func (k *Key) Reaches(pod *Pod) bool { return slices.Contains(k.Pods, pod) }
 
+// IsBrokenFor reports whether a pod's template prints the key, and yet no pod gets a valid value from there.
+func (k *Key) IsBrokenFor(pod *Pod) bool {
+	return len(k.Pods) == 0 && k.triedOtherForm && slices.Contains(k.templates, pod.Document.Template)
+}
+
 func (k *Key) countAmong(pods []*Pod) (count int) {
 	for _, p := range k.Pods {
 		if slices.Contains(pods, p) {

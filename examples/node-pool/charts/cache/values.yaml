@@ -1,0 +1,4 @@
+nodeSelector: {}
+tolerations:
+  - key: slow-disk
+    operator: Exists

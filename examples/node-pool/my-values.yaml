@@ -1,0 +1,3 @@
+global:
+  nodeSelector:
+    pool: infra
