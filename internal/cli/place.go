@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/pipeline"
 	"github.com/helm-affinity/helm-affinity/internal/place"
 	"github.com/helm-affinity/helm-affinity/internal/report"
@@ -31,7 +32,10 @@ func (j *job) placeCommand() *cobra.Command {
 	set := cmd.Flags()
 	set.Func("node-selector", "`KEY=VALUE` of a label that the pool's nodes have (repeatable)", request.ParseNodeSelector)
 	set.Func("toleration", "`TAINT` of the pool's nodes, as KEY[=VALUE][:EFFECT] (repeatable)", request.ParseToleration)
-	set.StringArrayVar(&request.Except, "except", nil, "`OBJECT` to leave as it is, as Kind or Kind/name, with * for any text (repeatable)")
+	set.Func("except", "`OBJECT` to leave as it is, as Kind or Kind/name, with * for any text (repeatable)", func(pattern string) error {
+		request.Except = append(request.Except, pattern)
+		return finding.CheckPattern(pattern)
+	})
 	j.flags.registerRelease(set)
 	return cmd
 }

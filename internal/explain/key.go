@@ -87,8 +87,12 @@ func linesOf(v *rendered.Result, reads []flow.Read) (lines []Read) {
 			known[id] = len(lines)
 			lines = append(lines, Read{Key: id.key, File: cmp.Or(usage.ShortName(r.Entry.Template), "Chart.yaml"), Line: r.Entry.Line})
 		}
-		line := &lines[known[id]]
-		line.Uses, guards[known[id]] = appendNew(line.Uses, useOf(r)), append(guards[known[id]], r.Guard())
+		line, guard := &lines[known[id]], r.Guard()
+		// That a value is printed only if it is set goes without saying.
+		if r.Takes() {
+			guard = guard.OnceSet(r.Path)
+		}
+		line.Uses, guards[known[id]] = appendNew(line.Uses, useOf(r)), append(guards[known[id]], guard)
 		if r.Place != r.Entry {
 			line.Through = appendNew(line.Through, fmt.Sprintf("%s:%d", usage.ShortName(r.Template), r.Line))
 		}

@@ -15,6 +15,11 @@ import (
 // conclude judges each pod by the render with the entries.
 func (p *planner) conclude(entries []entry, after *rendered.Result) *Plan {
 	plan, pods := &Plan{Values: p.fileOf(entries)}, steer.PodsOf(after.Output)
+	for _, pattern := range p.Except {
+		if !slices.ContainsFunc(p.Pods, func(pod *steer.Pod) bool { return pod.Object.Matches(pattern) }) {
+			plan.Remarks = append(plan.Remarks, fmt.Sprintf("Warning: --except %s matches no workload. Write Kind or Kind/name, as `explain` lists them.", pattern))
+		}
+	}
 	var daemons []string
 	for _, pod := range slices.DeleteFunc(slices.Clone(p.Pods), p.isExcepted) {
 		switch why := p.whyLeft(pod, cmp.Or(pod.Among(pods), pod)); {

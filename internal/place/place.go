@@ -3,7 +3,6 @@ package place
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
@@ -54,12 +53,9 @@ type entry struct {
 	value *manifest.Node
 }
 
-// New fails if an exception matches nothing, since the pod that it was meant for would be moved.
+// New fails only if the chart passes a limit.
 func New(v *rendered.Result, request Request) (*Plan, error) {
 	p := &planner{Result: v, Map: steer.Survey(v), Request: request, secrets: v.SecretsOf(v.Stack), lacks: map[*steer.Pod]pool.Pool{}, refused: map[*steer.Key]string{}}
-	if err := p.checkExceptions(); err != nil {
-		return nil, err
-	}
 	for _, pod := range p.Pods {
 		if lacks, conflict := p.poolOf(pod).Gap(pod.Spec()); conflict == nil && !p.isExcepted(pod) {
 			p.lacks[pod] = lacks
@@ -71,15 +67,6 @@ func New(v *rendered.Result, request Request) (*Plan, error) {
 			return p.conclude(entries, cmp.Or(after, v)), v.Err()
 		}
 	}
-}
-
-func (p *planner) checkExceptions() error {
-	for _, pattern := range p.Except {
-		if !slices.ContainsFunc(p.Pods, func(pod *steer.Pod) bool { return pod.Object.Matches(pattern) }) {
-			return fmt.Errorf("--except %s matches no workload; write Kind or Kind/name, as the explain command lists them", pattern)
-		}
-	}
-	return nil
 }
 
 func (p *planner) isExcepted(pod *steer.Pod) bool {
@@ -130,11 +117,14 @@ func (p *planner) choose(part schema.Role) (entries []entry) {
 		tiers[tier] = append(tiers[tier], k)
 	}
 	var chosen []*steer.Key
+	left := needy
 	for _, keys := range tiers {
 		var more []*steer.Key
-		more, needy = steer.Cover(keys, needy)
+		more, left = steer.Cover(keys, left)
 		chosen = append(chosen, more...)
 	}
+	// A key that had to be taken for one pod may serve others too.
+	chosen, _ = steer.Cover(chosen, needy)
 	for _, k := range chosen {
 		entries = append(entries, entry{k, values[k]})
 	}

@@ -157,6 +157,26 @@ func (c Condition) lacking(values render.Values, bad Answer) Condition {
 	}
 }
 
+// OnceSet gives what remains of the condition when a key holds something.
+func (c Condition) OnceSet(path manifest.Path) Condition {
+	operands := make([]Condition, len(c.Operands))
+	for i, operand := range c.Operands {
+		operands[i] = operand.OnceSet(path)
+	}
+	switch {
+	case (c.Op == IsTrue || c.Op == IsSet) && path.HasPrefix(c.Path):
+		return Condition{}
+	case c.Op == And || c.Op == Or:
+		return joinedBy(c.Op, operands...)
+	case c.Op == Not && operands[0].Op < Not && len(operands[0].Operands) == 0:
+		return Condition{Op: And + Or - operands[0].Op} // Always and never change places.
+	case c.Op == Not:
+		return negated(operands[0])
+	default:
+		return c
+	}
+}
+
 // Worded gives the condition as a person would say it, who calls no name or list true. It is for String alone.
 func (c Condition) Worded(values render.Values) Condition {
 	if _, isSwitch := valueAt(values, c.Path).(bool); c.Op == IsTrue && !isSwitch {

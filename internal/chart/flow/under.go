@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"slices"
 	"strings"
 	"text/template/parse"
 
@@ -94,15 +95,14 @@ func branchesOf(node parse.Node) []*parse.ListNode {
 
 // lastOpenKey gives the key that ends a text, or else the one whose entries end it.
 func lastOpenKey(text string) string {
-	lines := strings.Split(text, "\n")
 	depth := len(text)
-	for i := len(lines) - 1; i >= 0; i-- {
-		line := strings.TrimLeft(lines[i], "- \t")
-		if content := strings.TrimSpace(line); content != "" && content[0] != '#' && len(lines[i])-len(line) < depth {
+	for _, whole := range slices.Backward(strings.Split(text, "\n")) {
+		line := strings.TrimLeft(whole, "- \t")
+		if content := strings.TrimSpace(line); content != "" && content[0] != '#' && len(whole)-len(line) < depth {
 			if key, isOpen := strings.CutSuffix(content, ":"); isOpen {
 				return key
 			}
-			depth = len(lines[i]) - len(line)
+			depth = len(whole) - len(line)
 		}
 	}
 	return ""

@@ -3,6 +3,7 @@ package steer
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
@@ -78,12 +79,21 @@ func candidates(v *rendered.Result, pods []*Pod) (keys []*Key) {
 		add(s.Path, s.Role)
 	}
 	// A field that has no key of its own may be part of a larger value, such as an operator's whole spec.
+	podSpecs, counts := sync.OnceValue(func() []manifest.Path { return podSpecKeys(v) }), map[string]int{}
+	for _, p := range pods {
+		counts[p.Document.Template]++
+	}
 	for _, p := range pods {
 		for _, role := range p.roles() {
-			if !slices.ContainsFunc(keys, func(k *Key) bool { return k.Role == role && slices.Contains(k.templates, p.Document.Template) }) {
-				for _, path := range pathsInLargerValues(v, p, role, fillings) {
-					add(path, role)
-				}
+			isOwn := func(k *Key) bool { return k.Role == role && slices.Contains(k.templates, p.Document.Template) }
+			if counts[p.Document.Template] == 1 && slices.ContainsFunc(keys, isOwn) {
+				continue
+			}
+			for _, path := range pathsInLargerValues(p, role, fillings) {
+				add(path, role)
+			}
+			for _, path := range podSpecs() {
+				add(path.Join(role.Home()), role)
 			}
 		}
 	}
@@ -106,7 +116,7 @@ func leadsToField(pods []*Pod, field string) bool {
 	})
 }
 
-func pathsInLargerValues(v *rendered.Result, p *Pod, role schema.Role, fillings []flow.Filling) (paths []manifest.Path) {
+func pathsInLargerValues(p *Pod, role schema.Role, fillings []flow.Filling) (paths []manifest.Path) {
 	field := p.Fields[role]
 	for _, f := range fillings {
 		for i, step := range field[:len(field)-1] {
@@ -115,13 +125,12 @@ func pathsInLargerValues(v *rendered.Result, p *Pod, role schema.Role, fillings 
 			}
 		}
 	}
-	// What is printed among the other fields of a pod stands under no key, so only its name tells.
-	for _, path := range v.Flow().Paths() {
-		if strings.HasSuffix(suggest.Fold(path.LastKey()), "podspec") {
-			paths = append(paths, path.Join(role.Home()))
-		}
-	}
 	return paths
+}
+
+// podSpecKeys goes by name, since what is printed among the other fields of a pod stands under no key.
+func podSpecKeys(v *rendered.Result) []manifest.Path {
+	return slices.DeleteFunc(v.Flow().Paths(), func(path manifest.Path) bool { return !strings.HasSuffix(suggest.Fold(path.LastKey()), "podspec") })
 }
 
 func newKey(v *rendered.Result, path manifest.Path, role schema.Role) *Key {

@@ -97,7 +97,7 @@ func adviseKeys(p *pass, r *nodeRule, pods []*steer.Pod) string {
 		advice = "Give the same rule to " + listOrExplain(steer.Names(chosen)) + "."
 	}
 	if len(unreached) > 0 {
-		advice = finding.Sentences(advice, fmt.Sprintf("The chart has no key for the %s of %s; a post-renderer can add it, with the placement setting.", r.Role.PodField().Key(), titles(unreached)))
+		advice = finding.Sentences(advice, fmt.Sprintf("The chart has no key for the %s of %s. With placement in .helm-affinity.yaml, a post-renderer can add the rule.", r.Role.PodField().Key(), titles(unreached)))
 	}
 	return advice
 }
