@@ -13,25 +13,31 @@ type Filling struct {
 	Path manifest.Path
 	// Field is the YAML key that the template has opened there, and Template the one that is rendered.
 	Field, Template string
+	// IsEncoded is set if the key is printed as YAML, with all that is below it.
+	IsEncoded bool
 }
 
 // Fillings lists the keys that are printed under the fields that pass a test, whatever the keys are called.
 // It goes by the text before an action, so only a render can confirm one.
 func (ix *Index) Fillings(wanted func(field string) bool) (found []Filling) {
 	ix.visitBelow(nil, func(_ hit, k *key) {
-		seen := map[[2]string]bool{}
+		type place struct {
+			field, template string
+			isEncoded       bool
+		}
+		seen := map[place]bool{}
 		for _, r := range k.reads {
 			if r.how == Switch || !r.whole && r.how != Ranged {
 				continue
 			}
 			for _, route := range routesTo(edge{frame: r.frame, pos: r.pos}) {
-				field, template := route.field(), route[len(route)-1].frame.source.name
-				if !wanted(field) || seen[[2]string{field, template}] {
+				at := place{route.field(), route[len(route)-1].frame.source.name, r.how == Encoded}
+				if !wanted(at.field) || seen[at] {
 					continue
 				}
-				seen[[2]string{field, template}] = true
+				seen[at] = true
 				for _, path := range expand(nil, k.path(), ix.tree.values) {
-					found = append(found, Filling{path[ix.tree.globalAt(path):], field, template})
+					found = append(found, Filling{path[ix.tree.globalAt(path):], at.field, at.template, at.isEncoded})
 				}
 			}
 		}

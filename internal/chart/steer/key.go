@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
@@ -38,8 +39,10 @@ func (k *Key) Reaches(pod *Pod) bool { return slices.Contains(k.Pods, pod) }
 
 // IsBrokenFor reports whether a pod's template prints the key, and yet no pod gets a valid value from there.
 func (k *Key) IsBrokenFor(pod *Pod) bool {
-	return len(k.Pods) == 0 && k.triedOtherForm && slices.Contains(k.templates, pod.Document.Template)
+	return k.isBroken() && slices.Contains(k.templates, pod.Document.Template)
 }
+
+func (k *Key) isBroken() bool { return len(k.Pods) == 0 && k.triedOtherForm }
 
 func (k *Key) countAmong(pods []*Pod) (count int) {
 	for _, p := range k.Pods {
@@ -61,7 +64,7 @@ func (k *Key) globalRank() int {
 func candidates(v *rendered.Result, pods []*Pod) (keys []*Key) {
 	known := map[string]*Key{}
 	add := func(path manifest.Path, role schema.Role) {
-		if len(path) > 0 && known[path.String()] == nil && !isPartOfKey(known, path, role) {
+		if len(path) > 0 && known[path.String()] == nil && !isPartOfKey(known, path, role) && hasRoomFor(v, path) {
 			if k := newKey(v, path, role); len(k.Reads) > 0 && (!k.HasOwnFormat || setting.RoleOf(path.LastKey()) != schema.NoRole) {
 				known[path.String()], keys = k, append(keys, k)
 			}
@@ -110,6 +113,17 @@ func isPartOfKey(known map[string]*Key, path manifest.Path, role schema.Role) bo
 	return false
 }
 
+// hasRoomFor reports whether a key can be added without replacing a list or a word on the way to it.
+func hasRoomFor(v *rendered.Result, path manifest.Path) bool {
+	for n := 1; n < len(path); n++ {
+		value, _ := usage.LookUp(v.Seen(), path[:n])
+		if _, isMapping := value.(render.Values); !isMapping && value != nil && !path[n].IsIndex() {
+			return false
+		}
+	}
+	return true
+}
+
 func leadsToField(pods []*Pod, field string) bool {
 	return slices.ContainsFunc(pods, func(p *Pod) bool {
 		return slices.ContainsFunc(p.Path, func(step manifest.Step) bool { return step.Key == field })
@@ -120,7 +134,7 @@ func pathsInLargerValues(p *Pod, role schema.Role, fillings []flow.Filling) (pat
 	field := p.Fields[role]
 	for _, f := range fillings {
 		for i, step := range field[:len(field)-1] {
-			if step.Key == f.Field && f.Template == p.Document.Template && !slices.ContainsFunc(field[i:], manifest.Step.IsIndex) {
+			if step.Key == f.Field && f.IsEncoded && f.Template == p.Document.Template && !slices.ContainsFunc(field[i:], manifest.Step.IsIndex) {
 				paths = append(paths, f.Path.Join(field[i+1:]))
 			}
 		}

@@ -25,7 +25,11 @@ func Survey(v *rendered.Result) *Map {
 		s.unpatched = cmp.Or(v.Experiment(v.Stack.Values), v.Output)
 	}
 	s.Keys = candidates(v, s.Pods)
-	s.try(slices.DeleteFunc(slices.Clone(s.Keys), func(k *Key) bool { return k.HasOwnFormat || len(k.templates) == 0 }))
+	live := slices.DeleteFunc(slices.Clone(s.Keys), func(k *Key) bool { return k.HasOwnFormat || len(k.templates) == 0 })
+	// The search for a sample that the chart refuses may have parted two keys that work only together.
+	if s.try(live); s.wasRefused {
+		s.try(slices.DeleteFunc(live, (*Key).isBroken))
+	}
 	for _, k := range s.Keys {
 		if k.HasOwnFormat {
 			k.Pods = podsReading(k, s.Pods)

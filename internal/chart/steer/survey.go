@@ -19,7 +19,8 @@ type survey struct {
 	*rendered.Result
 	*Map
 	// unpatched is the render with no sample and no post-renderer.
-	unpatched *rendered.Output
+	unpatched  *rendered.Output
+	wasRefused bool
 }
 
 // sample is a rule that no chart holds, given to one key.
@@ -37,6 +38,7 @@ func (s *survey) try(keys []*Key) {
 		case output != nil:
 			keys = s.record(samples, PodsOf(output))
 		case len(keys) > 1:
+			s.wasRefused = true
 			s.try(keys[:len(keys)/2])
 			keys = keys[len(keys)/2:]
 		case !keys[0].takeOtherForm():
