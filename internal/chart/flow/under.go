@@ -21,23 +21,20 @@ type Filling struct {
 // It goes by the text before an action, so only a render can confirm one.
 func (ix *Index) Fillings(wanted func(field string) bool) (found []Filling) {
 	ix.visitBelow(nil, func(_ hit, k *key) {
-		type place struct {
-			field, template string
-			isEncoded       bool
-		}
-		seen := map[place]bool{}
+		type place struct{ field, template string }
+		seen, isEncoded := map[place]bool{}, slices.ContainsFunc(k.reads, func(r read) bool { return r.how == Encoded })
 		for _, r := range k.reads {
 			if r.how == Switch || !r.whole && r.how != Ranged {
 				continue
 			}
 			for _, route := range routesTo(edge{frame: r.frame, pos: r.pos}) {
-				at := place{route.field(), route[len(route)-1].frame.source.name, r.how == Encoded}
+				at := place{route.field(), route[len(route)-1].frame.source.name}
 				if !wanted(at.field) || seen[at] {
 					continue
 				}
 				seen[at] = true
 				for _, path := range expand(nil, k.path(), ix.tree.values) {
-					found = append(found, Filling{path[ix.tree.globalAt(path):], at.field, at.template, at.isEncoded})
+					found = append(found, Filling{path[ix.tree.globalAt(path):], at.field, at.template, isEncoded})
 				}
 			}
 		}

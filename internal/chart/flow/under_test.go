@@ -26,7 +26,7 @@ func TestFillingsGoByTheOpenKey(t *testing.T) {
 		for _, f := range flow.New(load(t, template+helpers), nil).Fillings(func(field string) bool { return field == "field" }) {
 			got = append(got, f.Path.String())
 		}
-		if slices.Sort(got); !slices.Equal(slices.Compact(got), want) {
+		if slices.Sort(got); !slices.Equal(got, want) {
 			t.Errorf("%q fills the field with %q, want %q", template, got, want)
 		}
 	}

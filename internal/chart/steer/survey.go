@@ -79,14 +79,16 @@ func (s *survey) render(keys []*Key) (samples []sample, _ *rendered.Output) {
 	return samples, output
 }
 
+// field is one of a pod's Fields.
+type field struct {
+	pod  *Pod
+	role schema.Role
+}
+
 // record notes where each sample has arrived, and gives the keys that need another render.
 func (s *survey) record(samples []sample, marked []*Pod) (again []*Key) {
-	type field struct {
-		pod  *Pod
-		role schema.Role
-	}
-	taken := map[field]bool{}
-	var missed []*Key
+	winners := map[field]*Key{}
+	var others []*Key
 	for _, sample := range samples {
 		isMangled, hasArrived := false, false
 		for _, p := range marked {
@@ -94,7 +96,7 @@ func (s *survey) record(samples []sample, marked []*Pod) (again []*Key) {
 				continue
 			}
 			if block := p.Block(sample.Role); setting.Holds(block, sample.rule) {
-				taken[field{s.arrive(sample.Key, p), sample.Role.PodField()}], hasArrived = true, true
+				winners[field{s.arrive(sample.Key, p), sample.Role.PodField()}], hasArrived = sample.Key, true
 			} else if rendered.HoldsText(block, sample.marker) {
 				isMangled = true
 			}
@@ -102,22 +104,28 @@ func (s *survey) record(samples []sample, marked []*Pod) (again []*Key) {
 		if isMangled && !hasArrived && sample.takeOtherForm() {
 			again = append(again, sample.Key)
 		} else {
-			missed = append(missed, sample.Key)
+			others = append(others, sample.Key)
 		}
 	}
-	missed = slices.DeleteFunc(missed, func(k *Key) bool {
-		return !slices.ContainsFunc(s.Pods, func(p *Pod) bool {
-			return taken[field{p, k.Role.PodField()}] && !k.Reaches(p) && slices.Contains(k.templates, p.Document.Template)
-		})
+	hidden := slices.DeleteFunc(others, func(k *Key) bool {
+		return !slices.ContainsFunc(s.Pods, func(p *Pod) bool { return k.mayBeHiddenBy(winners[field{p, k.Role.PodField()}], p) })
 	})
-	// In a template that makes several pods, each key misses those of the others for good.
-	if len(missed) == len(samples) {
-		missed = slices.DeleteFunc(missed, func(k *Key) bool { return len(k.Pods) > 0 })
-		if len(missed) == len(samples) {
-			return nil
+	if len(hidden) == len(samples) {
+		// Each hides another, so only a render of its own can tell.
+		for _, k := range hidden[1:] {
+			s.try([]*Key{k})
 		}
+		return hidden[:1]
 	}
-	return append(again, missed...)
+	return append(again, hidden...)
+}
+
+// mayBeHiddenBy reports whether a pod may fall back on the key where another is not set. In a template that makes
+// several pods, the key of one component is no fallback for the next.
+func (k *Key) mayBeHiddenBy(winner *Key, pod *Pod) bool {
+	template := pod.Document.Template
+	return winner != nil && slices.Contains(k.templates, template) && !k.Reaches(pod) && (len(k.Path) < len(winner.Path) || k.globalRank() > 0 ||
+		!slices.ContainsFunc(k.Pods, func(own *Pod) bool { return own.Document.Template == template }))
 }
 
 // arrive notes that a key reaches a pod of the marked render, and gives that pod as the release has it.
