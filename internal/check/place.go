@@ -62,8 +62,8 @@ func (t *tree) complete(o *pass.Object, b placement.Breach) *finding.Fix {
 	trial.Inspect()
 	caused := slices.DeleteFunc(trial.Pending, func(f finding.Finding) bool { return alreadyFound(o, f) })
 	switch broken := slices.IndexFunc(caused, pass.IsError); {
-	case b.Partial:
-		fix.Withhold("a scheduling field of the pod is not read as it is written")
+	case b.Partial || overwrites(o.Root, reading):
+		fix.Withhold("a field of the pod is not read as it is written")
 	case broken >= 0:
 		fix.Withhold("that leaves an error: " + caused[broken].Message)
 	case len(trial.Misfits) > len(o.Misfits):
@@ -79,6 +79,19 @@ func (t *tree) complete(o *pass.Object, b placement.Breach) *finding.Fix {
 		}
 	}
 	return fix
+}
+
+// overwrites reports whether a change stands in place of something of another type, such as a pod template given as a string.
+func overwrites(root *manifest.Node, reading repair.Reading) bool {
+	for _, changed := range reading.Changed {
+		for at := changed; len(at) > 0; at = at.Parent() {
+			_, before := manifest.At(root, at)
+			if _, after := manifest.At(reading.Root, at); !manifest.IsEmpty(before) && manifest.TypeOf(before) != manifest.TypeOf(after) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // withPool adds to what a pod has. Where its operator takes no nodeSelector, the labels go into the required node affinity.
