@@ -3,6 +3,7 @@ package placement
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/helm-affinity/helm-affinity/internal/check/pass"
@@ -73,9 +74,12 @@ func breachOf(t pass.Template, items pool.Placement) (b Breach, found bool) {
 		}
 		return b, true
 	}
+	if !t.Object.Streamed {
+		wanted = withoutVariables(wanted, t.Pod)
+	}
 	lacks, conflict := wanted.Gap(&t.Spec)
 	switch {
-	case lacks.IsEmpty() || !t.Object.Streamed && restsOnVariable(t.Pod, lacks):
+	case lacks.IsEmpty():
 		return b, false
 	case conflict != nil:
 		b.At, b.Finding = t.Locate(conflict.Field), finding.Finding{
@@ -106,17 +110,17 @@ func effectOfLacking(lacks pool.Pool) string {
 	}
 }
 
-// restsOnVariable reports whether the pod may have what it lacks, once Flux or Kustomize has substituted a ${variable}.
-func restsOnVariable(p *pass.Pod, lacks pool.Pool) bool {
-	var fields []manifest.Path
-	for key := range lacks.NodeSelector {
-		fields = append(fields, schema.NodeSelector.Home().Key(key), schema.NodeAffinity.Home().Key(schema.RequiredKey))
-	}
-	if len(lacks.Tolerations) > 0 {
-		fields = append(fields, schema.Tolerations.Home())
-	}
-	return slices.ContainsFunc(fields, func(field manifest.Path) bool {
+// withoutVariables leaves out what the pod may have once Flux or Kustomize has substituted a ${variable}.
+func withoutVariables(wanted pool.Pool, p *pass.Pod) pool.Pool {
+	isUnknown := func(field manifest.Path) bool {
 		_, value := manifest.At(p.Object.Root, p.Locate(field))
 		return value != nil && residue.IsUnknown(string(manifest.JSON(value)))
+	}
+	maps.DeleteFunc(wanted.NodeSelector, func(key, _ string) bool {
+		return isUnknown(schema.NodeSelector.Home().Key(key)) || isUnknown(schema.NodeAffinity.Home().Key(schema.RequiredKey))
 	})
+	if isUnknown(schema.Tolerations.Home()) {
+		wanted.Tolerations = nil
+	}
+	return wanted
 }
