@@ -47,7 +47,7 @@ func (o *Object) operatorTemplate(pod crd.Pod) Template {
 				continue
 			}
 			at := holder.Path.Key(role.Key())
-			if _, value := manifest.At(o.Root, at); !manifest.IsEmpty(value) {
+			if _, value := manifest.At(o.Root, at); !manifest.IsEmpty(value) && (block.Value == nil || replaces(role, value)) {
 				t.Homes[role], block = holder, schema.Site{Path: at, Value: value, Role: role}
 			} else if _, known := t.Homes[role]; !known {
 				t.Homes[role] = holder
@@ -58,6 +58,11 @@ func (o *Object) operatorTemplate(pod crd.Pod) Template {
 		}
 	}
 	return t
+}
+
+// replaces reports whether an override takes the place of a block. An affinity is merged, so the nodes that it requires may stay.
+func replaces(role schema.Role, override *manifest.Node) bool {
+	return role != schema.Affinity || manifest.Get(override, schema.NodeAffinity.Key(), schema.RequiredKey) != nil
 }
 
 // KnownLabels gives the labels that the pods are sure to have, and whether they have no others when they are made.
