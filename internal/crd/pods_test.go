@@ -55,3 +55,20 @@ func TestPodsAreThoseThatRun(t *testing.T) {
 		}
 	}
 }
+
+func TestTheOperatorDecidesWhoseLabelWins(t *testing.T) {
+	const name = "app.kubernetes.io/name"
+	const own = "{labels: {" + name + ": own}}"
+	for text, want := range map[string]string{
+		"{apiVersion: monitoring.coreos.com/v1, kind: Prometheus, spec: {podMetadata: " + own + "}}":                                              "prometheus",
+		"{apiVersion: rabbitmq.com/v1beta1, kind: RabbitmqCluster, spec: {override: {statefulSet: {spec: {template: {metadata: " + own + "}}}}}}": "own",
+	} {
+		root, err := manifest.ParseString(manifest.NewLiteral(text))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := Pods(root)[0].Labels[name]; got != want {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+}
