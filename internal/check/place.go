@@ -15,20 +15,20 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 )
 
-// Placed gives the object of a document with all that it lacks of the placement, and no other fix.
-func Placed(d *manifest.Document, opts Options) *manifest.Node {
+// Placed gives an object with all that it lacks of the placement, and no other fix. The findings say what was added, and what was not.
+func Placed(root *manifest.Node, opts Options) (_ *manifest.Node, breaches []finding.Finding) {
 	r, err := newRun(Options{KubeVersion: opts.KubeVersion, Namespace: opts.Namespace, CRDs: opts.CRDs, Policy: opts.Policy, Placement: opts.Placement})
-	root, _ := d.Parse() // The check has reported bad YAML and bad options.
-	if err != nil || root == nil {
-		return root
+	if err != nil { // The check has reported bad options.
+		return root, nil
 	}
-	built := manifest.Built(d.File.Name, root)
+	built := manifest.Built("", root)
 	t := r.newTree(new(newDocument(pass.NewSource(built.Name, built), &built.Split()[0])), root, finding.FixUnsafe)
 	for _, o := range r.Objects(&t.document.Document, root) {
 		o.Inspect()
 		t.place(o)
+		breaches = append(breaches, o.Pending...)
 	}
-	return t.root
+	return t.root, slices.DeleteFunc(breaches, func(f finding.Finding) bool { return f.Class != finding.OffPool })
 }
 
 // place reports the pods of an inspected object that do not meet the placement, and adds what they lack if the options allow.

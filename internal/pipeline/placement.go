@@ -23,7 +23,7 @@ const helm3HidesHooks = "Helm 3 shows a post-renderer no hooks"
 
 // reportOffPool takes the render out of the outcome, which is kept until all releases are checked.
 func (c *releaseCheck) reportOffPool() {
-	v := c.outcome.Render
+	v, repaired := c.outcome.Render, c.placeRepaired()
 	if c.outcome.Render = nil; v == nil {
 		return
 	}
@@ -31,6 +31,9 @@ func (c *releaseCheck) reportOffPool() {
 	var findings []finding.Finding
 	lacking := map[*rendered.Document]int{}
 	for _, fault := range v.OffPool {
+		if repaired[fault.Object] {
+			continue
+		}
 		if len(fault.Origin.Basis) > 0 {
 			conflicts = append(conflicts, fault)
 			continue
@@ -39,9 +42,8 @@ func (c *releaseCheck) reportOffPool() {
 		if d := fault.Document; fault.Fix != nil && fault.Fix.Safety != finding.Suggestion && c.Patchable {
 			if _, known := lacking[d]; !known {
 				lacking[d] = len(c.outcome.ChartFaults)
-				c.outcome.ChartFaults = append(c.outcome.ChartFaults, values.ChartFault{
-					Object: f.Object, Hook: d.IsHook(), Before: d.Root(), After: check.Placed(d.Document, v.Options),
-				})
+				placed, _ := check.Placed(d.Root(), v.Options)
+				c.outcome.ChartFaults = append(c.outcome.ChartFaults, values.ChartFault{Object: f.Object, Hook: d.IsHook(), Before: d.Root(), After: placed})
 			}
 			patched := &c.outcome.ChartFaults[lacking[d]]
 			patched.Findings = append(patched.Findings, len(c.outcome.Findings)+len(findings))
@@ -52,6 +54,30 @@ func (c *releaseCheck) reportOffPool() {
 		findings = append(findings, c.atCauses(v, conflicts)...)
 	}
 	c.outcome.Report(v, findings)
+}
+
+// placeRepaired judges the objects that a patch is to repair as it leaves them, and has the same patch add what they lack.
+// It gives those objects.
+func (c *releaseCheck) placeRepaired() map[finding.Object]bool {
+	if len(c.opts.Placement) == 0 || !c.Patchable || c.Incomplete {
+		return nil
+	}
+	repaired := map[finding.Object]bool{}
+	for i := range c.outcome.ChartFaults {
+		fault := &c.outcome.ChartFaults[i]
+		placed, breaches := check.Placed(fault.After, c.opts.Options)
+		fault.After, repaired[fault.Object] = placed, true
+		for _, f := range breaches {
+			if f.Fix != nil && f.Fix.Safety != finding.Suggestion {
+				fault.Findings = append(fault.Findings, len(c.outcome.Findings))
+			}
+			sibling, at := c.outcome.Findings[fault.Findings[0]], f.Path
+			f.Place, f.Template, f.Origin, f.Fix = c.declaredValues(), sibling.Template, sibling.Origin, nil
+			f.Path, f.Origin.Path = at, at
+			c.outcome.Findings = append(c.outcome.Findings, f)
+		}
+	}
+	return repaired
 }
 
 func inRender(fault rendered.Fault) finding.Finding {
@@ -79,13 +105,17 @@ func (c *releaseCheck) atValues(v *rendered.Result, fault rendered.Fault) findin
 	return f
 }
 
+func (c *releaseCheck) declaredValues() finding.Place {
+	at := manifest.Keys("spec", "values")
+	if c.Object.Kind == "Application" {
+		at = c.Chart.At.Key("helm")
+	}
+	return c.Object.Written(at).Place(finding.Finding{}).Place
+}
+
 func (c *releaseCheck) placeOfValues(v *rendered.Result) finding.Place {
 	if c.Origin == release.Declared {
-		at := manifest.Keys("spec", "values")
-		if c.Object.Kind == "Application" {
-			at = c.Chart.At.Key("helm")
-		}
-		return c.Object.Written(at).Place(finding.Finding{}).Place
+		return c.declaredValues()
 	}
 	for _, given := range slices.Backward(c.Values) {
 		if name := given.FileName(); name != "" {
