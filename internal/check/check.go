@@ -80,7 +80,7 @@ func newRun(opts Options) (r *run, err error) {
 	r = &run{fix: opts.Fix, Run: pass.Run{
 		Rules: inspections(), Version: schema.Newest, VersionKnown: opts.KubeVersion != "",
 		Namespace: opts.Namespace, Schedule: opts.Schedule, PostRender: opts.PostRender, Policy: opts.Policy,
-		Placement: opts.Placement, Streamed: opts.Streamed,
+		Placement: opts.Placement, Streamed: opts.Streamed, Rendered: opts.Rendered,
 	}}
 	if opts.CRDs != nil {
 		r.CRDs = slices.Clone(opts.CRDs.sets)

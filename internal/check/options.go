@@ -52,4 +52,6 @@ type Options struct {
 	Placement pool.Placement `json:"-"`
 	// Streamed is set for manifests on their way to a cluster, whose fixes change no file.
 	Streamed bool `json:"-"`
+	// Rendered is set for all that a chart renders.
+	Rendered bool `json:"-"`
 }

@@ -64,7 +64,7 @@ func (c *releaseCheck) check(ctx context.Context) error {
 
 // adoptOptions takes in what the release says for itself.
 func (c *releaseCheck) adoptOptions() {
-	c.opts.Namespace, c.opts.KubeVersion = c.Namespace, cmp.Or(c.opts.KubeVersion, c.KubeVersion)
+	c.opts.Namespace, c.opts.KubeVersion, c.opts.Rendered = c.Namespace, cmp.Or(c.opts.KubeVersion, c.KubeVersion), true
 	if c.Origin == release.Declared {
 		c.opts.Policy.Annotated = finding.IgnoredBy(c.Object.Node)
 	}

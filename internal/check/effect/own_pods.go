@@ -126,11 +126,13 @@ type identity struct {
 	labels labels.Set
 	// isPartial is set for an operator's pods, which may have further labels.
 	isPartial bool
+	// isOfRelease is set if its siblings are checked with it. Those of a plain manifest may be in a file that is not.
+	isOfRelease bool
 }
 
 func identityOf(p *pass.Pod) identity {
 	known, areAll := p.KnownLabels()
-	return identity{p.Object.ID.Name, known, !areAll}
+	return identity{p.Object.ID.Name, known, !areAll, p.Object.IsOfRelease()}
 }
 
 // nearMiss gives the first requirement that the pods fail, if the selector as a whole is evidently about them.

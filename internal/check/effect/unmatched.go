@@ -53,7 +53,7 @@ func ReportUnmatched(all []*Census) {
 			requirements := s.term.Requirements()
 			if !slices.ContainsFunc(having[label{s.miss.Key, s.miss.Values[0]}], func(pod identity) bool { return pod.mayMeet(requirements) }) {
 				f := s.finding()
-				f.Message = "labelSelector matches no pod of the release, and narrowly misses the workload's own: " + s.own.contrast(&s.miss)
+				f.Message = "labelSelector matches no checked pod, and narrowly misses the workload's own: " + s.own.contrast(&s.miss)
 				s.pod.Report(s.miss.Path, selectorMissesPodsRule().Finding(f))
 			}
 		}
@@ -82,7 +82,8 @@ func (own identity) soleMiss(term pass.PodTerm) (miss pass.Requirement, found bo
 		return miss, false
 	}
 	// Other pods than a workload's own are seldom what is spread, and other releases often what is avoided.
-	return miss, own.spells(miss) || term.Role == schema.Spread && !isReleaseKey(miss.Key) || hasRelease && own.isName(own.labels[miss.Key])
+	wantsSibling := own.isOfRelease && hasRelease && own.isName(own.labels[miss.Key])
+	return miss, own.spells(miss) || term.Role == schema.Spread && !isReleaseKey(miss.Key) || wantsSibling
 }
 
 // spells reports whether a wanted value is the pods' own, joined with others of their labels or with a part of their name.

@@ -110,6 +110,9 @@ func (o *Object) template() string {
 	return cmp.Or(o.Annotation(TemplateAnnotation), o.Document.Source())
 }
 
+// IsOfRelease reports whether Helm has rendered the object, so that the run has the rest of its release too.
+func (o *Object) IsOfRelease() bool { return o.Rendered || o.PostRender || o.template() != "" }
+
 // IsTestHook reports whether only `helm test` creates an object, so that it cannot fail an install.
 func IsTestHook(root *manifest.Node) bool {
 	for event := range strings.SplitSeq(manifest.Text(manifest.Get(root, "metadata", "annotations", "helm.sh/hook")), ",") {

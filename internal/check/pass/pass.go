@@ -42,11 +42,11 @@ type Run struct {
 	// CRDs holds the given sets, then that of all the sources.
 	CRDs []*crd.Set
 	// Cluster is nil if there is none.
-	Cluster                        *cluster.Snapshot
-	Namespace                      string
-	Schedule, PostRender, Streamed bool
-	Policy                         finding.Policy
-	Placement                      pool.Placement
+	Cluster                                  *cluster.Snapshot
+	Namespace                                string
+	Schedule, PostRender, Streamed, Rendered bool
+	Policy                                   finding.Policy
+	Placement                                pool.Placement
 }
 
 // Source is one decoded input.
