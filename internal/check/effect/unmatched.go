@@ -75,7 +75,7 @@ func (own identity) soleMiss(term pass.PodTerm) (miss pass.Requirement, found bo
 			miss, found = r, true
 		}
 	}
-	if !found || !hasName {
+	if !found || !hasName && (!hasRelease || term.Role != schema.Spread) {
 		return miss, false
 	}
 	if _, isReported := own.nearMiss(term); isReported {
