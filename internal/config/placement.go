@@ -87,19 +87,20 @@ func (r *reader) objectPattern(name string, node *manifest.Node) string {
 	const form = "Kind, Kind/name or Kind/namespace/name, such as DaemonSet or Deployment/web-*"
 	pattern, ok := r.text(name, node)
 	parts := strings.Split(pattern, "/")
-	switch {
+	switch malformed := finding.CheckPattern(pattern); {
 	case !ok:
-	case len(parts) > 3 || slices.Contains(parts, "") || strings.ContainsFunc(pattern, unicode.IsSpace) || !mayBeKind(parts[0]):
-		r.note(node, withForm(fmt.Errorf("%q in %s matches no object with pods", finding.Clip(pattern), name), form))
-	default:
-		r.note(node, withForm(finding.CheckPattern(pattern), form))
+	case malformed != nil:
+		r.note(node, withForm(malformed, form))
+	case len(parts) > 3 || slices.Contains(parts, "") || strings.ContainsFunc(pattern, unicode.IsSpace) || !hasPods(parts[0]):
+		r.note(node, withForm(fmt.Errorf("%q in %s matches no object whose pods are known", finding.Clip(pattern), name), form))
 	}
 	return pattern
 }
 
-// mayBeKind refuses a bare name, and kubectl's spellings such as daemonset.
-func mayBeKind(pattern string) bool {
-	return !unicode.IsLower(rune(pattern[0])) || crd.RunsPods(pattern)
+// hasPods reports whether a pattern matches a kind that is held to the placement.
+func hasPods(pattern string) bool {
+	builtin := []string{"Pod", "PodTemplate", "ReplicationController", "ReplicaSet", "Deployment", "StatefulSet", "DaemonSet", "Job", "CronJob"}
+	return slices.ContainsFunc(slices.Concat(builtin, crd.KindsWithPods()), func(kind string) bool { return finding.Object{Kind: kind}.Matches(pattern) })
 }
 
 func (r *reader) isMapping(node *manifest.Node, what, form string) bool {

@@ -3,7 +3,6 @@ package crd
 import (
 	_ "embed"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -64,16 +63,12 @@ func Pods(root *manifest.Node) (pods []Pod) {
 	return pods
 }
 
-// RunsPods reports whether a pattern matches a kind that Pods knows.
-func RunsPods(pattern string) bool {
+// KindsWithPods gives the kinds that Pods knows.
+func KindsWithPods() (kinds []string) {
 	for columns := range podRows {
-		for kind := range strings.SplitSeq(columns[1], ",") {
-			if matched, _ := path.Match(pattern, kind); matched {
-				return true
-			}
-		}
+		kinds = append(kinds, strings.Split(columns[1], ",")...)
 	}
-	return false
+	return kinds
 }
 
 func podRows(yield func(columns []string) bool) {
