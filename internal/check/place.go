@@ -62,7 +62,8 @@ func (t *tree) complete(o *pass.Object, b placement.Breach) *finding.Fix {
 	trial.Inspect()
 	caused := slices.DeleteFunc(trial.Pending, func(f finding.Finding) bool { return alreadyFound(o, f) })
 	switch broken := slices.IndexFunc(caused, pass.IsError); {
-	case b.Partial || overwrites(o.Root, reading):
+	case b.IsFaulty || b.Partial || overwrites(o.Root, reading):
+		fix.Candidates = nil // They would lack what that field holds.
 		fix.Withhold("a field of the pod is not read as it is written")
 	case broken >= 0:
 		fix.Withhold("that leaves an error: " + caused[broken].Message)

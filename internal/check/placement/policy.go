@@ -37,17 +37,23 @@ type Breach struct {
 	At manifest.Path
 	// Lacks is what to add. It is empty where that would overrule the pod or an item.
 	Lacks pool.Pool
+	// IsFaulty is set if an error is left in the pod's rules, or a key is out of place. That may be the very rule that is asked for.
+	IsFaulty bool
 }
 
 // Breaches holds the pods of an inspected object to the run's placement. It takes the findings that the repairs have left.
 func Breaches(o *pass.Object, left []finding.Finding) (breaches []Breach) {
 	items := o.Placement.For(o.ID.In(o.Namespace))
-	// A key that is out of place may be the very rule that is asked for. Its own error comes first.
-	if len(items) == 0 || slices.ContainsFunc(left, func(f finding.Finding) bool { return pass.IsError(f) && f.Class == finding.StrayKey }) {
+	if len(items) == 0 {
 		return nil
 	}
+	hasStray := slices.ContainsFunc(left, func(f finding.Finding) bool { return pass.IsError(f) && f.Class == finding.StrayKey })
 	for _, t := range o.Templates() {
-		if b, found := breachOf(t, items); found && !hasFaultyRule(t.Pod, left) {
+		if b, found := breachOf(t, items); found {
+			// It is reported even so: the other error may yet be ignored, once it is traced to its file.
+			if b.IsFaulty = hasStray || hasFaultyRule(t.Pod, left); b.IsFaulty && !b.Lacks.IsEmpty() {
+				b.Finding.Effect = finding.Sentences(b.Finding.Effect, "Another error in this object may be the cause.")
+			}
 			if pass.IsTestHook(o.Root) {
 				b.Finding.Severity, b.Finding.Effect = finding.Warning, finding.Sentences(b.Finding.Effect, "Only `helm test` runs it.")
 			}
@@ -114,6 +120,11 @@ func effectOfLacking(lacks pool.Pool) string {
 func withoutVariables(wanted pool.Pool, p *pass.Pod) pool.Pool {
 	isUnknown := func(field manifest.Path) bool {
 		_, value := manifest.At(p.Object.Root, p.Locate(field))
+		for at := field.Parent(); value == nil && len(at) > 0; at = at.Parent() {
+			if _, block := manifest.At(p.Object.Root, p.Locate(at)); manifest.TypeOf(block) == manifest.String {
+				value = block
+			}
+		}
 		return value != nil && residue.IsUnknown(string(manifest.JSON(value)))
 	}
 	maps.DeleteFunc(wanted.NodeSelector, func(key, _ string) bool {
