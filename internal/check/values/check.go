@@ -44,7 +44,7 @@ func Check(release Release, opts check.Options) (*Outcome, error) {
 	if err != nil {
 		return nil, cmp.Or(renderer.Err(), errors.New(stack.Secrets().Private().Hide(err.Error())))
 	}
-	if release.OwnChart && release.Chart.IsFolder() && len(release.Sources) == 0 && (len(first.issues) > 0 || hasDeadDefaults(first.Result)) {
+	if release.OwnChart && release.Chart.IsFolder() && len(release.Sources) == 0 && (len(first.issues) > 0 || givesToDependencies(first.Result)) {
 		if own, again := diagnoseDefaults(renderer); again != nil {
 			c, first = own, again
 		}
@@ -86,6 +86,10 @@ type pass struct {
 	steering func() *steer.Map
 }
 
+func newPass(v *rendered.Result, fixes *fix.Finder) *pass {
+	return &pass{Result: v, fixes: fixes, steering: sync.OnceValue(func() *steer.Map { return steer.Survey(v) })}
+}
+
 // diagnoseDefaults diagnoses a chart with its values.yaml given as a source, which can be edited.
 // Most of a chart's own values are unread on purpose, so it only traces the faults of the render,
 // and judges what they give to dependencies.
@@ -112,8 +116,8 @@ func withDefaultsAsSource(renderer *rendered.Renderer) (*rendered.Renderer, *lay
 }
 
 func inspectDefaults(p *pass) []issue {
-	traced, _ := trace(p)
-	return withUnusedDefaults(p, traced)
+	traced, faulty := trace(p)
+	return withUmbrellaValues(p, traced, faulty)
 }
 
 // diagnosis is all that is wrong with one state of the values.
@@ -128,7 +132,7 @@ func (c checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, p := &diagnosis{Result: v}, &pass{Result: v, fixes: c.newFinder(v), steering: sync.OnceValue(func() *steer.Map { return steer.Survey(v) })}
+	d, p := &diagnosis{Result: v}, newPass(v, c.newFinder(v))
 	switch {
 	case v.Chart == nil:
 		d.issues, err = inspectAlone(v)

@@ -37,7 +37,7 @@ func withUnused(p *pass, reported []issue) []issue {
 	for _, key := range dead {
 		p.dead = append(p.dead, key.path)
 	}
-	return slices.Concat(s.report(dead, reported), unusedInRepository(p), s.unjudged())
+	return slices.Concat(s.report(dead, reported), umbrellaInRepository(p), s.unjudged())
 }
 
 // report adds the findings on some dead keys to those of other rules.

@@ -8,15 +8,27 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/fix"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
-// hasDeadDefaults reports whether an umbrella's values.yaml holds a key that its dependencies miss. It renders nothing.
-func hasDeadDefaults(v *rendered.Result) bool {
-	return isUsersUmbrella(v) && len(newKeySearch(v, usage.New(v.Chart.TakingDefaults())).forDependencies(v.Chart.OwnDefaults())) > 0
+// givesToDependencies reports whether an umbrella's values.yaml holds anything for its dependencies. It renders nothing.
+func givesToDependencies(v *rendered.Result) bool {
+	if !isUsersUmbrella(v) {
+		return false
+	}
+	own := v.Chart.OwnDefaults()
+	return slices.ContainsFunc(manifest.Entries(layer.Tree(own)), func(e manifest.Entry) bool {
+		return isForDependency(v, manifest.Keys(e.Name)) && len(setting.Leaves(e.Value)) > 0
+	}) || len(newKeySearch(v, usage.New(v.Chart.TakingDefaults())).forDependencies(own)) > 0
+}
+
+func isForDependency(v *rendered.Result, path manifest.Path) bool {
+	scope := v.Usage.ScopeOf(path)
+	return len(scope.Keys) > 0 && !scope.IsLibrary
 }
 
 // isUsersUmbrella tells a chart that is checked for its own sake, or installed from the user's repository,
@@ -25,9 +37,9 @@ func isUsersUmbrella(v *rendered.Result) bool {
 	return len(v.Usage.Scopes) > 1 && v.Chart.IsFolder() && (v.ChartInRepository || v.OwnChart && !v.IsBeingInstalled)
 }
 
-// unusedInRepository reports the dead keys in the values.yaml of an umbrella that a declared release installs. They get no fix here.
-func unusedInRepository(p *pass) []issue {
-	if !p.ChartInRepository || !hasDeadDefaults(p.Result) {
+// umbrellaInRepository judges the values.yaml of an umbrella that a declared release installs. It gets no fix here.
+func umbrellaInRepository(p *pass) []issue {
+	if !p.ChartInRepository || !givesToDependencies(p.Result) {
 		return nil
 	}
 	renderer, stack, err := withDefaultsAsSource(p.Renderer)
@@ -39,7 +51,7 @@ func unusedInRepository(p *pass) []issue {
 		return nil
 	}
 	file := p.Usage.Scopes[0].ValuesFile.Name
-	issues := slices.DeleteFunc(withUnusedDefaults(&pass{Result: v, fixes: fix.NewFinder(v)}, nil), func(i issue) bool {
+	issues := slices.DeleteFunc(withUmbrellaValues(newPass(v, fix.NewFinder(v)), nil, nil), func(i issue) bool {
 		// A release may list that file among its own, and has the finding already.
 		return i.File != file || slices.ContainsFunc(p.Stack.Parts(i.Path), func(part layer.Part) bool { return part.Place().File == file })
 	})
@@ -49,17 +61,28 @@ func unusedInRepository(p *pass) []issue {
 	return issues
 }
 
-// withUnusedDefaults judges the dead keys of an umbrella whose values.yaml is given as a source, as any of the user's are.
-func withUnusedDefaults(p *pass, reported []issue) []issue {
+// withUmbrellaValues judges what an umbrella gives its dependencies, as any of the user's values are.
+// Its values.yaml must be given as a source. The settings that have a fault already are passed over.
+func withUmbrellaValues(p *pass, reported []issue, faulty map[string]bool) []issue {
 	if !isUsersUmbrella(p.Result) {
 		return reported
 	}
 	s := newKeySearch(p.Result, p.Usage)
 	dead := s.forDependencies(p.Stack.Values)
-	lost, _ := followSettings(p, slices.DeleteFunc(slices.Clone(p.Settings), func(rule setting.Setting) bool {
-		return !slices.ContainsFunc(dead, func(key deadKey) bool { return rule.Path.HasPrefix(key.path) })
+	isDead := func(path manifest.Path) bool {
+		return slices.ContainsFunc(dead, func(key deadKey) bool { return path.HasPrefix(key.path) })
+	}
+	issues, _ := followSettings(p, slices.DeleteFunc(slices.Clone(p.Settings), func(rule setting.Setting) bool {
+		return faulty[rule.Path.String()] || !isDead(rule.Path) && !isForDependency(p.Result, rule.Path)
 	}))
-	return s.report(dead, append(reported, lost...))
+	issues = slices.Concat(issues, keptDefaults(p.Result), repeatedKeys(p))
+	issues = slices.Concat(issues, changed(p, slices.Concat(reported, issues)), leftBehind(p))
+	// An umbrella holds values for dependencies that are off, and for its own templates, on purpose.
+	issues = slices.DeleteFunc(issues, func(i issue) bool {
+		isGlobalRule := i.Rule == leftBehindRule().ID && usage.IsGlobal(i.Path[0])
+		return !isDead(i.Path) && (i.Severity == finding.Note || !isForDependency(p.Result, i.Path) && !isGlobalRule)
+	})
+	return s.report(dead, append(reported, issues...))
 }
 
 // forDependencies gives the dead keys under the key of a dependency, and those at the top that only dependencies can be meant by.
