@@ -122,6 +122,10 @@ func (rules nodeRules) hasOwnRule(pod *steer.Pod, r *nodeRule) bool {
 	if pod.IsGuessed || pod.PathOf(r.Role) == nil || r.isToleration() && toleratesAll(pod) {
 		return true
 	}
+	// The settings say where such a pod belongs, and it is held to that.
+	if len(rules.Options.Placement.For(pod.Object)) > 0 {
+		return true
+	}
 	// A pod that is sent elsewhere needs other tolerations, but one that is sent along with the rest needs the same.
 	if slices.ContainsFunc(rules.byPod[pod], func(other *nodeRule) bool {
 		return other.isToleration() == r.isToleration() || !other.isToleration() && other.namesPool() && len(other.sharedWith(r)) == 0
