@@ -43,8 +43,7 @@ func compareWithHelm(args []string) error {
 			return err
 		}
 		for _, load := range loads {
-			// Helm would fetch a schema that refers to a URL.
-			given := []string{chart, "-f", load.path, "--skip-schema-validation"}
+			given := append(chartArguments(chart), "-f", load.path)
 			costs, err := interleave(*runs, slices.Concat([]string{*binary, "check"}, given), slices.Concat([]string{*helm, "template"}, given))
 			if err != nil {
 				return err
@@ -57,6 +56,12 @@ func compareWithHelm(args []string) error {
 		}
 	}
 	return table.Flush()
+}
+
+// chartArguments are for both programs. Helm would fetch a schema that refers to a URL, and one that
+// is built from source assumes a Kubernetes too old for many charts.
+func chartArguments(folder string) []string {
+	return []string{folder, "--skip-schema-validation", "--kube-version", "1.34.0"}
 }
 
 // countFindings shows whether a load is as clean as it is meant to be: each error or warning may cost renders.
@@ -147,7 +152,7 @@ func renderLines(helm, chart string, scalars ...scalar) (map[string]int, error) 
 	if err != nil {
 		return nil, err
 	}
-	process := exec.Command(helm, "template", chart, "-f", "-", "--skip-schema-validation")
+	process := exec.Command(helm, append([]string{"template", "-f", "-"}, chartArguments(chart)...)...)
 	process.Stdin = bytes.NewReader(values)
 	output, err := process.Output()
 	if err != nil {

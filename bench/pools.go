@@ -61,8 +61,7 @@ func (t *poolTrial) try(folder string) error {
 	if before, err := t.workloads(folder, nil); err != nil || len(before) < 2 {
 		return nil //nolint:nilerr // Such a chart is no part of the trial.
 	}
-	// Helm would fetch a schema that refers to a URL.
-	given := []string{folder, "--skip-schema-validation", "--kube-version", "1.34.0"}
+	given := chartArguments(folder)
 	place := slices.Concat([]string{t.binary, "place", "--node-selector", "pool=infra", "--toleration", "dedicated=infra:NoSchedule"}, given)
 	var remarks bytes.Buffer
 	process := exec.Command(place[0], place[1:]...)
@@ -165,7 +164,7 @@ func (w workload) isTolerant() bool {
 
 // workloads gives those that Helm renders, without tests.
 func (t *poolTrial) workloads(folder string, values []byte) (found []workload, _ error) {
-	process := exec.Command(t.helm, "template", folder, "-f", "-", "--skip-schema-validation", "--kube-version", "1.34.0")
+	process := exec.Command(t.helm, append([]string{"template", "-f", "-"}, chartArguments(folder)...)...)
 	process.Stdin = bytes.NewReader(values)
 	output, err := process.Output()
 	if err != nil {
