@@ -12,6 +12,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 	"github.com/helm-affinity/helm-affinity/internal/pipeline"
+	"github.com/helm-affinity/helm-affinity/internal/place"
 	"github.com/helm-affinity/helm-affinity/internal/report"
 	"github.com/helm-affinity/helm-affinity/internal/workspace"
 )
@@ -59,7 +60,7 @@ func (j *job) explain(r *pipeline.Rendered, key manifest.Path) (err error) {
 	return j.print(text)
 }
 
-// withRelease hands the one release of a target to a command. If that does not render, the report of its check is written.
+// withRelease hands the one release of a target to a command. If a fault stands in the way, the report of its check is written.
 func (j *job) withRelease(cmd *cobra.Command, args []string, reportTo *os.File, use func(*pipeline.Rendered) error) error {
 	if len(args) != 1 {
 		return usageError(cmd, errors.New("name one target: a chart, a HelmRelease or an Application; give values with -f"))
@@ -70,19 +71,22 @@ func (j *job) withRelease(cmd *cobra.Command, args []string, reportTo *os.File, 
 	}
 	return j.inWorkspace(ctx, args, func(w *workspace.Workspace, opts pipeline.Options) error {
 		r, err := pipeline.Render(ctx, w, j.flags.chart.request.Name, opts)
-		if errors.Is(err, pipeline.ErrNoRender) {
-			result, checkErr := pipeline.Run(ctx, w, opts)
-			if j.progress.clear(); checkErr != nil {
-				return checkErr
-			}
-			return cmp.Or(j.conclude(result, reportTo), err)
+		if !errors.Is(err, pipeline.ErrNoRender) {
+			j.tellPassedOver(err != nil)
 		}
-		if j.tellPassedOver(err != nil); err != nil {
+		if err == nil {
+			for _, caveat := range r.Caveats {
+				j.tell(report.Message(caveat), false)
+			}
+			err = use(r)
+		}
+		if !errors.Is(err, pipeline.ErrNoRender) && !errors.Is(err, place.ErrFaulty) {
 			return err
 		}
-		for _, caveat := range r.Caveats {
-			j.tell(report.Message(caveat), false)
+		result, checkErr := pipeline.Run(ctx, w, opts)
+		if j.progress.clear(); checkErr != nil {
+			return checkErr
 		}
-		return use(r)
+		return cmp.Or(j.conclude(result, reportTo), err)
 	})
 }

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helm-affinity/helm-affinity/internal/chart/flow"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/chart/steer"
 	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
+	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
@@ -42,7 +42,7 @@ type ByField map[string][]string
 type Off struct {
 	// Template is a file of the chart, or the folder of a subchart that is off as a whole.
 	Template string `json:"template"`
-	// Switch is the condition under which it is rendered.
+	// Switch is the condition that the values do not meet. The template may have others, which they do not decide.
 	Switch string   `json:"switch"`
 	Keys   []string `json:"keys"`
 }
@@ -102,9 +102,14 @@ func subchartOff(v *rendered.Result, off steer.Off) (folder, condition string, f
 	if at < 0 {
 		return "", "", false
 	}
-	outermost := off.Switch
-	if outermost.Op == flow.And && len(outermost.Operands) > 0 {
-		outermost = outermost.Operands[0]
+	var switches []string
+	subchart := v.Usage.ScopeOf(manifest.Keys(v.Off[at]...))
+	for _, tag := range subchart.Tags {
+		switches = append(switches, manifest.Keys("tags", tag).String())
 	}
-	return "charts/" + strings.Join(v.Off[at], "/charts/"), outermost.String(), true
+	// A condition that is set overrules the tags.
+	if len(subchart.Condition) > 0 {
+		switches = []string{manifest.Keys(subchart.Condition...).String()}
+	}
+	return "charts/" + strings.Join(v.Off[at], "/charts/"), finding.Enumerate(switches, "or") + " is true", true
 }

@@ -20,9 +20,7 @@ func fieldsReached(v *rendered.Result, path manifest.Path, reads []flow.Read) (f
 	secrets := v.SecretsOf(v.Stack)
 	for _, value := range otherValues(v, path, reads) {
 		after, err := v.Render(layer.Overlaid(v.Stack.Values, steer.Write(v, nil, path, value)))
-		if err != nil || after.Failure != nil || slices.ContainsFunc(after.Documents, func(d *rendered.Document) bool {
-			return d.MayContain(setting.MarkerPrefix) && d.SyntaxError() != nil
-		}) {
+		if err != nil || after.Failure != nil || after.IsBrokenByMarker() {
 			continue
 		}
 		for _, t := range fix.Differences(v, after, func(fix.Target) bool { return false }) {

@@ -29,7 +29,7 @@ func (c *Command) Request(ctx context.Context, tree *files.Tree, stdin io.Reader
 	case len(c.operands) == 2:
 		r.Name, r.Chart = c.operands[0], c.operands[1]
 	case len(c.operands) == 1 && (c.Verb == "template" || c.isOn("generate-name") || c.last("name-template") != ""):
-		r.Name, r.Chart = "release-name", c.operands[0] // Helm has yet to make the name up.
+		r.Name, r.Chart = render.DefaultName, c.operands[0] // Helm has yet to make the name up.
 	default:
 		return r, errors.New("the release and the chart cannot be told from the other arguments")
 	}

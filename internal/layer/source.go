@@ -5,6 +5,7 @@ package layer
 import (
 	"bytes"
 	"fmt"
+	"slices"
 
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
@@ -145,4 +146,13 @@ func (s *Source) FileName() string {
 		return ""
 	}
 	return s.Document.File.Name
+}
+
+// WithLastFile gives the sources with one more file of values, where Helm takes it: after all others, but before --set and its like.
+func WithLastFile(sources []Source, text []byte) []Source {
+	at := len(sources)
+	for at > 0 && sources[at-1].Form.isAssignment() && sources[at-1].Form != TargetPath {
+		at--
+	}
+	return slices.Insert(slices.Clone(sources), at, Source{Text: text})
 }

@@ -20,6 +20,9 @@ func (p *planner) conclude(entries []entry, after *rendered.Result) *Plan {
 			plan.Remarks = append(plan.Remarks, fmt.Sprintf("Warning: --except %s matches no workload. Write Kind or Kind/name, as `explain` lists them.", pattern))
 		}
 	}
+	if slices.ContainsFunc(p.Faults, func(f rendered.Fault) bool { return f.Severity == finding.Error }) {
+		plan.Remarks = append(plan.Remarks, "Warning: the release has errors of other kinds, which `check` lists.")
+	}
 	var daemons []string
 	for _, pod := range slices.DeleteFunc(slices.Clone(p.Pods), p.isExcepted) {
 		switch why := p.whyLeft(pod, cmp.Or(pod.Among(pods), pod)); {
@@ -75,15 +78,20 @@ func (p *planner) whyLeft(pod, now *steer.Pod) string {
 }
 
 func (p *planner) whyLacking(pod *steer.Pod, part schema.Role) string {
+	// A key of the part's own kind is the one that the user expects to hear of.
+	var other string
 	for _, k := range p.Keys {
-		if k.Role == part && k.IsBrokenFor(pod) {
+		switch isRefused := serves(k, part) && k.Reaches(pod) && p.refused[k] != ""; {
+		case k.Role == part && k.IsBrokenFor(pod):
 			return "the chart does not render " + k.Path.String() + " as it is written"
+		case k.Role == part && isRefused:
+			return k.Path.String() + " " + p.refused[k]
+		case isRefused && other == "":
+			other = k.Path.String() + " " + p.refused[k]
 		}
 	}
-	for _, k := range p.Keys {
-		if serves(k, part) && k.Reaches(pod) && p.refused[k] != "" {
-			return k.Path.String() + " " + p.refused[k]
-		}
+	if other != "" {
+		return other
 	}
 	if keys := p.KeysOf(pod, part); len(keys) > 0 {
 		return keys[0].Path.String() + " has a format of the chart's own, and must be set by hand"

@@ -3,8 +3,11 @@ package place
 
 import (
 	"cmp"
+	"errors"
 	"slices"
+	"strings"
 
+	"github.com/helm-affinity/helm-affinity/internal/chart/render"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/chart/steer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
@@ -53,8 +56,14 @@ type entry struct {
 	value *manifest.Node
 }
 
-// New fails only if the chart passes a limit.
+// ErrFaulty means that a scheduling field has an error already, on which no proof could build.
+var ErrFaulty = errors.New("a scheduling field of the release has an error; mend that first")
+
+// New fails with ErrFaulty, or if the chart passes a limit.
 func New(v *rendered.Result, request Request) (*Plan, error) {
+	if slices.ContainsFunc(v.Blocks(), v.HasErrorIn) {
+		return nil, ErrFaulty
+	}
 	p := &planner{Result: v, Map: steer.Survey(v), Request: request, secrets: v.SecretsOf(v.Stack), lacks: map[*steer.Pod]pool.Pool{}, refused: map[*steer.Key]string{}}
 	for _, pod := range p.Pods {
 		if lacks, conflict := p.poolOf(pod).Gap(pod.Spec()); conflict == nil && !p.isExcepted(pod) {
@@ -145,10 +154,14 @@ func (p *planner) valueFor(k *steer.Key, part schema.Role) (_ *manifest.Node, re
 	if !found {
 		return nil, "would replace the different rules that its pods have now"
 	}
-	if text := manifest.Format(steer.Write(p.Result, nil, k.Path, value)); p.secrets.Finds(text) || secret.Shows(text) {
+	switch text := manifest.Format(steer.Write(p.Result, nil, k.Path, value)); {
+	case p.secrets.Finds(text) || secret.Shows(text):
 		return nil, "cannot be written without repeating a secret"
+	case p.Name == "" && strings.Contains(text, render.DefaultName):
+		return nil, "must repeat a rule with the release's name in it; give that with --release"
+	default:
+		return value, ""
 	}
-	return value, ""
 }
 
 func (p *planner) fileOf(entries []entry) (file *manifest.Node) {

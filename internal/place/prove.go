@@ -45,7 +45,7 @@ func (p *planner) refuseSome(entries []entry, harm string) (found bool) {
 
 // try renders with the very text that will be printed. The harm is a clause about a key, or "".
 func (p *planner) try(entries []entry) (after *rendered.Result, harm string) {
-	stack, err := p.Open(append(slices.Clip(p.Sources), layer.Source{Text: []byte(manifest.Format(p.fileOf(entries)))})...)
+	stack, err := p.Open(layer.WithLastFile(p.Sources, []byte(manifest.Format(p.fileOf(entries))))...)
 	if err == nil {
 		after, err = p.Check(stack)
 	}
@@ -60,7 +60,10 @@ func (p *planner) try(entries []entry) (after *rendered.Result, harm string) {
 	}
 	pods := steer.PodsOf(after.Output)
 	for _, e := range entries {
-		if harm := p.harmToPods(e.key, pods); harm != "" {
+		harm := p.harmToPods(e.key, pods)
+		if part, _ := stack.Origin(e.key.Path); harm != "" && part.IsAssignment() {
+			return nil, "is set by " + part.Place().Location() + ", which wins over any file; move that into a values file"
+		} else if harm != "" {
 			return nil, harm
 		}
 	}
@@ -70,15 +73,19 @@ func (p *planner) try(entries []entry) (after *rendered.Result, harm string) {
 	return after, ""
 }
 
-// harmToPods holds a key to its promise: each of its pods gets what it lacked, and keeps what it had.
+// harmToPods holds a key to its promise: each of its pods gets what it lacked and no more, and keeps what it had.
 func (p *planner) harmToPods(k *steer.Key, after []*steer.Pod) string {
 	for _, pod := range k.Pods {
 		now := pod.Among(after)
 		if now == nil {
 			return "would remove " + pod.String()
 		}
-		if steer.Lost(pod.Block(k.Role.PodField()), now.Block(k.Role.PodField())) != nil {
-			return fmt.Sprintf("would take a part of its %s from %s", k.Role.PodField().Key(), pod)
+		field := k.Role.PodField()
+		if steer.Lost(pod.Block(field), now.Block(field)) != nil {
+			return fmt.Sprintf("would take a part of its %s from %s", field.Key(), pod)
+		}
+		if steer.Gained(field, pod.Block(field), now.Block(field), steer.RuleFor(field, p.Pool)) != nil {
+			return fmt.Sprintf("would bring other rules into the %s of %s", field.Key(), pod)
 		}
 		if lacks, _ := partOf(p.lacks[pod], k.Role).Gap(now.Spec()); !lacks.IsEmpty() {
 			return "does not arrive in " + pod.String()
@@ -100,7 +107,7 @@ func isMeant(entries []entry, t fix.Target) bool {
 // staysEmpty reports whether a difference is only one between {}, [] and nothing in a pod's scheduling field.
 func staysEmpty(t fix.Target, after []*steer.Pod) bool {
 	return slices.ContainsFunc(after, func(now *steer.Pod) bool {
-		return now.Document.ID() == t.Document.ID() && t.Path.HasPrefix(now.Path) && schema.RoleOfKey(t.Path.LastKey()) != schema.NoRole &&
+		return now.Document.Template == t.Document.Template && now.Document.Object() == t.Document.Object() && t.Path.HasPrefix(now.Path) && schema.RoleOfKey(t.Path.LastKey()) != schema.NoRole &&
 			manifest.IsEmpty(t.Document.At(t.Path)) && manifest.IsEmpty(now.Document.At(t.Path))
 	})
 }

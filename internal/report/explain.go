@@ -36,7 +36,7 @@ func (e Explanation) Pods(release explain.Release) ([]byte, error) {
 		p.table(rows)
 	}
 	if len(release.SwitchedOff) > 0 {
-		rows := [][]cell{nil, {{dim, "SWITCHED OFF"}, {dim, "RENDERED WHEN"}}}
+		rows := [][]cell{nil, {{dim, "SWITCHED OFF"}, {dim, "NOT RENDERED UNLESS"}}}
 		for _, off := range release.SwitchedOff {
 			rows = append(rows, []cell{{plain, off.Template}, {plain, off.Switch}})
 		}

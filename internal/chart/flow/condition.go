@@ -168,8 +168,10 @@ func (c Condition) OnceSet(path manifest.Path) Condition {
 		return Condition{}
 	case c.Op == And || c.Op == Or:
 		return joinedBy(c.Op, operands...)
-	case c.Op == Not && operands[0].Op < Not && len(operands[0].Operands) == 0:
-		return Condition{Op: And + Or - operands[0].Op} // Always and never change places.
+	case c.Op == Not && operands[0].isSame(Condition{Op: And}):
+		return Condition{Op: Or} // Not always is never.
+	case c.Op == Not && operands[0].isSame(Condition{Op: Or}):
+		return Condition{Op: And}
 	case c.Op == Not:
 		return negated(operands[0])
 	default:

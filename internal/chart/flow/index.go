@@ -168,7 +168,7 @@ func expand(done, pattern manifest.Path, given any) (paths []manifest.Path) {
 	}
 	root, _ := given.(render.Values)
 	below := func(at manifest.Path, v any) {
-		if _, isMapping := v.(render.Values); isMapping {
+		if _, isMapping := v.(render.Values); isMapping || v == nil {
 			paths = append(paths, expand(at, pattern[i+1:], v)...)
 		}
 	}

@@ -67,9 +67,12 @@ func prepare(helm Helm, loaded *chart.Chart, values Values, install Install) (*p
 	if wanted := loaded.Metadata.KubeVersion; wanted != "" && !install.AssumedVersion && !chartutil.IsCompatibleRange(wanted, version.Version) {
 		return nil, fmt.Errorf("chart requires kubeVersion: %s which is incompatible with Kubernetes %s", wanted, version.Version)
 	}
-	install.Name, install.Namespace = cmp.Or(install.Name, "release-name"), cmp.Or(install.Namespace, "default")
+	install.Name, install.Namespace = cmp.Or(install.Name, DefaultName), cmp.Or(install.Namespace, "default")
 	if helm == Helm4 {
 		return prepare4(loaded, values, install)
 	}
 	return prepare3(loaded, values, install)
 }
+
+// DefaultName is what `helm template` calls a release that has no name.
+const DefaultName = "release-name"

@@ -38,6 +38,21 @@ func (r *Output) Document(id DocumentID) *Document {
 	return nil
 }
 
+// Counterpart is Document, but goes first by the object's name, since a template may give its objects in a random order.
+func (r *Output) Counterpart(d *Document) *Document {
+	for _, other := range r.Documents {
+		if other.Template == d.Template && other.Object() == d.Object() {
+			return other
+		}
+	}
+	return r.Document(d.ID())
+}
+
+// IsBrokenByMarker reports whether a document with a marker in it is not YAML.
+func (r *Output) IsBrokenByMarker() bool {
+	return slices.ContainsFunc(r.Documents, func(d *Document) bool { return d.MayContain(setting.MarkerPrefix) && d.SyntaxError() != nil })
+}
+
 // Blocks gives those of all documents.
 func (r *Output) Blocks() []Block {
 	var blocks []Block

@@ -26,6 +26,8 @@ type Key struct {
 	// Reads are those that can lead to a manifest.
 	Reads []flow.Read
 
+	// own is the chart's default.
+	own *manifest.Node
 	// templates are the rendered ones among those that can print it, or that read a format of the chart's own.
 	templates []string
 	// takesText is set if the chart wants YAML in a string, and triedOtherForm once that guess has been reversed.
@@ -63,9 +65,9 @@ func (k *Key) globalRank() int {
 // candidates gives the keys that are named for a scheduling field, or are printed under one or around one.
 func candidates(v *rendered.Result, pods []*Pod) (keys []*Key) {
 	known := map[string]*Key{}
-	add := func(path manifest.Path, role schema.Role) {
+	add := func(path manifest.Path, role schema.Role, isNamed bool) {
 		if len(path) > 0 && known[path.String()] == nil && !isPartOfKey(known, path, role) && hasRoomFor(v, path) {
-			if k := newKey(v, path, role); len(k.Reads) > 0 && (!k.HasOwnFormat || setting.RoleOf(path.LastKey()) != schema.NoRole) {
+			if k := newKey(v, path, role); len(k.Reads) > 0 && (!k.HasOwnFormat || isNamed) {
 				known[path.String()], keys = k, append(keys, k)
 			}
 		}
@@ -79,7 +81,7 @@ func candidates(v *rendered.Result, pods []*Pod) (keys []*Key) {
 	}
 	slices.SortStableFunc(named, func(a, b setting.Setting) int { return len(a.Path) - len(b.Path) })
 	for _, s := range named {
-		add(s.Path, s.Role)
+		add(s.Path, s.Role, setting.RoleOf(s.Path.LastKey()) != schema.NoRole)
 	}
 	// A field that has no key of its own may be part of a larger value, such as an operator's whole spec.
 	podSpecs, counts := sync.OnceValue(func() []manifest.Path { return podSpecKeys(v) }), map[string]int{}
@@ -93,10 +95,10 @@ func candidates(v *rendered.Result, pods []*Pod) (keys []*Key) {
 				continue
 			}
 			for _, path := range pathsInLargerValues(p, role, fillings) {
-				add(path, role)
+				add(path, role, false)
 			}
 			for _, path := range podSpecs() {
-				add(path.Join(role.Home()), role)
+				add(path.Join(role.Home()), role, false)
 			}
 		}
 	}
@@ -152,8 +154,8 @@ func newKey(v *rendered.Result, path manifest.Path, role schema.Role) *Key {
 	if value, found := usage.LookUp(v.Seen(), path); found {
 		now = layer.Tree(value)
 	}
-	k := &Key{Setting: setting.New(path, role, now), Reads: v.ReadsToOutput(path)}
-	k.HasOwnFormat = !TakesBlock(v, setting.New(path, role, v.Usage.DefaultAt(path))) || k.IsWord() && !k.IsEmpty()
+	k := &Key{Setting: setting.New(path, role, now), Reads: v.ReadsToOutput(path), own: v.Usage.DefaultAt(path)}
+	k.HasOwnFormat = !TakesBlock(v, setting.New(path, role, k.own)) || k.IsWord() && !k.IsEmpty()
 	for _, r := range k.Reads {
 		if (r.Takes() || k.HasOwnFormat) && !slices.Contains(k.templates, r.Entry.Template) && v.RendersObjectOf(r) {
 			k.templates = append(k.templates, r.Entry.Template)

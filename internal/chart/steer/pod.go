@@ -112,14 +112,20 @@ func (p *Pod) Title() string {
 	return p.String()
 }
 
-// Among finds the same pod in another render, or gives nil.
+// Among finds the same pod in another render, or gives nil. A template may give its objects in a random order,
+// or give them random names.
 func (p *Pod) Among(pods []*Pod) *Pod {
+	var inItsPlace *Pod
 	for _, other := range pods {
-		if other.Document.ID() == p.Document.ID() && slices.Equal(other.Path, p.Path) {
+		switch {
+		case other.Document.Template != p.Document.Template || other.Object.Kind != p.Object.Kind || !slices.Equal(other.Path, p.Path):
+		case other.Object == p.Object:
 			return other
+		case other.Document.ID() == p.Document.ID():
+			inItsPlace = other
 		}
 	}
-	return nil
+	return inItsPlace
 }
 
 // in gives the same place in another render of the document.
@@ -159,14 +165,26 @@ func (p *Pod) Block(role schema.Role) (block *manifest.Node) {
 	return block
 }
 
-// Spec has the pod's Fields and its nodeName. A block of the wrong shape is left out.
+// Spec has the pod's Fields and its nodeName.
 func (p *Pod) Spec() *corev1.PodSpec {
-	spec := &corev1.PodSpec{NodeName: manifest.Text(p.Document.At(p.Path.Key("nodeName")))}
+	var fields *manifest.Node
 	for _, role := range Fields() {
 		if block := p.Block(role); block != nil {
-			_ = json.UnmarshalCaseSensitivePreserveInts(manifest.JSON(manifest.With(nil, role.Home(), block)), spec) // The check reports such a block.
+			fields = manifest.With(fields, role.Home(), block)
 		}
 	}
+	spec := SpecWith(schema.PodSpec, fields)
+	spec.NodeName = manifest.Text(p.Document.At(p.Path.Key("nodeName")))
+	return spec
+}
+
+// SpecWith decodes a block into a pod spec. What has the wrong shape is left out, and is the check's to report.
+func SpecWith(role schema.Role, block *manifest.Node) *corev1.PodSpec {
+	if role != schema.PodSpec {
+		block = manifest.With(nil, role.Home(), block)
+	}
+	spec := &corev1.PodSpec{}
+	_ = json.UnmarshalCaseSensitivePreserveInts(manifest.JSON(block), spec)
 	return spec
 }
 

@@ -71,9 +71,7 @@ func (s *survey) render(keys []*Key) (samples []sample, _ *rendered.Output) {
 		samples, overlay = append(samples, sample{k, marker, rule}), Write(s.Result, overlay, k.Path, k.adding(rule, nil))
 	}
 	output := s.Experiment(layer.Overlaid(s.Stack.Values, overlay))
-	if output == nil || slices.ContainsFunc(output.Documents, func(d *rendered.Document) bool {
-		return d.MayContain(setting.MarkerPrefix) && d.SyntaxError() != nil
-	}) {
+	if output == nil || output.IsBrokenByMarker() {
 		return samples, nil
 	}
 	return samples, output
@@ -133,7 +131,7 @@ func (s *survey) arrive(k *Key, marked *Pod) *Pod {
 	pod := marked.Among(s.Pods)
 	if pod == nil {
 		// Nothing shows that an unknown resource has pods until it is given a rule.
-		document := s.Document(marked.Document.ID())
+		document := s.Counterpart(marked.Document)
 		if document == nil {
 			return nil
 		}
@@ -141,7 +139,7 @@ func (s *survey) arrive(k *Key, marked *Pod) *Pod {
 		s.Pods = append(s.Pods, pod)
 	}
 	if !k.Reaches(pod) {
-		before := marked.in(cmp.Or(s.unpatched.Document(pod.Document.ID()), pod.Document))
+		before := marked.in(cmp.Or(s.unpatched.Counterpart(pod.Document), pod.Document))
 		k.Pods, k.displaced = append(k.Pods, pod), append(k.displaced, Lost(before.Block(k.Role), marked.Block(k.Role)))
 	}
 	return pod

@@ -3,7 +3,6 @@ package steer
 // This file writes a rule in the form that a key takes, beside what is there.
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -18,7 +17,7 @@ import (
 	"github.com/helm-affinity/helm-affinity/internal/setting"
 )
 
-// RuleFor gives a pool's tolerations, or its labels as a nodeSelector or as a required node affinity.
+// RuleFor gives the tolerations that a pool's taints call for, or its labels as a nodeSelector or as a required node affinity.
 func RuleFor(role schema.Role, p pool.Pool) *manifest.Node {
 	text := manifest.NewString
 	var labels []manifest.Entry
@@ -47,9 +46,13 @@ func RuleFor(role schema.Role, p pool.Pool) *manifest.Node {
 }
 
 func tolerationNode(t corev1.Toleration) *manifest.Node {
-	text, _ := json.Marshal(t)
-	node, _ := manifest.ParseString(manifest.NewString(string(text)))
-	return node
+	var entries []manifest.Entry
+	for _, field := range [][2]string{{"key", t.Key}, {"operator", string(t.Operator)}, {"value", t.Value}, {"effect", string(t.Effect)}} {
+		if field[1] != "" {
+			entries = append(entries, manifest.Entry{Name: field[0], Value: manifest.NewString(field[1])})
+		}
+	}
+	return manifest.NewMapping(entries...)
 }
 
 // termsIn leads from an affinity or a node affinity to its required terms.
@@ -78,11 +81,25 @@ func (k *Key) adding(rule, displaced *manifest.Node) *manifest.Node {
 		return k.Given(value)
 	case k.takesText:
 		return manifest.NewLiteral(manifest.Format(value))
-	case k.IsText():
-		return value
+	case own == nil || k.IsText():
+		return withoutDefaults(value, k.own)
 	default:
 		return unmerged(value, own)
 	}
+}
+
+// withoutDefaults serves a key whose default the user has cleared. Helm would merge that into a new mapping again.
+func withoutDefaults(value, defaults *manifest.Node) *manifest.Node {
+	for _, e := range manifest.Entries(defaults) {
+		kept := manifest.NewPlain("null")
+		if written := manifest.Get(value, e.Name); written != nil {
+			kept = withoutDefaults(written, e.Value)
+		}
+		if manifest.TypeOf(value) == manifest.Mapping && (!manifest.IsEmpty(e.Value) || !manifest.IsEmpty(kept)) {
+			value = manifest.With(value, manifest.Keys(e.Name), kept)
+		}
+	}
+	return value
 }
 
 // joined gives a block with the items or entries of another added. A node must meet one of the terms of a node affinity,
@@ -132,7 +149,7 @@ func unmerged(value, earlier *manifest.Node) *manifest.Node {
 func Lost(before, after *manifest.Node) *manifest.Node {
 	entries := slices.DeleteFunc(manifest.Entries(before), func(e manifest.Entry) bool {
 		kept := manifest.Get(after, e.Name)
-		return manifest.TypeOf(e.Value) == manifest.Null || kept != nil && setting.Holds(kept, e.Value)
+		return manifest.IsEmpty(e.Value) || kept != nil && setting.Holds(kept, e.Value)
 	})
 	items := slices.DeleteFunc(slices.Clone(manifest.Items(before)), func(item *manifest.Node) bool {
 		return slices.ContainsFunc(manifest.Items(after), func(kept *manifest.Node) bool { return manifest.Equal(kept, item) })
@@ -145,6 +162,11 @@ func Lost(before, after *manifest.Node) *manifest.Node {
 	default:
 		return nil
 	}
+}
+
+// Gained gives the entries or items of one of a pod's Fields that neither its earlier block nor a rule accounts for, or nil.
+func Gained(field schema.Role, before, after, rule *manifest.Node) *manifest.Node {
+	return Lost(after, joined(field, before, rule))
 }
 
 // Write gives a file of values with a value at a path. A list replaces the earlier one, so one on the way is written out whole.

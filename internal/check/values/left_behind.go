@@ -6,12 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
-	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/chart/steer"
-	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
 	"github.com/helm-affinity/helm-affinity/internal/finding"
 	"github.com/helm-affinity/helm-affinity/internal/schema"
 )
@@ -32,29 +28,37 @@ func leftBehindRule() finding.Rule {
 // leftBehind reports each of the user's rules about nodes once, with all the pods that it misses.
 // It renders only if there is something to report.
 func leftBehind(p *pass) (issues []issue) {
-	rules := nodeRulesOf(p.Result)
-	// One rule may be given under several keys, and miss the same pod each time.
-	told := map[*steer.Pod][]*nodeRule{}
-	untold := func(r *nodeRule, pods []*steer.Pod) []*steer.Pod {
-		pods = slices.DeleteFunc(pods, func(pod *steer.Pod) bool {
-			return finding.Covers(finding.IgnoredBy(pod.Document.Root()), leftBehindRule().ID) || slices.ContainsFunc(told[pod], r.isLike)
-		})
-		for _, pod := range pods {
-			told[pod] = append(told[pod], r)
-		}
-		return pods
+	type lack struct {
+		pod  *ruledPod
+		role schema.Role
 	}
-	for _, r := range rules.all {
-		if missed := untold(r, rules.missedBy(r)); len(missed) > 0 {
+	// One rule may be given under several keys, and miss the same pod each time.
+	in, told := newIntent(p.Result), map[lack]bool{}
+	isNews := func(pod *ruledPod, r *nodeRule) bool {
+		wasTold := told[lack{pod, r.Role}]
+		told[lack{pod, r.Role}] = true
+		return !wasTold && !finding.Covers(finding.IgnoredBy(pod.Document.Root()), leftBehindRule().ID)
+	}
+	for _, r := range in.rules {
+		var missed []*steer.Pod
+		for _, pod := range in.missedBy(r) {
+			if isNews(pod, r) {
+				missed = append(missed, pod.Pod)
+			}
+		}
+		if len(missed) > 0 {
 			issues = append(issues, missedPods(p, r, missed))
 		}
 	}
-	for _, selector := range rules.all {
-		for _, tolerations := range rules.all {
-			if bare := untold(tolerations, rules.sentWithout(selector, tolerations)); len(bare) > 0 {
-				issues = append(issues, withoutTolerations(p, selector, tolerations, bare))
-				break
-			}
+	bare, lacking, peers := map[*nodeRule][]*steer.Pod{}, map[*nodeRule]*nodeRule{}, map[*nodeRule]*ruledPod{}
+	for _, pod := range in.pods {
+		if selector, tolerations := in.sentWithout(pod); selector != nil && isNews(pod, tolerations) {
+			bare[selector], lacking[selector], peers[selector] = append(bare[selector], pod.Pod), tolerations, peerOf(pod, tolerations)
+		}
+	}
+	for _, r := range in.rules {
+		if len(bare[r]) > 0 {
+			issues = append(issues, withoutTolerations(p, r, lacking[r], bare[r], peers[r]))
 		}
 	}
 	return issues
@@ -74,9 +78,9 @@ func missedPods(p *pass, r *nodeRule, missed []*steer.Pod) issue {
 	return i
 }
 
-func withoutTolerations(p *pass, selector, tolerations *nodeRule, bare []*steer.Pod) issue {
+func withoutTolerations(p *pass, selector, tolerations *nodeRule, bare []*steer.Pod, peer *ruledPod) issue {
 	i := newIssue(leftBehindRule(), finding.Warning, origin.PlaceOf(p.Stack, selector.Path),
-		fmt.Sprintf("%s sends %s to the same nodes as %s, but without %s", selector.Path, titles(bare), titles(selector.sharedWith(tolerations)[:1]), tolerations.Path))
+		fmt.Sprintf("%s sends %s to the same nodes as %s, but without %s", selector.Path, titles(bare), peer.Title(), tolerations.Path))
 	i.Effect, i.Advice = "If those nodes have that taint, the pods stay Pending.", adviseKeys(p, tolerations, bare)
 	return i
 }
@@ -117,33 +121,4 @@ func listOrExplain(names []string) string {
 		return finding.Enumerate(names, "and")
 	}
 	return fmt.Sprintf("%s and %d more that `helm affinity explain` lists", strings.Join(names[:most], ", "), len(names)-most)
-}
-
-// outOfReach reports, for a chart's author, the workloads that users cannot put on a pool.
-func outOfReach(v *rendered.Result) (issues []issue) {
-	m := steer.Survey(v)
-	for _, pod := range m.Pods {
-		has := func(fields ...schema.Role) bool {
-			return slices.ContainsFunc(fields, func(field schema.Role) bool { return len(m.KeysOf(pod, field)) > 0 })
-		}
-		i := newIssue(leftBehindRule(), finding.Warning, usage.TemplateLine(v.Usage.FileOf(pod.Document.Template), 1), "")
-		switch chooses := has(schema.NodeSelector, schema.Affinity); {
-		case pod.IsTest() || pod.IsGuessed || has(schema.Tolerations) || pod.IsDaemon && toleratesAll(pod):
-			continue
-		case chooses:
-			i.Message = fmt.Sprintf("%s can be sent to a pool, but no key gives it tolerations", pod.Title())
-			i.Effect, i.Advice = "On a pool with taints it stays Pending.", "Add a key for its tolerations."
-		default:
-			i.Message = fmt.Sprintf("no key sets the nodeSelector, affinity or tolerations of %s", pod.Title())
-			i.Effect, i.Advice = "Users cannot choose its nodes, and where all nodes are tainted it stays Pending.", "Add keys for its nodeSelector and tolerations."
-		}
-		if i.about(pod.Document); v.Options.Policy.Judge(&i.Finding) {
-			issues = append(issues, i)
-		}
-	}
-	return issues
-}
-
-func toleratesAll(pod *steer.Pod) bool {
-	return slices.ContainsFunc(pod.Spec().Tolerations, func(t corev1.Toleration) bool { return t.Key == "" })
 }
