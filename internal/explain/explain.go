@@ -111,5 +111,5 @@ func subchartOff(v *rendered.Result, off steer.Off) (folder, condition string, f
 	if len(subchart.Condition) > 0 {
 		switches = []string{manifest.Keys(subchart.Condition...).String()}
 	}
-	return "charts/" + strings.Join(v.Off[at], "/charts/"), finding.Enumerate(switches, "or") + " is true", true
+	return "charts/" + strings.Join(v.Off[at], "/charts/"), finding.Enumerate(switches, "or") + " is true", len(switches) > 0
 }

@@ -136,7 +136,7 @@ func (c Condition) lacking(values render.Values, bad Answer) Condition {
 	case And, Or:
 		var operands []Condition
 		for _, operand := range c.Operands {
-			if operand.Holds(values) == bad {
+			if operand.Holds(values) == bad && (c.Op != Or || !operand.contradictsItself()) {
 				operands = append(operands, operand.lacking(values, bad))
 			}
 		}
@@ -155,6 +155,18 @@ func (c Condition) lacking(values render.Values, bad Answer) Condition {
 	default:
 		return negated(c)
 	}
+}
+
+// contradictsItself finds "a and not a", which a template's `and` leaves behind when its result is compared.
+func (c Condition) contradictsItself() bool {
+	return c.Op == And && slices.ContainsFunc(c.Operands, func(operand Condition) bool {
+		return operand.Op == Not && operand.isDecidable() && c.Needs(operand.Operands[0])
+	})
+}
+
+// isDecidable is false if any part is Opaque: two such parts need not be the same test.
+func (c Condition) isDecidable() bool {
+	return c.Op != Opaque && !slices.ContainsFunc(c.Operands, func(operand Condition) bool { return !operand.isDecidable() })
 }
 
 // OnceSet gives what remains of the condition when a key holds something.

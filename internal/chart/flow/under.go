@@ -20,6 +20,7 @@ type Filling struct {
 // Fillings lists the keys that are printed under the fields that pass a test, whatever the keys are called.
 // It goes by the text before an action, so only a render can confirm one.
 func (ix *Index) Fillings(wanted func(field string) bool) (found []Filling) {
+	known := openFields{}
 	ix.visitBelow(nil, func(_ hit, k *key) {
 		type place struct{ field, template string }
 		seen, isEncoded := map[place]bool{}, slices.ContainsFunc(k.reads, func(r read) bool { return r.how == Encoded })
@@ -28,7 +29,7 @@ func (ix *Index) Fillings(wanted func(field string) bool) (found []Filling) {
 				continue
 			}
 			for _, route := range routesTo(edge{frame: r.frame, pos: r.pos}) {
-				at := place{route.field(), route[len(route)-1].frame.source.name}
+				at := place{known.on(route), route[len(route)-1].frame.source.name}
 				if !wanted(at.field) || seen[at] {
 					continue
 				}
@@ -42,11 +43,30 @@ func (ix *Index) Fillings(wanted func(field string) bool) (found []Filling) {
 	return found
 }
 
-// field gives the YAML key that is open where a route starts. A helper that opens none prints under that of its caller.
-func (r route) field() string {
+// openFields remembers the answers of openField, since many routes lead through the same calls.
+type openFields map[position]opened
+
+type position struct {
+	*body
+	pos parse.Pos
+}
+
+type opened struct {
+	field   string
+	hasText bool
+}
+
+// on gives the YAML key that is open where a route starts. A helper that opens none prints under that of its caller.
+func (known openFields) on(r route) string {
 	for _, e := range r {
-		if field, hasText := openField(e.frame.root, e.pos); hasText {
-			return field
+		at := position{e.frame.body, e.pos}
+		o, isKnown := known[at]
+		if !isKnown {
+			o.field, o.hasText = openField(at.root, at.pos)
+			known[at] = o
+		}
+		if o.hasText {
+			return o.field
 		}
 	}
 	return ""
