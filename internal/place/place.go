@@ -148,6 +148,9 @@ func (p *planner) valueFor(k *steer.Key, part schema.Role) (_ *manifest.Node, re
 		if !isToPlace {
 			return nil, "would also change " + pod.String()
 		}
+		if p.IsUnknown(pod.Block(part)) || p.IsUnknown(pod.Block(k.Role)) || p.IsUnknown(k.Node) && k.Shape == nil {
+			return nil, "cannot be joined with a rule that only the cluster fills in"
+		}
 		lacks = lacks.With(own)
 	}
 	value, found := k.Adding(steer.RuleFor(k.Role, partOf(lacks, part)))

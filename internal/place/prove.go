@@ -88,6 +88,9 @@ func (p *planner) harmToPods(k *steer.Key, after []*steer.Pod) string {
 			return fmt.Sprintf("would bring other rules into the %s of %s", field.Key(), pod)
 		}
 		if lacks, _ := partOf(p.lacks[pod], k.Role).Gap(now.Spec()); !lacks.IsEmpty() {
+			if p.PostRender != nil {
+				return "does not arrive in " + pod.String() + " once the release's post-render patches have run"
+			}
 			return "does not arrive in " + pod.String()
 		}
 	}

@@ -32,6 +32,8 @@ type Key struct {
 	templates []string
 	// takesText is set if the chart wants YAML in a string, and triedOtherForm once that guess has been reversed.
 	takesText, triedOtherForm bool
+	// failed holds the pods of a key that is broken.
+	failed []*Pod
 	// displaced holds, for each of Pods, the parts of its field that it loses when the key is set.
 	displaced []*manifest.Node
 }
@@ -39,10 +41,8 @@ type Key struct {
 // Reaches reports whether a pod gets what is written at the key.
 func (k *Key) Reaches(pod *Pod) bool { return slices.Contains(k.Pods, pod) }
 
-// IsBrokenFor reports whether a pod's template prints the key, and yet no pod gets a valid value from there.
-func (k *Key) IsBrokenFor(pod *Pod) bool {
-	return k.isBroken() && slices.Contains(k.templates, pod.Document.Template)
-}
+// IsBrokenFor reports whether a key is evidently a pod's, although no pod gets a valid value from there.
+func (k *Key) IsBrokenFor(pod *Pod) bool { return slices.Contains(k.failed, pod) }
 
 func (k *Key) isBroken() bool { return len(k.Pods) == 0 && k.triedOtherForm }
 
@@ -182,7 +182,7 @@ func TakesBlock(v *rendered.Result, s setting.Setting) bool {
 	return (isTakenWhole || !hasOwnKeys) && (len(setting.Leaves(s.Shape)) == 0 || len(schema.Walk(s.Shape, block)) == 0)
 }
 
-// podsReading serves a key that takes no sample. Where a template makes several pods, their names have to tell.
+// podsReading serves a key whose sample no render could show. Where a template makes several pods, their names have to tell.
 func podsReading(k *Key, pods []*Pod) (reading []*Pod) {
 	for _, template := range k.templates {
 		own := slices.DeleteFunc(slices.Clone(pods), func(p *Pod) bool { return p.Document.Template != template })

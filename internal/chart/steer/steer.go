@@ -33,6 +33,8 @@ func Survey(v *rendered.Result) *Map {
 	for _, k := range s.Keys {
 		if k.HasOwnFormat {
 			k.Pods = podsReading(k, s.Pods)
+		} else if k.isBroken() {
+			k.failed = podsReading(k, s.Pods)
 		}
 	}
 	slices.SortStableFunc(s.Keys, func(a, b *Key) int {

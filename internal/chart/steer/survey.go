@@ -34,16 +34,21 @@ type sample struct {
 func (s *survey) try(keys []*Key) {
 	for len(keys) > 0 {
 		samples, output := s.render(keys)
-		switch {
-		case output != nil:
-			keys = s.record(samples, PodsOf(output))
-		case len(keys) > 1:
-			s.wasRefused = true
-			s.try(keys[:len(keys)/2])
-			keys = keys[len(keys)/2:]
-		case !keys[0].takeOtherForm():
-			return
+		if output != nil {
+			if again := s.record(samples, PodsOf(output)); len(again) < len(keys) || len(keys) == 1 {
+				keys = again
+				continue
+			}
+		} else if len(keys) == 1 {
+			if !keys[0].takeOtherForm() {
+				return
+			}
+			continue
 		}
+		// The chart refuses one of the samples, or each hides another.
+		s.wasRefused = s.wasRefused || output == nil
+		s.try(keys[:len(keys)/2])
+		keys = keys[len(keys)/2:]
 	}
 }
 
@@ -108,13 +113,6 @@ func (s *survey) record(samples []sample, marked []*Pod) (again []*Key) {
 	hidden := slices.DeleteFunc(others, func(k *Key) bool {
 		return !slices.ContainsFunc(s.Pods, func(p *Pod) bool { return k.mayBeHiddenBy(winners[field{p, k.Role.PodField()}], p) })
 	})
-	if len(hidden) == len(samples) {
-		// Each hides another, so only a render of its own can tell.
-		for _, k := range hidden[1:] {
-			s.try([]*Key{k})
-		}
-		return hidden[:1]
-	}
 	return append(again, hidden...)
 }
 

@@ -116,8 +116,11 @@ func withDefaultsAsSource(renderer *rendered.Renderer) (*rendered.Renderer, *lay
 }
 
 func inspectDefaults(p *pass) []issue {
-	traced, faulty := trace(p)
-	return withUmbrellaValues(p, traced, faulty)
+	if isUsersUmbrella(p.Result) {
+		return inspectUmbrella(p)
+	}
+	traced, _ := trace(p)
+	return traced
 }
 
 // diagnosis is all that is wrong with one state of the values.
@@ -180,16 +183,19 @@ func inspect(p *pass) []issue {
 }
 
 // inspectArrival reports the faults of a render at their cause, and the values that do not reach the pods as written.
-func inspectArrival(p *pass) []issue {
+func inspectArrival(p *pass) []issue { return slices.Concat(traceAndFollow(p, p.Settings)) }
+
+// traceAndFollow gives the two kinds apart, and follows only some of the settings.
+func traceAndFollow(p *pass, settings []setting.Setting) (traced, lost []issue) {
 	traced, faulty := trace(p)
 	strays, keys := orphans(p)
-	sound := slices.DeleteFunc(slices.Clone(p.Settings), func(s setting.Setting) bool {
+	sound := slices.DeleteFunc(slices.Clone(settings), func(s setting.Setting) bool {
 		return faulty[s.Path.String()] || slices.ContainsFunc(keys, s.Path.HasPrefix)
 	})
 	lost, overwritten := followSettings(p, sound)
 	// The duplicate key is the same fault, seen from the chart's side.
 	traced = slices.DeleteFunc(traced, func(i issue) bool { return i.Class == finding.RepeatedKey && overwritten[i.blamed.ID()] })
-	return slices.Concat(traced, strays, fallenOut(p), lost, dottedKeys(p), retyped(p, sound), repeatedKeys(p), unmerged(p.Result))
+	return traced, slices.Concat(strays, fallenOut(p), lost, dottedKeys(p), retyped(p, sound), repeatedKeys(p), unmerged(p.Result))
 }
 
 // fix applies the fixes that the options allow. One may uncover the next, so it goes in rounds.

@@ -50,18 +50,25 @@ func leftBehind(p *pass) (issues []issue) {
 			issues = append(issues, missedPods(p, r, missed))
 		}
 	}
-	bare, lacking, peers := map[*nodeRule][]*steer.Pod{}, map[*nodeRule]*nodeRule{}, map[*nodeRule]*ruledPod{}
+	sent := map[*nodeRule]barePods{}
 	for _, pod := range in.pods {
 		if selector, tolerations := in.sentWithout(pod); selector != nil && isNews(pod, tolerations) {
-			bare[selector], lacking[selector], peers[selector] = append(bare[selector], pod.Pod), tolerations, peerOf(pod, tolerations)
+			sent[selector] = barePods{append(sent[selector].pods, pod.Pod), tolerations, peerOf(pod, tolerations)}
 		}
 	}
 	for _, r := range in.rules {
-		if len(bare[r]) > 0 {
-			issues = append(issues, withoutTolerations(p, r, lacking[r], bare[r], peers[r]))
+		if bare, found := sent[r]; found {
+			issues = append(issues, withoutTolerations(p, r, bare))
 		}
 	}
 	return issues
+}
+
+// barePods are sent to the pool of a peer, and lack its tolerations.
+type barePods struct {
+	pods        []*steer.Pod
+	tolerations *nodeRule
+	peer        *ruledPod
 }
 
 func missedPods(p *pass, r *nodeRule, missed []*steer.Pod) issue {
@@ -78,10 +85,10 @@ func missedPods(p *pass, r *nodeRule, missed []*steer.Pod) issue {
 	return i
 }
 
-func withoutTolerations(p *pass, selector, tolerations *nodeRule, bare []*steer.Pod, peer *ruledPod) issue {
+func withoutTolerations(p *pass, selector *nodeRule, bare barePods) issue {
 	i := newIssue(leftBehindRule(), finding.Warning, origin.PlaceOf(p.Stack, selector.Path),
-		fmt.Sprintf("%s sends %s to the same nodes as %s, but without %s", selector.Path, titles(bare), peer.Title(), tolerations.Path))
-	i.Effect, i.Advice = "If those nodes have that taint, the pods stay Pending.", adviseKeys(p, tolerations, bare)
+		fmt.Sprintf("%s sends %s to the same nodes as %s, but without %s", selector.Path, titles(bare.pods), bare.peer.Title(), bare.tolerations.Path))
+	i.Effect, i.Advice = "If those nodes have that taint, the pods stay Pending.", adviseKeys(p, bare.tolerations, bare.pods)
 	return i
 }
 

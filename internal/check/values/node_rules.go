@@ -73,9 +73,10 @@ func partThatChoosesNodes(s setting.Setting) setting.Setting {
 	case s.Role == schema.NodeAffinity:
 		s.Shape = manifest.Without(s.Shape, manifest.Keys(schema.PreferredKey))
 	case s.Role == schema.Tolerations:
-		// Kubernetes' own taints tell of a node's health, and not of its purpose.
+		// Kubernetes' own taints tell of a node's health, not of its purpose, and PreferNoSchedule bars no pod.
 		s.Shape = manifest.NewList(slices.DeleteFunc(slices.Clone(manifest.Items(s.Shape)), func(t *manifest.Node) bool {
-			return strings.HasPrefix(manifest.Text(manifest.Get(t, "key")), "node.kubernetes.io/")
+			return strings.HasPrefix(manifest.Text(manifest.Get(t, "key")), "node.kubernetes.io/") ||
+				manifest.Text(manifest.Get(t, "effect")) == string(corev1.TaintEffectPreferNoSchedule)
 		})...)
 	case s.Role != schema.NodeSelector:
 		s.Shape = nil

@@ -22,9 +22,13 @@ func outOfReach(v *rendered.Result) (issues []issue) {
 			return slices.ContainsFunc(fields, func(field schema.Role) bool { return len(m.KeysOf(pod, field)) > 0 })
 		}
 		i := newIssue(leftBehindRule(), finding.Warning, usage.TemplateLine(v.Usage.FileOf(pod.Document.Template), 1), "")
+		broken := slices.IndexFunc(m.Keys, func(k *steer.Key) bool { return k.Role == schema.Tolerations && k.IsBrokenFor(pod) })
 		switch chooses := has(schema.NodeSelector, schema.Affinity); {
 		case pod.IsTest() || pod.IsGuessed || has(schema.Tolerations) || pod.IsDaemon && toleratesAll(pod):
 			continue
+		case broken >= 0:
+			i.Message = fmt.Sprintf("%s cannot be given tolerations: the chart does not render %s as it is written", pod.Title(), m.Keys[broken].Path)
+			i.Effect, i.Advice = "On a pool with taints it stays Pending.", "Mend the lines that print that key."
 		case chooses:
 			i.Message = fmt.Sprintf("%s can be sent to a pool, but no key gives it tolerations", pod.Title())
 			i.Effect, i.Advice = "On a pool with taints it stays Pending.", "Add a key for its tolerations."

@@ -22,7 +22,7 @@ func givesToDependencies(v *rendered.Result) bool {
 	}
 	own := v.Chart.OwnDefaults()
 	return slices.ContainsFunc(manifest.Entries(layer.Tree(own)), func(e manifest.Entry) bool {
-		return isForDependency(v, manifest.Keys(e.Name)) && len(setting.Leaves(e.Value)) > 0
+		return isForDependency(v, manifest.Keys(e.Name)) && !manifest.IsEmpty(e.Value)
 	}) || len(newKeySearch(v, usage.New(v.Chart.TakingDefaults())).forDependencies(own)) > 0
 }
 
@@ -51,9 +51,10 @@ func umbrellaInRepository(p *pass) []issue {
 		return nil
 	}
 	file := p.Usage.Scopes[0].ValuesFile.Name
-	issues := slices.DeleteFunc(withUmbrellaValues(newPass(v, fix.NewFinder(v)), nil, nil), func(i issue) bool {
-		// A release may list that file among its own, and has the finding already.
-		return i.File != file || slices.ContainsFunc(p.Stack.Parts(i.Path), func(part layer.Part) bool { return part.Place().File == file })
+	issues := slices.DeleteFunc(inspectUmbrella(newPass(v, fix.NewFinder(v))), func(i issue) bool {
+		// The release has the finding already if it is a fault of its render, or if it lists that file among its own.
+		return i.File != file || slices.ContainsFunc(v.Faults, func(f rendered.Fault) bool { return f.Rule == i.Rule }) ||
+			slices.ContainsFunc(p.Stack.Parts(i.Path), func(part layer.Part) bool { return part.Place().File == file })
 	})
 	for n := range issues {
 		issues[n].claim = nil
@@ -61,28 +62,30 @@ func umbrellaInRepository(p *pass) []issue {
 	return issues
 }
 
-// withUmbrellaValues judges what an umbrella gives its dependencies, as any of the user's values are.
-// Its values.yaml must be given as a source. The settings that have a fault already are passed over.
-func withUmbrellaValues(p *pass, reported []issue, faulty map[string]bool) []issue {
-	if !isUsersUmbrella(p.Result) {
-		return reported
-	}
+// inspectUmbrella judges what an umbrella gives its dependencies, as any of the user's values are.
+// Its values.yaml must be given as a source.
+func inspectUmbrella(p *pass) []issue {
 	s := newKeySearch(p.Result, p.Usage)
 	dead := s.forDependencies(p.Stack.Values)
 	isDead := func(path manifest.Path) bool {
 		return slices.ContainsFunc(dead, func(key deadKey) bool { return path.HasPrefix(key.path) })
 	}
-	issues, _ := followSettings(p, slices.DeleteFunc(slices.Clone(p.Settings), func(rule setting.Setting) bool {
-		return faulty[rule.Path.String()] || !isDead(rule.Path) && !isForDependency(p.Result, rule.Path)
+	traced, issues := traceAndFollow(p, slices.DeleteFunc(slices.Clone(p.Settings), func(rule setting.Setting) bool {
+		return !isDead(rule.Path) && !isForDependency(p.Result, rule.Path)
 	}))
-	issues = slices.Concat(issues, keptDefaults(p.Result), repeatedKeys(p))
-	issues = slices.Concat(issues, changed(p, slices.Concat(reported, issues)), leftBehind(p))
+	for _, i := range keptDefaults(p.Result) {
+		if p.Helm == render.Helm4 {
+			i.Advice = finding.Sentences(i.Advice, "Write that null in a values file of the release: Helm 4 drops one in a chart's own values.yaml.")
+		}
+		issues = append(issues, i)
+	}
+	issues = slices.Concat(issues, changed(p, slices.Concat(traced, issues)), leftBehind(p))
 	// An umbrella holds values for dependencies that are off, and for its own templates, on purpose.
 	issues = slices.DeleteFunc(issues, func(i issue) bool {
 		isGlobalRule := i.Rule == leftBehindRule().ID && usage.IsGlobal(i.Path[0])
 		return !isDead(i.Path) && (i.Severity == finding.Note || !isForDependency(p.Result, i.Path) && !isGlobalRule)
 	})
-	return s.report(dead, append(reported, issues...))
+	return s.report(dead, append(traced, issues...))
 }
 
 // forDependencies gives the dead keys under the key of a dependency, and those at the top that only dependencies can be meant by.
