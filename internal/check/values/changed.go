@@ -38,8 +38,8 @@ type changeFinder struct {
 
 func newChangeFinder(p *pass) changeFinder { return changeFinder{p, p.Flow().Values(p.Stack.Values)} }
 
-// changed reports the values that arrive changed, but for those that other findings already speak of.
-func changed(p *pass, others []issue) []issue {
+// changed reports those of some values that arrive changed, but for those that other findings already speak of.
+func changed(p *pass, values *manifest.Node, others []issue) []issue {
 	c := newChangeFinder(p)
 	reported := map[string]bool{}
 	for _, i := range others {
@@ -53,7 +53,7 @@ func changed(p *pass, others []issue) []issue {
 	}
 	respelt := p.Stack.Respelt()
 	var suspects []suspicion
-	manifest.Walk(p.Stack.Tree, func(n *manifest.Node, path manifest.Path) {
+	manifest.Walk(values, func(n *manifest.Node, path manifest.Path) {
 		if !manifest.TypeOf(n).IsScalar() || p.IsUnknown(n) || isUnder(path, reported) || c.isInIdleChart(path) {
 			return
 		}

@@ -177,7 +177,7 @@ func (c checker) diagnose(stack *layer.Stack) (*diagnosis, error) {
 // inspect runs every rule on the values that a user gave.
 func inspect(p *pass) []issue {
 	issues := append(inspectArrival(p), keptDefaults(p.Result)...)
-	issues = append(issues, changed(p, issues)...)
+	issues = append(issues, changed(p, p.Stack.Tree, issues)...)
 	issues = withUnused(p, issues)
 	return slices.Concat(issues, idleValues(p.Result, issues), leftBehind(p))
 }

@@ -79,7 +79,8 @@ func inspectUmbrella(p *pass) []issue {
 		}
 		issues = append(issues, i)
 	}
-	issues = slices.Concat(issues, changed(p, slices.Concat(traced, issues)), leftBehind(p))
+	given := slices.DeleteFunc(manifest.Entries(p.Stack.Tree), func(e manifest.Entry) bool { return !isForDependency(p.Result, manifest.Keys(e.Name)) })
+	issues = slices.Concat(issues, changed(p, manifest.NewMapping(given...), slices.Concat(traced, issues)), leftBehind(p))
 	// An umbrella holds values for dependencies that are off, and for its own templates, on purpose.
 	issues = slices.DeleteFunc(issues, func(i issue) bool {
 		isGlobalRule := i.Rule == leftBehindRule().ID && usage.IsGlobal(i.Path[0])
