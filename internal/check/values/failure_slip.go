@@ -3,16 +3,19 @@ package values
 // This file finds the value that a failing template lacks under a key that nothing reads.
 
 import (
+	"slices"
+
 	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
 	"github.com/helm-affinity/helm-affinity/internal/manifest"
 )
 
+// suspectsIn leaves out the keys of a secret source: a finding there could not say what fails.
 func suspectsIn(v *rendered.Result) []suspect {
 	s := newKeySearch(v, v.Usage)
 	s.passesOver = s.asksNothing
-	return s.suspectsAmong(s.below(nil, v.Stack.Tree), nil)
+	return slices.DeleteFunc(s.suspectsAmong(s.below(nil, v.Stack.Tree), nil), func(key suspect) bool { return key.places[0].Secret })
 }
 
 // slipBehind gives the dead key that causes a failure, or nil, and the key that is missing for it.
