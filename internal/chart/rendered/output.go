@@ -175,8 +175,11 @@ func (d *Document) IsHook() bool {
 	return d.MayContain(annotation) && manifest.Get(d.Root(), "metadata", "annotations", annotation) != nil
 }
 
-// At gives the value at a path, or nil.
+// At gives the value at a path, or nil. It takes nil, for a document that a render lacks.
 func (d *Document) At(path manifest.Path) *manifest.Node {
+	if d == nil {
+		return nil
+	}
 	_, n := manifest.At(d.Root(), path)
 	return n
 }
