@@ -2,9 +2,6 @@ package check
 
 import (
 	"slices"
-	"strconv"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/helm-affinity/helm-affinity/internal/check/pass"
 	"github.com/helm-affinity/helm-affinity/internal/check/placement"
@@ -111,12 +108,7 @@ func withPool(root *manifest.Node, pod pass.Template, lacks pool.Pool) repair.Re
 	switch {
 	case len(lacks.NodeSelector) == 0:
 	case offers(schema.NodeSelector):
-		change(schema.NodeSelector, func(selector *manifest.Node) *manifest.Node {
-			for _, key := range lacks.Keys() {
-				selector = manifest.With(selector, manifest.Keys(key), manifest.NewString(lacks.NodeSelector[key]))
-			}
-			return selector
-		})
+		change(schema.NodeSelector, lacks.WithLabels)
 	case offers(schema.NodeAffinity):
 		change(schema.NodeAffinity, func(affinity *manifest.Node) *manifest.Node { return requiring(affinity, lacks) })
 	default:
@@ -127,11 +119,7 @@ func withPool(root *manifest.Node, pod pass.Template, lacks pool.Pool) repair.Re
 	}
 	if len(lacks.Tolerations) > 0 {
 		change(schema.Tolerations, func(list *manifest.Node) *manifest.Node {
-			items := slices.Clone(manifest.Items(list))
-			for _, toleration := range lacks.Tolerations {
-				items = append(items, tolerationNode(toleration))
-			}
-			return manifest.WithItems(list, items)
+			return manifest.WithItems(list, slices.Concat(manifest.Items(list), lacks.TolerationItems()))
 		})
 	}
 	return reading
@@ -148,28 +136,8 @@ func requiring(affinity *manifest.Node, lacks pool.Pool) *manifest.Node {
 		if len(terms) > 0 && manifest.IsEmpty(expressions) && manifest.IsEmpty(manifest.Get(term, "matchFields")) {
 			continue
 		}
-		items := slices.Clone(manifest.Items(expressions))
-		for _, key := range lacks.Keys() {
-			items = append(items, manifest.NewMapping(
-				manifest.Entry{Name: "key", Value: manifest.NewString(key)},
-				manifest.Entry{Name: "operator", Value: manifest.NewString(string(corev1.NodeSelectorOpIn))},
-				manifest.Entry{Name: "values", Value: manifest.NewList(manifest.NewString(lacks.NodeSelector[key]))},
-			))
-		}
+		items := slices.Concat(manifest.Items(expressions), lacks.Expressions())
 		affinity = manifest.With(affinity, at.Index(i).Key("matchExpressions"), manifest.WithItems(expressions, items))
 	}
 	return affinity
-}
-
-func tolerationNode(t corev1.Toleration) *manifest.Node {
-	var entries []manifest.Entry
-	for _, field := range [][2]string{{"key", t.Key}, {"operator", string(t.Operator)}, {"value", t.Value}, {"effect", string(t.Effect)}} {
-		if name, text := field[0], field[1]; text != "" {
-			entries = append(entries, manifest.Entry{Name: name, Value: manifest.NewString(text)})
-		}
-	}
-	if t.TolerationSeconds != nil {
-		entries = append(entries, manifest.Entry{Name: "tolerationSeconds", Value: manifest.NewPlain(strconv.FormatInt(*t.TolerationSeconds, 10))})
-	}
-	return manifest.NewMapping(entries...)
 }

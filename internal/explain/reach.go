@@ -62,9 +62,7 @@ func otherValues(v *rendered.Result, path manifest.Path, reads []flow.Read) (val
 	}
 	kinds := []*manifest.Node{word, mapping, manifest.NewList(word), manifest.NewList(manifest.With(nil, manifest.Keys("name"), word))}
 	isOwnType := func(n *manifest.Node) bool { return manifest.TypeOf(n) == manifest.TypeOf(now) }
-	if slices.ContainsFunc(kinds, isOwnType) {
-		values = append(values, slices.DeleteFunc(slices.Clone(kinds), func(n *manifest.Node) bool { return !isOwnType(n) })...)
-	}
+	values = append(values, slices.DeleteFunc(slices.Clone(kinds), func(n *manifest.Node) bool { return !isOwnType(n) })...)
 	return append(values, slices.DeleteFunc(kinds, isOwnType)...)
 }
 

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/helm-affinity/helm-affinity/internal/chart/origin"
@@ -149,10 +148,7 @@ func (c *releaseCheck) wayOut(v *rendered.Result, d *rendered.Document) string {
 
 // atCauses blames the release's own patches for the conflicts that the chart's output does not have without them.
 func (c *releaseCheck) atCauses(v *rendered.Result, conflicts []rendered.Fault) (findings []finding.Finding) {
-	unpatched := v.Output
-	if len(c.PostRenderers) > 0 {
-		unpatched = cmp.Or(v.Experiment(v.Stack.Values), v.Output)
-	}
+	unpatched := v.Unpatched()
 	for _, cause := range origin.NewTracer(v, conflicts).Confirmed() {
 		if d := unpatched.Document(cause.Document.ID()); d == nil || manifest.Equal(d.At(cause.Path), cause.Document.At(cause.Path)) {
 			findings = append(findings, atCause(v, cause))

@@ -1,6 +1,7 @@
 package rendered
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -59,6 +60,14 @@ func (f *Fault) ID() FaultID { return FaultID{f.Document.ID(), f.Rule, f.Path.St
 
 // Failed reports whether Helm would stop before it had manifests.
 func (v *Result) Failed() bool { return v.Failure != nil || v.Broken != nil || len(v.Refused) > 0 }
+
+// Unpatched gives the chart's own output, which costs a render if the release has a post-renderer.
+func (v *Result) Unpatched() *Output {
+	if v.PostRender == nil {
+		return v.Output
+	}
+	return cmp.Or(v.Experiment(v.Stack.Values), v.Output)
+}
 
 // Has reports whether the render has a fault.
 func (v *Result) Has(id FaultID) bool { return v.faultIDs[id] }

@@ -20,10 +20,7 @@ type Map struct {
 
 // Survey usually costs one render, and one more for each level of keys that fall back on others.
 func Survey(v *rendered.Result) *Map {
-	s := &survey{Result: v, Map: &Map{Pods: PodsOf(v.Output)}, unpatched: v.Output}
-	if v.PostRender != nil {
-		s.unpatched = cmp.Or(v.Experiment(v.Stack.Values), v.Output)
-	}
+	s := &survey{Result: v, Map: &Map{Pods: PodsOf(v.Output)}, unpatched: v.Unpatched()}
 	s.Keys = candidates(v, s.Pods)
 	live := slices.DeleteFunc(slices.Clone(s.Keys), func(k *Key) bool { return k.HasOwnFormat || len(k.templates) == 0 })
 	// The search for a sample that the chart refuses may have parted two keys that work only together.
@@ -69,15 +66,14 @@ func Cover(keys []*Key, pods []*Pod) (chosen []*Key, unreached []*Pod) {
 	// Later keys may together do all that an earlier one was chosen for.
 	for _, k := range slices.Clone(chosen) {
 		others := slices.DeleteFunc(slices.Clone(chosen), func(other *Key) bool { return other == k })
-		if !slices.ContainsFunc(pods, func(p *Pod) bool { return k.Reaches(p) && !AnyReaches(others, p) }) {
+		if !slices.ContainsFunc(pods, func(p *Pod) bool { return k.Reaches(p) && !anyReaches(others, p) }) {
 			chosen = others
 		}
 	}
 	return chosen, unreached
 }
 
-// AnyReaches reports whether one of the keys reaches a pod.
-func AnyReaches(keys []*Key, pod *Pod) bool {
+func anyReaches(keys []*Key, pod *Pod) bool {
 	return slices.ContainsFunc(keys, func(k *Key) bool { return k.Reaches(pod) })
 }
 

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/helm-affinity/helm-affinity/internal/chart/rendered"
 	"github.com/helm-affinity/helm-affinity/internal/chart/usage"
 	"github.com/helm-affinity/helm-affinity/internal/layer"
@@ -19,40 +17,15 @@ import (
 
 // RuleFor gives the tolerations that a pool's taints call for, or its labels as a nodeSelector or as a required node affinity.
 func RuleFor(role schema.Role, p pool.Pool) *manifest.Node {
-	text := manifest.NewString
-	var labels []manifest.Entry
-	var items []*manifest.Node
 	switch role {
 	case schema.Tolerations:
-		for _, t := range p.Tolerations {
-			items = append(items, tolerationNode(t))
-		}
-		return manifest.NewList(items...)
+		return manifest.NewList(p.TolerationItems()...)
 	case schema.NodeSelector:
-		for _, key := range p.Keys() {
-			labels = append(labels, manifest.Entry{Name: key, Value: text(p.NodeSelector[key])})
-		}
-		return manifest.NewMapping(labels...)
+		return p.WithLabels(manifest.NewMapping())
 	default:
-		for _, key := range p.Keys() {
-			items = append(items, manifest.NewMapping(
-				manifest.Entry{Name: "key", Value: text(key)},
-				manifest.Entry{Name: "operator", Value: text(string(corev1.NodeSelectorOpIn))},
-				manifest.Entry{Name: "values", Value: manifest.NewList(text(p.NodeSelector[key]))},
-			))
-		}
-		return manifest.With(nil, termsIn(role), manifest.NewList(manifest.With(nil, manifest.Keys("matchExpressions"), manifest.NewList(items...))))
+		term := manifest.With(nil, manifest.Keys("matchExpressions"), manifest.NewList(p.Expressions()...))
+		return manifest.With(nil, termsIn(role), manifest.NewList(term))
 	}
-}
-
-func tolerationNode(t corev1.Toleration) *manifest.Node {
-	var entries []manifest.Entry
-	for _, field := range [][2]string{{"key", t.Key}, {"operator", string(t.Operator)}, {"value", t.Value}, {"effect", string(t.Effect)}} {
-		if field[1] != "" {
-			entries = append(entries, manifest.Entry{Name: field[0], Value: manifest.NewString(field[1])})
-		}
-	}
-	return manifest.NewMapping(entries...)
 }
 
 // termsIn leads from an affinity or a node affinity to its required terms.
